@@ -1,0 +1,158 @@
+"""A text as word ids, with its vocabulary. Lesson 2 builds the same thing by hand."""
+
+import configparser
+import hashlib
+import itertools
+import os
+import zipfile
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from w2vlab import LabError, downloads
+from w2vlab.files import cache_folder, replacing
+from w2vlab.recipes import Recipe, recipe_for
+from w2vlab.text import read_words, text_files
+
+UNK = "UNK"
+MIN_WORDS = 1_000
+MIN_DISTINCT_WORDS = 50
+SETTINGS_FILE = "w2vlab.ini"
+_CACHE_VERSION = 1
+_SLICE = 1 << 20  # long arrays are changed a slice at a time, to avoid a second copy
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    name: str
+    words: list[str] = field(repr=False)  # words[0] is UNK; the rest, most frequent first
+    counts: np.ndarray = field(repr=False)  # counts[i] is how often words[i] occurs
+    ids: np.ndarray = field(repr=False)  # the whole text, one int32 for each word
+    distinct_words: int  # before rare words became UNK
+
+    @cached_property
+    def word_to_id(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.words)}
+
+    @property
+    def recipe(self) -> Recipe:
+        """The sizes that suit this corpus."""
+        recipe = recipe_for(len(self.ids))
+        num_sampled = min(recipe.num_sampled, len(self.words) // 2)
+        return replace(recipe, vocabulary_size=len(self.words), num_sampled=num_sampled)
+
+    def __repr__(self) -> str:
+        return f"Corpus {self.name}: {len(self.ids):,} words, vocabulary of {len(self.words):,}"
+
+
+def chosen_corpus() -> str:
+    """The one setting for all notebooks: W2VLAB_CORPUS, or else w2vlab.ini, or else text8."""
+    settings = configparser.ConfigParser(interpolation=None)
+    try:
+        settings.read(SETTINGS_FILE, encoding="utf-8-sig")
+    except (configparser.Error, UnicodeDecodeError):
+        raise LabError(
+            f"{SETTINGS_FILE} must be UTF-8 text with the two lines [lab] and corpus = text8."
+        ) from None
+    written = [section["corpus"] for section in settings.values() if section.get("corpus")]
+    return (os.environ.get("W2VLAB_CORPUS") or [*written, "text8"][0]).strip("\"' ")
+
+
+def load_corpus(
+    source: str | Path | None = None,
+    vocabulary_size: int | None = None,
+    min_count: int = 1,
+    fallback: bool = True,
+) -> Corpus:
+    """Load "text8", "sample", or a .txt, .gz or .zip file, or a folder of them.
+
+    Words outside the `vocabulary_size` most frequent, or seen fewer than `min_count` times,
+    become UNK. If text8 cannot be had, `fallback` goes on with the sample.
+    """
+    name, path = _locate(str(source or chosen_corpus()), fallback)
+    words, counts, ids = _encode_once(text_files(path))
+    if len(ids) == 0:
+        raise LabError(f"{path} is empty: it has no words.")
+    if len(ids) < MIN_WORDS or len(words) <= MIN_DISTINCT_WORDS:
+        raise LabError(
+            f"{path} is too small to learn from: {len(ids):,} words, {len(words) - 1:,} of them "
+            f"different. It needs {MIN_WORDS:,} and {MIN_DISTINCT_WORDS}, with spaces between."
+        )
+    if vocabulary_size is None:
+        vocabulary_size = recipe_for(len(ids)).vocabulary_size
+    size = min(vocabulary_size, 1 + int((counts[1:] >= min_count).sum()))
+    if size < 2:
+        raise LabError(f"No word of {path} is left. Raise vocabulary_size or lower min_count.")
+    return _keep_frequent(name, words, counts, ids, size)
+
+
+def corpus_from_words(name: str, text: list[str], min_count: int = 1) -> Corpus:
+    """A corpus from words that are already in memory."""
+    words, counts, ids = _encode([text])
+    return _keep_frequent(name, words, counts, ids, 1 + int((counts[1:] >= min_count).sum()))
+
+
+def _locate(source: str, fallback: bool) -> tuple[str, Path]:
+    if source.lower() == "text8":
+        try:
+            return "text8", downloads.fetch(downloads.TEXT8)
+        except LabError as error:
+            if not fallback:
+                raise
+            print(f"{error}\nFor now the notebook goes on with a small Wikipedia sample.")
+            source = "sample"
+    if source.lower() == "sample":
+        return "sample", downloads.sample_file()
+    path = Path(source).expanduser()
+    # The ending stays in the name, so that your own sample.txt is not taken for the sample.
+    return path.resolve().name, path
+
+
+def _keep_frequent(
+    name: str, words: list[str], counts: np.ndarray, ids: np.ndarray, size: int
+) -> Corpus:
+    for start in range(0, len(ids), _SLICE):
+        part = ids[start : start + _SLICE]
+        part *= part < size
+    counts[0] = counts[size:].sum()
+    return Corpus(name, words[:size], counts[:size], ids, distinct_words=len(words) - 1)
+
+
+def _encode(pieces: Iterable[list[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Number every word by frequency, from 1. Ties go to the word that was seen first."""
+    first_seen: dict[str, int] = defaultdict(itertools.count().__next__)
+    text = array("i")
+    for piece in pieces:
+        numbers = np.fromiter(map(first_seen.__getitem__, piece), np.int32, len(piece))
+        text.frombytes(numbers.tobytes())
+    ids = np.frombuffer(text, np.int32)
+    parts = [ids[start : start + _SLICE] for start in range(0, len(ids), _SLICE)]
+    counts = np.zeros(len(first_seen), np.int64)
+    for part in parts:
+        counts += np.bincount(part, minlength=len(counts))
+    order = np.argsort(-counts, kind="stable")
+    rank = np.argsort(order) + 1
+    for part in parts:
+        part[:] = rank[part]
+    seen = list(first_seen)
+    return [UNK, *(seen[index] for index in order)], np.append(0, counts[order]), ids
+
+
+def _encode_once(files: list[Path]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    stamps = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    key = hashlib.sha256(repr((_CACHE_VERSION, stamps)).encode()).hexdigest()[:16]
+    path = cache_folder() / f"corpus-{key}.npz"
+    missing_or_damaged = (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile)
+    with suppress(*missing_or_damaged), path.open("rb") as file, np.load(file) as saved:
+        return saved["words"].tobytes().decode().split(" "), saved["counts"], saved["ids"]
+    words, counts, ids = _encode(read_words(files))
+    with replacing(path) as scratch:
+        spelling = np.frombuffer(" ".join(words).encode(), np.uint8)
+        np.savez(scratch, words=spelling, counts=counts, ids=ids)
+    return words, counts, ids

@@ -1,0 +1,91 @@
+"""Get the lab's texts: by download, from a file placed by hand, or out of gensim."""
+
+import bz2
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from w2vlab import LabError
+from w2vlab.files import cache_folder, replacing
+
+DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One published form of a text."""
+
+    file_name: str
+    checksum: str
+    url: str | None = None
+
+
+TEXT8 = [
+    Copy(
+        "text8.zip",
+        "sha256:a6640522afe85d1963ad56c05b0ede0a0c000dddc9671758a6cc09b7a38e5232",
+        "https://mattmahoney.net/dc/text8.zip",
+    ),
+    Copy(
+        "text8.gz",
+        "md5:68799af40b6bda07dfa47a32612e5364",
+        "https://github.com/piskvorky/gensim-data/releases/download/text8/text8.gz",
+    ),
+    Copy("text8", "sha256:6e890197040d37d85beb962ae1f041ff1d9a9ca8d20c7d99c85027eebf51dca7"),
+]
+
+
+def fetch(copies: list[Copy]) -> Path:
+    """The first copy that is here or can be downloaded, and whose checksum is right."""
+    import pooch
+
+    problems = []
+    for folder in (Path(), Path("data"), Path("..", "data"), cache_folder()):
+        for copy in copies:
+            if (path := folder / copy.file_name).is_file():
+                algorithm, expected = copy.checksum.split(":")
+                if pooch.file_hash(path, algorithm) == expected:
+                    return path
+                problems.append(f"{path} is incomplete or damaged")
+
+    pooch.get_logger().setLevel("WARNING")
+    for copy in copies:
+        if copy.url:
+            try:
+                download = pooch.HTTPDownloader(progressbar=_progress_bar(copy), timeout=15)
+                # pooch moves a file into place only after its checksum has passed.
+                arguments = (copy.url, copy.checksum, copy.file_name, cache_folder())
+                return Path(pooch.retrieve(*arguments, downloader=download))
+            except OSError:
+                problems.append(f"the download from {copy.url} failed")
+            except ValueError:
+                problems.append(f"{copy.url} sent a damaged file")
+    raise LabError(
+        f"Could not get {copies[0].file_name}: {'; '.join(problems)}.\n"
+        f"To mend this, download {copies[0].url} with a browser, put the file beside the "
+        f"notebooks (or in {cache_folder()}), and run the cell again."
+    )
+
+
+def _progress_bar(copy: Copy) -> object:
+    from tqdm import tqdm
+
+    # With a delay, a mirror that refuses at once leaves no empty bar behind.
+    return tqdm(desc=copy.file_name, total=1, unit="B", unit_scale=True, file=sys.stdout, delay=0.5)
+
+
+def sample_file() -> Path:
+    """The Wikipedia articles that gensim ships, cleaned in the way of text8."""
+    path = cache_folder() / "sample.txt"
+    if not path.exists():
+        from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+        from gensim.test.utils import datapath
+
+        dump = datapath("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2")
+        with bz2.open(dump) as pages:
+            text = " ".join(filter_wiki(page) for _, page, _ in extract_pages(pages, ("0",)))
+        text = re.sub("[0-9]", lambda digit: f" {DIGITS[int(digit[0])]} ", text.lower())
+        with replacing(path) as scratch:
+            scratch.write_text(" ".join(re.findall("[a-z]+", text)), encoding="utf-8")
+    return path

@@ -1,0 +1,32 @@
+"""Install the packages that the lab needs and this Python lacks, as on Colab."""
+
+import importlib.util
+import subprocess
+import sys
+
+from w2vlab import LabError
+
+# The name to import, and what to ask pip for.
+PACKAGES = {
+    "torch": "torch>=2.4",
+    "numpy": "numpy",
+    "matplotlib": "matplotlib>=3.8",
+    "sklearn": "scikit-learn>=1.5",
+    "gensim": "gensim>=4.4",
+    "platformdirs": "platformdirs",
+    "pooch": "pooch",
+    "tqdm": "tqdm",
+    "ipywidgets": "ipywidgets",
+    "plotly": "plotly",
+}
+
+
+def install_missing() -> None:
+    missing = [package for name, package in PACKAGES.items() if not importlib.util.find_spec(name)]
+    if missing:
+        print(f"Installing {', '.join(missing)}. This can take a few minutes.", flush=True)
+        command = [sys.executable, "-m", "pip", "install", "--quiet", *missing]
+        pip = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if pip.returncode:
+            raise LabError(f"pip failed. Is this computer online?\n{pip.stderr[-1000:]}")
+        importlib.invalidate_caches()

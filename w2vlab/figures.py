@@ -1,0 +1,68 @@
+"""One look for every figure, and one way to show it."""
+
+import base64
+import html
+import io
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#666666"
+COLORS = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY]
+
+# The numbers behind a result are saved in the notebook under this type, for the report mark.
+RESULT_TYPE = "application/vnd.w2vlab.result+json"
+shown_results: list[dict[str, Any]] = []
+_DPI = 130
+
+
+def new_figure(
+    width: float = 7, height: float = 4, columns: int = 1, rows: int = 1
+) -> tuple["Figure", Any]:
+    """A figure and its axes, on white so that it reads in a dark theme too. Sizes are inches."""
+    from matplotlib.figure import Figure
+
+    figure = Figure((width, height), facecolor="white", layout="constrained")
+    axes = figure.subplots(rows, columns)
+    for one in figure.axes:
+        one.set_prop_cycle(color=COLORS)
+        one.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def png_text(figure: "Figure") -> str:
+    """The figure as a PNG file, in base 64."""
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=_DPI)
+    return base64.b64encode(picture.getvalue()).decode()
+
+
+def figure_output(figure: "Figure", alt: str) -> dict[str, Any]:
+    png, width = png_text(figure), round(figure.get_figwidth() * 96)
+    # JupyterLab keeps alt text only in HTML; the plain PNG is for viewers without HTML.
+    tag = (
+        f'<img alt="{html.escape(alt)}" width="{width}" style="max-width:100%;height:auto" '
+        f'src="data:image/png;base64,{png}">'
+    )
+    return {"text/html": tag, "image/png": png, "text/plain": alt}
+
+
+def show(figure: "Figure", alt: str, result: dict[str, Any] | None = None) -> None:
+    """Show a figure. `alt` says what it shows, for readers who cannot see it."""
+    show_output(figure_output(figure, alt), result)
+
+
+def show_output(output: dict[str, Any], result: dict[str, Any] | None) -> None:
+    from IPython import get_ipython
+    from IPython.display import display
+
+    if result:
+        shown_results.append(result)
+        output = {**output, RESULT_TYPE: result}
+    if get_ipython():
+        display(output, raw=True)
+    else:
+        print(output["text/plain"])
