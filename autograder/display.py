@@ -1,0 +1,86 @@
+"""Students' saved work, reduced to plain text and checked pictures before anyone's browser sees it."""
+
+import base64
+import binascii
+import copy
+import re
+from typing import Any
+
+from nbformat import NotebookNode, v4
+from nbgrader import utils
+
+from autograder.marks import Result
+from autograder.sources import column_of, grade_id
+from w2vlab.saved import Cell
+
+MAX_TEXT, MAX_PICTURES, MAX_CELLS, MAX_OUTPUTS = 5_000, 12, 300, 20
+_SIGNATURES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8"}
+
+
+def picture(output: dict[str, Any]) -> tuple[str, str] | None:
+    """The output's picture as a type and clean base 64, if it really is one."""
+    for kind, signature in _SIGNATURES.items():
+        try:
+            content = base64.b64decode(output.get(kind, ""))
+        except (binascii.Error, ValueError):
+            continue
+        if content.startswith(signature):
+            return kind, base64.b64encode(content).decode()
+    return None
+
+
+def printed_text(output: dict[str, Any]) -> str:
+    text = output.get("text/plain") or output.get("error", "")
+    # A progress bar rewrites its line; only the last state matters.
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
+    text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", "\n".join(lines))
+    return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT // 2]}\n…\n{text[-MAX_TEXT // 2 :]}"
+
+
+def formgrader_notebook(template: NotebookNode, cells: list[Cell], result: Result) -> NotebookNode:
+    """The marks first, then the student's cells. Each mark and comment box appears exactly once."""
+    tests = [c for c in template.cells if utils.is_grade(c) and not utils.is_solution(c)]
+    answers = {grade_id(cell): cell for cell in template.cells if utils.is_solution(cell)}
+    places = {cell.grade_id: place for place, cell in enumerate(cells) if cell.grade_id in answers}
+    if result.class_cell is not None:
+        places = {name: place for name, place in places.items() if place != result.class_cell}
+        places["model"] = result.class_cell
+    answer_at = {place: name for name, place in places.items()}
+
+    shown = [_mark_cell(test, result) for test in tests]
+    for place, cell in enumerate(cells):
+        if place in answer_at or (place < MAX_CELLS and _worth_showing(cell, template)):
+            shown.append(_student_cell(cell))
+            if place in answer_at:
+                shown[-1].metadata.nbgrader = copy.deepcopy(answers[answer_at[place]].metadata.nbgrader)
+    for name in answers:
+        if name not in places:
+            metadata = {"nbgrader": copy.deepcopy(answers[name].metadata.nbgrader)}
+            shown.append(v4.new_code_cell("# No cell of the upload has this id.", metadata=metadata))
+    return v4.new_notebook(cells=shown, metadata={"kernelspec": template.metadata.kernelspec})
+
+
+def _worth_showing(cell: Cell, template: NotebookNode) -> bool:
+    handout = any(cell.source == own.source for own in template.cells if own.cell_type != "code")
+    return not handout and not (cell.grade_id.endswith("_test") and not cell.outputs)
+
+
+def _mark_cell(test: NotebookNode, result: Result) -> NotebookNode:
+    column = column_of(grade_id(test))
+    lines = [f"Unreadable: {result.unreadable}"]
+    if mark := result.marks.get(column):
+        lines = [f"REVIEW: {mark.review}"] * bool(mark.review) + (mark.faults or ["Passed."])
+    output = v4.new_output("stream", name="stdout", text="\n".join(lines))
+    metadata = {"nbgrader": copy.deepcopy(test.metadata.nbgrader)}
+    return v4.new_code_cell(f"# {column}", metadata=metadata, outputs=[output])
+
+
+def _student_cell(cell: Cell) -> NotebookNode:
+    """Always a code cell: the formgrader would run HTML in Markdown and raw ones."""
+    outputs = []
+    for output in cell.outputs[-MAX_OUTPUTS:]:
+        if found := picture(output):
+            outputs.append(v4.new_output("display_data", {found[0]: found[1]}))
+        elif text := printed_text(output):
+            outputs.append(v4.new_output("stream", name="stdout", text=text + "\n"))
+    return v4.new_code_cell(cell.source[:50_000], outputs=outputs)

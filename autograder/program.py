@@ -1,0 +1,297 @@
+"""Pick out of a notebook only the statements that its model class needs.
+
+Nothing is marked here. Leaving the rest out is what keeps a right class safe from the notebook's
+training loops, downloads and crashes.
+"""
+
+import ast
+import builtins
+import re
+import symtable
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from w2vlab.saved import Cell
+from w2vlab.selfcheck.spellings import setting_named
+
+CLASS_NAME = "Word2Vec"
+MAX_DEFINITIONS = 4
+MAX_CELL_CHARACTERS = 200_000
+MAX_STATEMENTS = 20_000
+_DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+_BLOCKS = (ast.If, ast.Try, ast.With)
+
+
+@dataclass(eq=False)
+class Statement:
+    node: ast.stmt
+    cell: int
+    place: int
+    source: str = ""
+    binds: set[str] = field(default_factory=set)
+    changes: set[str] = field(default_factory=set)  # as in name.x = 1, name[0] = 1 or name.f()
+    needs_now: set[str] = field(default_factory=set)
+    needs_later: set[str] = field(default_factory=set)  # when a function's body runs
+
+    @property
+    def imports(self) -> bool:
+        return not isinstance(self.node, _DEFINITIONS) and any(
+            isinstance(node, _IMPORTS) for node in _top_level(self.node)
+        )
+
+
+@dataclass
+class Program:
+    """Statements that end with `name` defined."""
+
+    name: str
+    statements: list[str]
+    settings: list[str]  # globals that the probe sets, in place of the notebook's values
+    files: dict[str, str]
+    cell: int
+    blank: bool
+
+
+class Notebook:
+    def __init__(self, cells: list[Cell]) -> None:
+        self.cells = cells
+        self.statements: list[Statement] = []
+        self.files: dict[str, str] = {}  # from %%writefile
+        self.broken: dict[int, str] = {}
+        for number, cell in enumerate(cells):
+            if cell.kind == "code":
+                self._add_cell(number, cell.source)
+        self.binders: dict[str, list[Statement]] = {}
+        for statement in self.statements:
+            for name in statement.binds:
+                self.binders.setdefault(name, []).append(statement)
+
+    def model_programs(self) -> list[Program]:
+        """One for each different answer, the last first. Only a blank notebook gives its stub."""
+        found = [s for s in self.binders.get(CLASS_NAME, []) if self._may_be_answer(s)]
+        programs = [self.program(CLASS_NAME, s) for s in self._latest_and_tagged(found)]
+        if all(program.blank for program in programs):
+            renamed = [s for s in self.statements if _is_model_like(s.node) and s not in found]
+            programs += [self.program(s.node.name, s) for s in renamed[-1:]]  # type: ignore[attr-defined]
+        answers = [program for program in programs if not program.blank] or programs[:1]
+        return list({tuple(p.statements): p for p in reversed(answers)}.values())[::-1]
+
+    def syntax_error(self) -> str:
+        """The error in a cell that tries to define the class, if there is one."""
+        wanted = re.compile(rf"class\s+{CLASS_NAME}\b")
+        return next((e for n, e in self.broken.items() if wanted.search(self.cells[n].source)), "")
+
+    def program_for_test(self, test: str) -> Program:
+        """What an instructor's own test cell needs from this notebook, followed by the test."""
+        statement = _analyse(ast.parse(test), len(self.cells), len(self.statements))
+        return self.program("", statement)
+
+    def program(self, name: str, target: Statement) -> Program:
+        ordered: dict[Statement, None] = {}
+        started: set[Statement] = set()
+        later: list[str] = []
+        settings: set[str] = set()
+
+        def need(wanted: str, user: Statement, late: bool) -> None:
+            binder = self._binder(wanted, user, late)
+            is_code = binder and (isinstance(binder.node, _DEFINITIONS) or binder.imports)
+            if name and setting_named(wanted) and not is_code:
+                settings.add(wanted)
+            elif binder:
+                add(binder)
+                for change in self._changes(wanted, binder, target):
+                    add(change)
+            elif not hasattr(builtins, wanted):
+                for star in self.binders.get("*", []):
+                    add(star)
+
+        def add(statement: Statement) -> None:
+            if statement not in started and len(started) < 300:
+                started.add(statement)
+                for wanted in sorted(statement.needs_now):
+                    need(wanted, statement, late=False)
+                    # It may call that function now, so the function's own needs come first.
+                    while later and not isinstance(statement.node, _DEFINITIONS):
+                        need(later.pop(), target, late=True)
+                ordered[statement] = None
+                later.extend(sorted(statement.needs_later - {name}))
+
+        add(target)
+        methods = self._added_methods(name, target)
+        for statement in methods:
+            add(statement)
+        while later:
+            need(later.pop(), target, late=True)
+        blank = _is_stub(target.node) and not methods
+        sources = [statement.source for statement in ordered]
+        return Program(name, sources, sorted(settings), self.files, target.cell, blank)
+
+    def _binder(self, name: str, user: Statement, late: bool) -> Statement | None:
+        binders = [statement for statement in self.binders.get(name, []) if statement is not user]
+        code = [s for s in binders if isinstance(s.node, _DEFINITIONS) or s.imports]
+        if late and code:
+            # As after Run All, the last definition counts; but a stray import never hides one.
+            own = [s for s in code if isinstance(s.node, _DEFINITIONS) and not _is_stub(s.node)]
+            if own:
+                return own[-1]
+        binders = code or [s for s in binders if not isinstance(s.node, ast.For)] or binders
+        earlier = [statement for statement in binders if statement.place < user.place]
+        return earlier[-1] if earlier else binders[0] if binders else None
+
+    def _changes(self, name: str, binder: Statement, target: Statement) -> list[Statement]:
+        if binder.imports:
+            return []  # patches to torch or to the helper are left out
+        return [
+            statement
+            for statement in self.statements[binder.place + 1 :]
+            if name in statement.changes
+            and (statement.place < target.place or statement.cell == binder.cell)
+            and CLASS_NAME not in statement.needs_now
+            and not (isinstance(binder.node, _DEFINITIONS) and not _is_assignment(statement.node))
+        ]
+
+    def _added_methods(self, name: str, target: Statement) -> list[Statement]:
+        """`Word2Vec.forward = forward`: in the class's cell, or later if the class lacks it."""
+        body = getattr(target.node, "body", [])
+        own = {node.name for node in body if isinstance(node, _DEFINITIONS) and not _is_stub(node)}
+        return [
+            statement
+            for statement in self.statements[target.place + 1 :]
+            if name in statement.changes
+            and isinstance(statement.node, ast.Assign)
+            and (
+                statement.cell == target.cell
+                or getattr(statement.node.targets[0], "attr", "") not in own
+            )
+        ]
+
+    def _may_be_answer(self, statement: Statement) -> bool:
+        node = statement.node
+        if isinstance(node, ast.ImportFrom):
+            return f"{node.module}.py" in self.files
+        if isinstance(node, ast.Assign):  # Word2Vec = MyModel
+            return isinstance(node.value, ast.Name)
+        return isinstance(node, ast.ClassDef)
+
+    def _latest_and_tagged(self, found: list[Statement]) -> list[Statement]:
+        distinct = list({s.source: s for s in found}.values())
+        distinct.sort(key=lambda s: (not _is_stub(s.node), s.place), reverse=True)
+        tagged = [s for s in distinct if self.cells[s.cell].grade_id == "model"]
+        return list(dict.fromkeys([*distinct[: MAX_DEFINITIONS - 1], *tagged[:1]]))
+
+    def _add_cell(self, number: int, source: str) -> None:
+        if len(source) > MAX_CELL_CHARACTERS or len(self.statements) > MAX_STATEMENTS:
+            self.broken[number] = "the cell or the notebook has too much code"
+            return
+        first, _, rest = source.lstrip().partition("\n")
+        if written := re.fullmatch(r"%%(?:writefile|file)\s+(\w+\.py)\s*", first):
+            self.files[written[1]] = rest
+            return
+        if re.match(r"%%(time|capture|prun)\b", first):
+            source = rest
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                for node in _simple_statements(_parse(source).body):
+                    self.statements.append(_analyse(node, number, len(self.statements)))
+        except SyntaxError as error:
+            line = (error.text or "").strip()[:200]
+            self.broken[number] = f"{error.msg}, in line {error.lineno}: `{line}`"
+        except (ValueError, RecursionError, MemoryError):
+            self.broken[number] = "Python cannot parse the cell"
+
+
+def _parse(source: str) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager
+
+        try:
+            python = TransformerManager().transform_cell(source)
+        except RuntimeError as error:  # IPython's limit on the number of magics
+            raise ValueError from error
+        return ast.parse(python)
+
+
+def _simple_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """One statement for each imported name, and classes lifted out of `if`, `try` and `with`."""
+    for node in body:
+        if isinstance(node, ast.Import):
+            yield from (ast.Import([alias]) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (ast.ImportFrom(node.module, [alias], node.level) for alias in node.names)
+        elif isinstance(node, _BLOCKS) and any(isinstance(n, ast.ClassDef) for n in node.body):
+            yield from _simple_statements(node.body)
+        else:
+            yield node
+
+
+def _top_level(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes that run in the notebook's own scope."""
+    yield node
+    scopes = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+    if not isinstance(node, scopes):
+        for child in ast.iter_child_nodes(node):
+            yield from _top_level(child)
+
+
+def _analyse(node: ast.stmt | ast.Module, cell: int, place: int) -> Statement:
+    statement = Statement(node, cell, place, ast.unparse(node))  # type: ignore[arg-type]
+    if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+        statement.binds = {"*"}
+        return statement
+    module = symtable.symtable(statement.source, "<cell>", "exec")
+    for symbol in module.get_symbols():
+        if symbol.is_assigned() or symbol.is_imported():
+            statement.binds.add(symbol.get_name())
+        if symbol.is_referenced():
+            statement.needs_now.add(symbol.get_name())
+    scopes = [(scope, False) for scope in module.get_children()]
+    while scopes:
+        scope, deferred = scopes.pop()
+        deferred |= scope.get_type() == "function" and isinstance(node, _DEFINITIONS)
+        names = {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
+        (statement.needs_later if deferred else statement.needs_now).update(names)
+        scopes += [(child, deferred) for child in scope.get_children()]
+    for part in _top_level(node):
+        if isinstance(part, ast.AugAssign):
+            statement.needs_now |= _root(part.target)
+        elif isinstance(part, ast.Attribute | ast.Subscript) and isinstance(part.ctx, ast.Store):
+            statement.changes |= _root(part)
+        elif isinstance(part, ast.Expr) and isinstance(part.value, ast.Call):
+            statement.changes |= _root(part.value.func)
+    return statement
+
+
+def _root(node: ast.expr) -> set[str]:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def _is_assignment(node: ast.AST) -> bool:
+    return isinstance(node, ast.Assign)
+
+
+def _is_stub(node: ast.AST) -> bool:
+    """Whether the handout's placeholders, or the lecture's, are all that it has."""
+    if isinstance(node, ast.ClassDef):
+        methods = [child for child in node.body if isinstance(child, ast.FunctionDef)]
+        return any(method.name == "forward" for method in methods) and all(map(_is_stub, methods))
+    placeholder = r"raise NotImplementedError.*|super\(.*\)\.__init__\(\)|pass|\.\.\.|['\"].*"
+    return isinstance(node, ast.FunctionDef) and all(
+        re.fullmatch(placeholder, ast.unparse(line), re.DOTALL) for line in node.body
+    )
+
+
+def _is_model_like(node: ast.AST) -> bool:
+    """A class of another name whose forward takes two inputs, as the stub's does."""
+    return isinstance(node, ast.ClassDef) and any(
+        isinstance(child, ast.FunctionDef)
+        and child.name in ("forward", "call")
+        and len(child.args.args) - len(child.args.defaults) == 3
+        for child in node.body
+    )

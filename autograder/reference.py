@@ -1,0 +1,146 @@
+"""The reference solution, and the bands of loss curves that are made from it."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import numpy as np
+from tqdm import tqdm
+
+from autograder import retraining
+from autograder.course import Course
+from autograder.program import Notebook, Program
+from autograder.retraining import GRADING, grading_corpus
+from autograder.sources import assignment
+from w2vlab import LabError, recipes
+from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.files import replacing
+from w2vlab.plots import published_curve
+from w2vlab.saved import read_cells
+
+CURVES_FILE = Path(__file__).with_name("reference_curves.json")
+GRADING_SEEDS, CORPUS_SEEDS = 12, 5
+# The published losses are a reference only while the recipe is the one that made them.
+PUBLISHED_RECIPE = recipes.Recipe(50_000, 512, 256, 512, 80_000, 2_000, 2, 1.0, 0.1, False)
+
+Bands = dict[str, Any]
+
+
+def reference_program(course: Course) -> Program:
+    cells = read_cells(nbformat.writes(assignment(course)).encode())
+    programs = Notebook(cells).model_programs()
+    if not programs or programs[0].blank:
+        raise LabError("The assignment's `model` cell has no working Word2Vec class.")
+    return programs[0]
+
+
+def reference_class(course: Course) -> type:
+    """The class from the solved assignment, which is the only copy of it."""
+    program, namespace = reference_program(course), {"__name__": "reference"}
+    exec("\n".join(program.statements), namespace)
+    return namespace[program.name]  # type: ignore[return-value]
+
+
+def curves_file(course: Course) -> Path:
+    """A copy of the pack that has curves of its own uses those."""
+    own = course.root / "autograder" / CURVES_FILE.name
+    return own if own.parent.is_dir() else CURVES_FILE
+
+
+def load_bands(course: Course) -> Bands:
+    """{"grading": band, "corpora": {name: band}}, refused if they fit other code or settings."""
+    path = curves_file(course)
+    bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
+    solution = _solution_text(course)
+    if bands.get("grading", {}).get("made_from") != _grading_fingerprint(solution):
+        raise _stale("w2vlab reference")
+    for name, band in bands["corpora"].items():
+        if band["made_from"] != _fingerprint(solution, recipes.recipe_for(band["words"])):
+            raise _stale("w2vlab reference" + f" --corpus {name}" * (name != "sample"))
+    if "text8" not in bands["corpora"]:
+        if recipes.LECTURE != PUBLISHED_RECIPE:
+            raise _stale("w2vlab reference --corpus text8")
+        steps, losses = published_curve()
+        bands["corpora"]["text8"] = {"steps": steps, "low": losses, "high": losses}
+    return bands
+
+
+def regenerate(course: Course, source: str | None = None, seeds: int | None = None) -> Path:
+    """Remake the grading band and the sample's, or else the band of one other corpus."""
+    path, solution = curves_file(course), _solution_text(course)
+    bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
+    model_class, corpus = reference_class(course), load_corpus(source or "sample", fallback=False)
+    if corpus.name == "sample":
+        band = _grading_band(model_class, seeds or GRADING_SEEDS)
+        bands["grading"] = band | {"made_from": _grading_fingerprint(solution)}
+    made_from = _fingerprint(solution, recipes.recipe_for(len(corpus.ids)))
+    band = _corpus_band(model_class, corpus, seeds or CORPUS_SEEDS)
+    bands["corpora"][corpus.name] = band | {"words": len(corpus.ids), "made_from": made_from}
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(bands, indent=1, sort_keys=True) + "\n", encoding="utf-8")
+    return path
+
+
+def build_model(model_class: type, corpus: Corpus, seed: int) -> Any:
+    from w2vlab.noise import noise_distribution
+    from w2vlab.training import seed_everything
+
+    seed_everything(seed)
+    recipe, noise_dist = corpus.recipe, noise_distribution(corpus.counts)
+    return model_class(recipe.vocabulary_size, recipe.embed_size, recipe.num_sampled, noise_dist)
+
+
+def _grading_band(model_class: type, seeds: int) -> dict[str, Any]:
+    from autograder.runner import observe_training
+
+    runs = [
+        observe_training(model_class, grading_corpus().ids, GRADING, 1_000 + seed)
+        for seed in tqdm(range(seeds), "grading band")
+    ]
+    for run in runs:
+        if "losses" not in run:
+            raise LabError(f"The reference solution does not train. {run.get('error', '')}")
+    scores = [retraining.neighbor_score(retraining.neighbor_lists(r["embedding"])) for r in runs]
+    steps = range(GRADING.report_every, GRADING.steps + 1, GRADING.report_every)
+    return _band(list(steps), [run["losses"] for run in runs]) | {"neighbors": round(min(scores), 3)}
+
+
+def _corpus_band(model_class: type, corpus: Corpus, seeds: int) -> dict[str, Any]:
+    from w2vlab.training import train
+
+    runs = [train(build_model(model_class, corpus, s), corpus, seed=s) for s in range(seeds)]
+    return _band(runs[0].steps, [run.losses for run in runs])
+
+
+def _band(steps: list[int], curves: list[list[float]]) -> dict[str, Any]:
+    low, high = np.min(curves, 0).round(3).tolist(), np.max(curves, 0).round(3).tolist()
+    return {"steps": steps, "low": low, "high": high, "seeds": len(curves)}
+
+
+def _solution_text(course: Course) -> str:
+    """The solution without its comments and layout, which change no curve."""
+    return "\n".join(reference_program(course).statements)
+
+
+def _grading_fingerprint(solution: str) -> str:
+    return _fingerprint(solution + repr(retraining.WORD_GROUPS), retraining.GRADING)
+
+
+def _fingerprint(solution: str, recipe: recipes.Recipe) -> str:
+    from w2vlab.noise import noise_distribution
+
+    # Python versions print brackets and quotes differently, so those are left out.
+    code = solution.translate(str.maketrans("", "", "()'\""))
+    noise = [f"{chance:.4f}" for chance in noise_distribution(np.array([1, 10])).tolist()]
+    return hashlib.sha256(repr((code, asdict(recipe), noise)).encode()).hexdigest()[:16]
+
+
+def _stale(command: str) -> LabError:
+    return LabError(
+        "The reference curves are stale: the solution or a hyperparameter has changed since they "
+        f"were made. Regenerate them with:\n    {command}\n"
+        f"(In a checkout: make reference{command.removeprefix('w2vlab reference').replace('--corpus ', 'CORPUS=')})"
+    )

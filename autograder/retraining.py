@@ -1,0 +1,88 @@
+"""The short training run that every class gets, and the marks for its curve and neighbours."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from autograder.marks import Mark
+from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.recipes import Recipe
+from w2vlab.vectors import WordVectors
+
+GRADING = Recipe(
+    vocabulary_size=2_000,
+    embed_size=32,
+    num_sampled=32,
+    batch_size=256,
+    steps=3_000,
+    report_every=200,
+    shuffle=True,
+)
+# Right samplers differ a little from the reference's, so its band is widened by this share.
+CURVE_MARGIN = 0.06
+# Of the lowest reference run's neighbour score: full marks from here up, and none below there.
+NEIGHBORS_FULL, NEIGHBORS_NONE = 0.7, 0.15
+
+# Model-labelled groups of words that can stand in for each other.
+WORD_GROUPS = [
+    "one two three four five six seven eight nine zero",
+    "january february march april june july august september october november december",
+    "north south east west northern southern eastern western",
+    "can could would should will must might",
+    "his her their its our",
+    "he she they we",
+    "is was are were",
+    "has have had",
+]
+
+
+@functools.cache
+def grading_corpus() -> Corpus:
+    return load_corpus("sample", GRADING.vocabulary_size)
+
+
+def neighbor_lists(embedding: Any) -> dict[str, list[str]]:
+    vectors = WordVectors(np.array(embedding, float), grading_corpus())
+    words = [word for group in WORD_GROUPS for word in group.split() if word in vectors]
+    return {word: [near for near, _ in vectors.neighbors(word, 3)] for word in words}
+
+
+def neighbor_score(lists: dict[str, list[str]]) -> float:
+    """The share of top-three neighbours that are in their word's group."""
+    group_of = {word: group for group in WORD_GROUPS for word in group.split()}
+    hits = [group_of.get(near) == group_of[word] for word in lists for near in lists[word]]
+    return float(np.mean(hits))
+
+
+def judge_curve(losses: list[float], band: dict[str, Any]) -> Mark:
+    curve = np.array(losses, float).reshape(len(band["steps"]))
+    low, high = widened(band, CURVE_MARGIN)
+    inside = (low <= curve) & (curve <= high)
+    if inside.all():
+        return Mark(1.0)
+    side = "above" if (curve > high).sum() >= (curve < low).sum() else "below"
+    # A loss on another scale can still be learning, which earns a quarter.
+    learning = 0 < curve[-1] < 0.9 * curve[0]
+    fault = (
+        f"When we trained your class, its loss was {side} the reference band at "
+        f"{(~inside).sum()} of {len(curve)} points. It ended at {curve[-1]:.3g}; the reference "
+        f"ends between {low[-1]:.3g} and {high[-1]:.3g}. Mend the faults under `model` first."
+    )
+    return Mark(max(0.75 * float(inside.mean()), 0.25 * bool(learning)), [fault])
+
+
+def judge_neighbors(lists: dict[str, list[str]], reference_score: float) -> Mark:
+    score = neighbor_score(lists)
+    credit = (score / reference_score - NEIGHBORS_NONE) / (NEIGHBORS_FULL - NEIGHBORS_NONE)
+    if credit >= 1:
+        return Mark(1.0)
+    fault = (
+        f"After our training run, {score:.0%} of the test words' neighbours were related words. "
+        f"A right model reaches {reference_score:.0%} or more. Mend the faults under `model` first."
+    )
+    return Mark(max(credit, 0.0), [fault])
+
+
+def widened(band: dict[str, Any], margin: float) -> tuple[np.ndarray, np.ndarray]:
+    return np.array(band["low"]) * (1 - margin), np.array(band["high"]) * (1 + margin)

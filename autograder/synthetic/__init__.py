@@ -1,0 +1,1 @@
+"""Synthetic answers and uploads, for the demo, the tests and the benchmarks."""

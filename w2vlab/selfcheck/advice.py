@@ -1,0 +1,131 @@
+"""What to tell a student about each mistake."""
+
+import math
+from typing import Any
+
+from w2vlab.selfcheck.formula import Term
+from w2vlab.selfcheck.problem import HUGE_SCORE, Problem
+
+WEIGHTS = {
+    "no_matrix": "The model has no matrix of shape [vocabulary_size, embed_size]. Make two in "
+    "__init__, with the sizes that it is given, not with fixed numbers.",
+    "nothing_learns": "No gradient reaches the matrices. Compute the loss from them with torch "
+    "operations only: no .item(), .detach(), .data, NumPy or torch.tensor(...) on the way.",
+    "shared": "Center words and target words share one matrix. Skip-gram needs two separate "
+    "ones: the embedding matrix and the output matrix.",
+    "frozen": "Only one of the two matrices gets a gradient. Make both nn.Parameter or "
+    "nn.Embedding, use both in forward, and remove any .detach(), .data or requires_grad=False.",
+    "one_matrix": "Only one matrix gets a gradient. Skip-gram needs an embedding matrix and an "
+    "output matrix, both stored on self as nn.Parameter or nn.Embedding.",
+    "swapped": "The matrices are read with the wrong words. Look up center_words in the "
+    "embedding matrix, and both target_words and the noise words in the output matrix.",
+    "extra": "More is trained than two matrices and one bias. Remove extra layers, and keep "
+    "noise_dist in a buffer (self.register_buffer), not in an nn.Parameter.",
+    "no_bias": "No bias gets a gradient. The score is a dot product plus a trainable bias for "
+    "each target or noise word.",
+    "unregistered": "A weight is missing from model.parameters(), so it would never be trained. "
+    "Wrap tensors in nn.Parameter, and keep layers on self or in an nn.ModuleList.",
+    "start": "The initial values cannot be trained from. Fill every torch.empty(...), keep the "
+    "values small, and give at least one matrix random ones.",
+    "not_scalar": "forward returns several numbers. Return one: the mean over the batch.",
+}
+# With one of these, the loss cannot be examined. The first that applies explains the rest.
+FATAL = ["no_matrix", "nothing_learns", "shared", "frozen", "one_matrix", "swapped", "extra"]
+
+GRADIENTS = {
+    "inputs": "The embedding matrix's gradient is not that of score = dot product + bias. Remove "
+    "any .detach(), padding_idx, scale_grad_by_freq, dropout or normalising.",
+    "bias": "The bias's gradient is wrong. Add each word's own bias to its score, for target "
+    "words and for noise words. Check shapes too: [batch, 1] + [batch] is [batch, batch].",
+    "other_inputs": "Embedding rows of words that are not center words get a gradient. Use the "
+    "output matrix for target and noise words, and add no penalty to the loss.",
+}
+CORRECTIONS = {
+    "missing": "The correction term is missing for {words}. Subtract the log of the word's "
+    "expected count among the noise words from its score. Without it, this is negative sampling.",
+    "no_k": "The correction term for {words} leaves out k. The expected count of a word needs "
+    "num_sampled times its noise probability.",
+    "no_p": "The correction term for {words} leaves out the word's noise probability.",
+    "added": "The correction term is added for {words}. Subtract it.",
+    "no_log": "The correction term for {words} needs a log: subtract log(expected count).",
+    "replacement": "Your noise words are distinct, but {words} use log(k P), which is for draws "
+    "with replacement. Use log(1 - exp(-k P)), or draw with replacement.",
+    "distinct": "Your noise words are drawn with replacement, but {words} use log(1 - exp(-k P)), "
+    "which is for distinct words. Use log(k P), or draw distinct words.",
+}
+NOT_FINITE = "The loss or a gradient is NaN or infinite with ordinary weights. Check each log."
+OVERFLOW = (
+    f"The loss or its gradient goes wrong when scores reach ±{HUGE_SCORE:g}. Do not call log on "
+    "a sigmoid or an exp, clamp scores or add an epsilon. Use F.logsigmoid, F.softplus or "
+    "F.binary_cross_entropy_with_logits."
+)
+BROADCAST = (
+    "Each center word is scored against other pairs' targets. Print your shapes: the real pairs' "
+    "scores must be [batch], and a [batch, 1] tensor combined with [batch] gives [batch, batch]."
+)
+UNKNOWN_FORMULA = (
+    "The gradients are not those of the NCE loss. Compare your code with the formula, term by "
+    "term. Each word needs its own bias and its own correction from noise_dist. Print your "
+    "shapes: real scores are [batch] and noise scores are [batch, num_sampled]."
+)
+
+
+def crashed(seen: dict[str, Any], problem: Problem) -> str:
+    if seen.get("unanswered"):
+        return "The class is not written yet: it raises NotImplementedError."
+    return (
+        f"Your class raised an error. {seen['error']}. It was built with vocabulary_size = "
+        f"{problem.vocabulary_size}, embed_size = {problem.embed_size} and num_sampled = "
+        f"{problem.num_sampled}, on the CPU, and given two tensors of shape [{problem.batch_size}]."
+    )
+
+
+def wrong_value(yours: float, expected: float) -> str:
+    return (
+        f"The loss and its gradients disagree. Yours is {yours:.4f}, but the gradients belong to a "
+        f"loss of {expected:.4f}. Remove any .detach(), added constant or change to the result."
+    )
+
+
+def formula_faults(real: Term, noise: Term, problem: Problem, distinct: bool | None) -> list[str]:
+    terms = {"target words": real, "noise words": noise}
+    faults = [
+        f"The term for {words} is missing from the loss, or detached."
+        for words, term in terms.items()
+        if term.weight == 0
+    ]
+    terms = {words: term for words, term in terms.items() if term.weight}
+    if any(term.weight < 0 for term in terms.values()):
+        faults.append("A sign is wrong. The loss is minus the log-probability, so it is positive.")
+    if (real.weight and real.label != 1) or noise.label != 0:
+        faults.append(
+            "A label or a sign is wrong. Target words have label 1: -log sigmoid(logit). "
+            "Noise words have label 0: -log sigmoid(-logit)."
+        )
+    faults += _reduction_faults([abs(term.weight) for term in terms.values()], problem)
+
+    kinds = {words: term.correction.split(",")[0] for words, term in terms.items()}
+    right = {None: ["distinct", "replacement"], True: ["distinct"], False: ["replacement"]}
+    for kind in sorted(set(kinds.values()) - set(right[distinct])):
+        words = " and ".join(words for words in kinds if kinds[words] == kind)
+        faults.append(CORRECTIONS[kind].format(words=words))
+    return faults
+
+
+def _reduction_faults(weights: list[float], problem: Problem) -> list[str]:
+    scales = [weight * problem.batch_size for weight in weights]
+
+    def has(scale: float) -> bool:
+        return any(math.isclose(one, scale, rel_tol=0.005) for one in scales)
+
+    wrong = [one for one in scales if not math.isclose(one, 1, rel_tol=0.005)]
+    if not wrong:
+        return []
+    if has(problem.batch_size):
+        return ["The loss is summed over the batch. Take the mean over the batch."]
+    if has(1 / problem.num_sampled) or has(1 / (problem.num_sampled + 1)):
+        return ["The loss is averaged over the noise words. Sum over them, then average the batch."]
+    return [
+        f"A term of the loss is {wrong[0]:.3g} times what it should be. For each pair, add the "
+        "target's term to the sum over the noise words. Then take the mean over the batch."
+    ]

@@ -1,0 +1,105 @@
+"""Build a student's class at the probe's sizes, whether it takes arguments or reads globals."""
+
+import inspect
+import io
+import random
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from w2vlab.corpus import UNK, Corpus
+from w2vlab.recipes import Recipe
+from w2vlab.selfcheck.problem import Problem
+from w2vlab.selfcheck.spellings import STUB_ARGUMENTS, setting_named
+from w2vlab.training import seed_everything
+
+
+def settings(problem: Problem) -> dict[str, Any]:
+    """The values that a class may take from its notebook, for this problem."""
+    size, counts = problem.vocabulary_size, problem.counts.astype(np.int64)
+    words = [UNK, *(f"word{index}" for index in range(1, size))]
+    return {
+        "vocabulary_size": size,
+        "embed_size": problem.embed_size,
+        "num_sampled": problem.num_sampled,
+        "noise_dist": torch.tensor(problem.noise_dist, dtype=torch.float32),
+        "batch_size": problem.batch_size,
+        "device": torch.device("cpu"),
+        "word_count": counts.astype(np.float64),
+        "count": list(zip(words, counts.tolist(), strict=True)),
+        "word_to_id": {word: index for index, word in enumerate(words)},
+        "corpus": Corpus("probe", words, counts, np.arange(size), size),
+        "recipe": Recipe(size, problem.embed_size, problem.num_sampled, problem.batch_size, 1, 1),
+    }
+
+
+@contextmanager
+def lab_conditions(model_class: type, problem: Problem) -> Iterator[None]:
+    """Quiet and seeded, with the notebook's sizes swapped for the problem's. All is put back."""
+    values, swapped = settings(problem), []
+    for owner in model_class.__mro__:
+        if owner.__module__.startswith("torch."):
+            break
+        for method in filter(inspect.isfunction, vars(owner).values()):
+            namespace = inspect.unwrap(method).__globals__
+            for name, old in list(namespace.items()):
+                if (setting := setting_named(name)) and not callable(old):
+                    swapped.append((namespace, name, old))
+                    namespace[name] = values[setting]
+    states = random.getstate(), np.random.get_state(), torch.get_rng_state()
+    try:
+        with redirect_stdout(_Discard()), redirect_stderr(_Discard()), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            seed_everything(problem.seed)
+            with torch.enable_grad():
+                yield
+    finally:
+        for namespace, name, old in reversed(swapped):
+            namespace[name] = old
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+        torch.set_rng_state(states[2])
+
+
+class _Discard(io.StringIO):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def build(model_class: type, problem: Problem) -> nn.Module:
+    if not issubclass(model_class, nn.Module):
+        raise TypeError("Word2Vec must be a subclass of torch.nn.Module")
+    positional, named = _arguments(model_class, settings(problem))
+    # In this mode torch.empty gives NaN, not leftover memory, so the outcome never varies.
+    mode = torch.get_deterministic_debug_mode()
+    torch.set_deterministic_debug_mode("warn")
+    try:
+        return model_class(*positional, **named).cpu().train()
+    finally:
+        torch.set_deterministic_debug_mode(mode)
+
+
+def _arguments(model_class: type, values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    parameters = list(inspect.signature(model_class).parameters.values())
+    known = {setting_named(parameter.name) for parameter in parameters}
+    spare = [name for name in STUB_ARGUMENTS if name not in known]
+    positional, named = [], {}
+    for place, parameter in enumerate(parameters):
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            return [*positional, *named.values(), *(values[name] for name in spare)], {}
+        if parameter.kind is parameter.VAR_KEYWORD:
+            return positional, named | {name: values[name] for name in spare}
+        setting = setting_named(parameter.name)
+        in_stub_place = len(parameters) >= 4 and place < 4 and STUB_ARGUMENTS[place] in spare
+        if not setting and spare and (parameter.default is parameter.empty or in_stub_place):
+            setting = spare.pop(0)
+        if setting and parameter.kind is parameter.POSITIONAL_ONLY:
+            positional.append(values[setting])
+        elif setting:
+            named[parameter.name] = values[setting]
+    return positional, named

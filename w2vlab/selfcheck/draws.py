@@ -1,0 +1,62 @@
+"""Judge the noise words that a model drew over many calls."""
+
+from typing import Any
+
+import numpy as np
+
+from w2vlab.selfcheck.problem import Problem
+
+# With 16 groups of words, a right sampler passes this chi-square in all but 1 run in 10^10.
+CHI_SQUARE_LIMIT = 85
+_GROUP_STARTS = [0, 1, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 95, 140, 200, 260]
+
+
+def noise_counts(entries: list[Any], problem: Problem) -> np.ndarray:
+    """How often each word was noise, as [call, watched center, word]."""
+    table = np.array(entries, float).reshape(-1, 4)
+    calls, rows, words = table[:, :3].astype(int).T
+    slopes = np.zeros((min(calls.max(initial=0), 10_000) + 1, 2, problem.vocabulary_size))
+    slopes[calls, rows, words] = np.abs(table[:, 3])
+    slopes[:, :, problem.rare_target_trial().targets] = 0
+    # The weights never change, so a word's smallest gradient is that of a single draw.
+    return (slopes / np.where(slopes > 0, slopes, np.inf).min(0)).round()
+
+
+def noise_faults(counts: np.ndarray, problem: Problem) -> list[str]:
+    k, totals = problem.num_sampled, counts.sum(2)
+    if not totals.any():
+        return ["No noise word gets a gradient. Draw num_sampled words and score them in forward."]
+    if np.median(totals) > 0.95 * problem.vocabulary_size:
+        return ["Every word gets a gradient, as in a softmax. NCE scores only num_sampled words."]
+    if any(len({row.tobytes() for row in counts[:, side]}) < 0.5 * len(counts) for side in (0, 1)):
+        return [
+            "The same noise words come back call after call. Draw new ones inside forward, "
+            "at random, and do not set a seed there."
+        ]
+    # The rare target itself is not counted, so a few calls fall short by one.
+    if (totals == k).mean() < 0.95:
+        low, high = np.percentile(totals, [5, 95]).astype(int)
+        drawn = low if low == high else f"{low} to {high}"
+        return [f"With num_sampled = {k}, each pair met {drawn} noise words. It must meet {k}."]
+    expected = len(counts) * _expected_counts(problem, distinct=counts.max() <= 1)
+    order = np.argsort(-problem.counts)
+    order = order[~np.isin(order, problem.rare_target_trial().targets)]
+    wanted = np.add.reduceat(expected[order], _GROUP_STARTS)
+    found = np.add.reduceat(counts.sum(0)[:, order], _GROUP_STARTS, axis=1)
+    if ((found - wanted) ** 2 / wanted).sum(1).max() > CHI_SQUARE_LIMIT:
+        return [
+            f"The noise words do not follow noise_dist: in {len(counts):,} calls, the ten likeliest "
+            f"words came {counts[:, 0, order[:10]].sum():,.0f} times, where about "
+            f"{expected[order[:10]].sum():,.0f} is right. Draw from noise_dist as it is given: "
+            "it already has the 3/4 power."
+        ]
+    return []
+
+
+def _expected_counts(problem: Problem, distinct: bool) -> np.ndarray:
+    p, k = problem.noise_dist, problem.num_sampled
+    if not distinct:
+        return k * p
+    # Distinct draws have no closed form. The k first arrivals of a race are such a draw.
+    arrivals = np.random.default_rng(0).standard_exponential((20_000, len(p)), np.float32) / p
+    return np.bincount(np.argpartition(arrivals, k)[:, :k].ravel(), minlength=len(p)) / 20_000

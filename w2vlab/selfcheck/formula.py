@@ -1,0 +1,131 @@
+"""Work out which loss formula, right or wrong, explains a set of observed gradients."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from w2vlab.selfcheck.problem import Problem, Trial
+
+COUNT_TOLERANCE = 5e-3  # how far from a whole number a recovered noise count may be
+RELATIVE_TOLERANCE = 3e-4
+
+
+def corrections(problem: Problem) -> dict[str, np.ndarray]:
+    """What might have been subtracted from each word's score."""
+    p, k = problem.noise_dist, problem.num_sampled
+    draws = float(k)  # the number of draws with replacement that give k distinct words
+    for _ in range(50):
+        draws *= k / -np.expm1(-draws * p).sum()
+    usual = {"replacement": np.log(k * p), "distinct": np.log(-np.expm1(-k * p))}
+    return usual | {
+        "distinct, binomial": np.log(1 - (1 - p) ** k),
+        "distinct, calibrated": np.log(-np.expm1(-draws * p)),
+        "missing": 0 * p,
+        "no_k": np.log(p),
+        "no_k, distinct": np.log(-np.expm1(-p)),
+        "no_p": 0 * p + np.log(k),
+        **{f"added, {name}": -values for name, values in usual.items()},
+        **{f"no_log, {name}": np.exp(values) for name, values in usual.items()},
+    }
+
+
+@dataclass(frozen=True)
+class Term:
+    """weight * cross-entropy(sigmoid(score - correction), label), summed over some pairs."""
+
+    correction: str
+    offsets: np.ndarray
+    label: int
+    weight: float
+
+    def loss(self, scores: np.ndarray) -> np.ndarray:
+        return self.weight * np.logaddexp(0, (1 - 2 * self.label) * (scores - self.offsets))
+
+    def slope(self, scores: np.ndarray) -> np.ndarray:
+        sign = 1 - 2 * self.label
+        return self.weight * sign * np.exp(-np.logaddexp(0, -sign * (scores - self.offsets)))
+
+
+class Evidence:
+    """One trial and what the model made of it, with a row for each distinct center."""
+
+    def __init__(self, trial: Trial, seen: dict[str, Any]) -> None:
+        centers, rows = np.unique(trial.centers, return_inverse=True)
+        self.trial, self.seen, self.loss = trial, seen, float(seen["loss"])
+        self.scores = trial.inputs[centers] @ trial.outputs.T
+        if seen["bias"] is not None:
+            self.scores += trial.bias
+        self.slopes = np.array(seen["scores"], float).reshape(self.scores.shape)
+        self.real_pairs = np.zeros_like(self.scores)
+        np.add.at(self.real_pairs, (rows, trial.targets), 1)
+        self.touched = np.abs(self.slopes) > 1e-5 * np.abs(self.slopes).max()
+        self.only_noise = self.touched & (self.real_pairs == 0)
+
+    def noise_counts(self, real: Term, noise: Term) -> np.ndarray:
+        left = self.slopes - self.real_pairs * real.slope(self.scores)
+        unit = noise.slope(self.scores)
+        visible = np.abs(unit) > 1e-4 * abs(noise.weight)
+        return np.divide(left, unit, out=np.zeros_like(left), where=visible).round().clip(0)
+
+    def gradient_fits(self, real: Term, noise: Term) -> bool:
+        counts, unit = self.noise_counts(real, noise), noise.slope(self.scores)
+        parts = self.real_pairs * real.slope(self.scores), counts * unit
+        room = COUNT_TOLERANCE * (np.abs(parts[0]) + np.abs(parts[1]))
+        room += 1e-4 * np.abs(self.slopes).max()
+        return bool((np.abs(self.slopes - parts[0] - parts[1]) <= room).all())
+
+    def expected_loss(self, real: Term, noise: Term) -> float:
+        noise_loss = self.noise_counts(real, noise) * noise.loss(self.scores)
+        return float((self.real_pairs * real.loss(self.scores) + noise_loss).sum())
+
+    def loss_error(self, real: Term, noise: Term) -> float:
+        expected = self.expected_loss(real, noise)
+        return abs(self.loss - expected) / max(abs(expected), 1e-3)
+
+    def reaches(self, name: str) -> bool:
+        """Whether the chain rule carried the scores' gradient on to "inputs" or "bias"."""
+        expected = self.slopes @ self.trial.outputs if name == "inputs" else self.slopes.sum(0)
+        if self.seen[name] is None:
+            return True
+        found = np.array(self.seen[name], float).reshape(expected.shape)
+        return bool(np.abs(found - expected).max() <= 1e-3 * np.abs(expected).max())
+
+
+def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
+    """The noise term under which every noise word was drawn a whole number of times."""
+    if not any(one.only_noise.any() for one in evidence):
+        return Term("missing", np.zeros(problem.vocabulary_size), 0, 0.0)
+    fits = []
+    for label, (name, offsets) in itertools.product((0, 1), corrections(problem).items()):
+        unit = Term(name, offsets, label, 1.0)
+        ratios = np.concatenate(
+            [one.slopes[one.only_noise] / unit.slope(one.scores)[one.only_noise] for one in evidence]
+        )
+        smallest = ratios[np.argmin(np.abs(ratios))]
+        counts = (ratios / smallest).round()
+        weight = float(np.median(ratios / counts))
+        error = np.abs(ratios / counts / weight - 1).max()
+        if error < COUNT_TOLERANCE and counts.min() >= 1 and np.median(counts) < problem.batch_size:
+            fits.append((error, Term(name, offsets, label, weight)))
+    return min(fits, key=lambda fit: fit[0])[1] if fits else None
+
+
+def fit_real_term(evidence: list[Evidence], problem: Problem, noise: Term) -> Term | None:
+    """The real pairs' term that, with this noise term, explains the rest of the gradient."""
+    batch, k = problem.batch_size, problem.num_sampled
+    sizes = [1 / batch, abs(noise.weight), 1, 1 / (batch * k), k / batch, 1 / (2 * batch)]
+    offsets = corrections(problem)
+    names = dict.fromkeys([noise.correction, *offsets])
+    terms = (
+        Term(name, offsets[name], label, sign * size)
+        for sign, label, size, name in itertools.product((1, -1), (1, 0), sizes, names)
+    )
+    fits = []
+    for term in itertools.chain(terms, [Term(noise.correction, noise.offsets, 1, 0.0)]):
+        if all(one.gradient_fits(term, noise) for one in evidence):
+            if all(one.loss_error(term, noise) < RELATIVE_TOLERANCE for one in evidence):
+                return term
+            fits.append(term)
+    return fits[0] if fits else None
