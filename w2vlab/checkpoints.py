@@ -59,7 +59,7 @@ def code_fingerprint(model: nn.Module) -> str:
                 add(helper.__code__, namespace)
 
     for layer in model.modules():
-        for owner in type(layer).__mro__:
+        for owner in (layer, *type(layer).__mro__):
             if not owner.__module__.startswith("torch."):
                 for method in filter(inspect.isfunction, vars(owner).values()):
                     add(method.__code__, method.__globals__)

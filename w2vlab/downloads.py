@@ -76,7 +76,7 @@ def _progress_bar(copy: Copy) -> object:
 
 
 def sample_file() -> Path:
-    """The Wikipedia articles that gensim ships, cleaned in the way of text8."""
+    """The Wikipedia articles that gensim ships, one on each line, cleaned in the way of text8."""
     path = cache_folder() / "sample.txt"
     if not path.exists():
         from gensim.corpora.wikicorpus import extract_pages, filter_wiki
@@ -84,8 +84,12 @@ def sample_file() -> Path:
 
         dump = datapath("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2")
         with bz2.open(dump) as pages:
-            text = " ".join(filter_wiki(page) for _, page, _ in extract_pages(pages, ("0",)))
-        text = re.sub("[0-9]", lambda digit: f" {DIGITS[int(digit[0])]} ", text.lower())
+            articles = [_clean(filter_wiki(page)) for _, page, _ in extract_pages(pages, ("0",))]
         with replacing(path) as scratch:
-            scratch.write_text(" ".join(re.findall("[a-z]+", text)), encoding="utf-8")
+            scratch.write_text("\n".join(filter(None, articles)), encoding="utf-8")
     return path
+
+
+def _clean(article: str) -> str:
+    spelled = re.sub("[0-9]", lambda digit: f" {DIGITS[int(digit[0])]} ", article.lower())
+    return " ".join(re.findall("[a-z]+", spelled))

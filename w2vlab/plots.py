@@ -82,13 +82,13 @@ class LiveCurve:
             self.place.update({"text/plain": ""}, raw=True)
 
 
-def tsne_points(matrix: np.ndarray, perplexity: float = 30, seed: int = 0) -> np.ndarray:
-    """Two coordinates for each row, such that rows with a high cosine land close together."""
+def tsne_points(matrix: np.ndarray, perplexity: float = 30, seed: int = 0, metric: str = "cosine") -> np.ndarray:
+    """Two coordinates for each row, such that near rows land close together."""
     from sklearn.manifold import TSNE
 
     perplexity = min(perplexity, (len(matrix) - 1) / 2)
     # A random start lets the seed show how much of a map is accident.
-    tsne = TSNE(perplexity=perplexity, metric="cosine", init="random", random_state=seed)
+    tsne = TSNE(perplexity=perplexity, metric=metric, init="random", random_state=seed)
     return tsne.fit_transform(np.asarray(matrix))
 
 

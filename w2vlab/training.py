@@ -44,6 +44,17 @@ class Run:
         return f"Run on {self.corpus}: {end}"
 
 
+class FunctionModel(nn.Module):
+    """Lets `train` take a plain function together with the layers that it uses."""
+
+    def __init__(self, function: Callable[..., torch.Tensor], *layers: nn.Module) -> None:
+        super().__init__()
+        self.function, self.layers = function, nn.ModuleList(layers)
+
+    def forward(self, center_words: torch.Tensor, target_words: torch.Tensor) -> torch.Tensor:
+        return self.function(center_words, target_words)
+
+
 def seed_everything(seed: int = 0) -> None:
     """Call this before building a model to get the same run every time."""
     random.seed(seed)

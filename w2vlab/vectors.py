@@ -2,6 +2,7 @@
 
 import difflib
 import unicodedata
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -98,3 +99,19 @@ def show_neighbors(vectors: WordVectors, word: str, k: int = 5) -> None:
     lines += [f"  {rank}. {near:<18}{cosine:.3f}" for rank, (near, cosine) in enumerate(found, 1)]
     result = {"kind": "neighbors", "word": _spelling(word), "nearest": [near for near, _ in found]}
     show_output({"text/plain": "\n".join(lines)}, result | vectors.summary())
+
+
+def save_vectors(vectors: WordVectors, path: str | Path) -> None:
+    import torch
+
+    from w2vlab.checkpoints import save_checkpoint
+
+    save_checkpoint(path, matrix=torch.from_numpy(vectors.matrix), words=vectors.words)
+
+
+def load_vectors(path: str | Path, corpus: Corpus) -> WordVectors | None:
+    """What `save_vectors` saved, or None if nothing is saved there for this vocabulary."""
+    from w2vlab.checkpoints import load_checkpoint
+
+    saved = load_checkpoint(path) if Path(path).exists() else {}
+    return WordVectors(saved["matrix"], corpus) if saved.get("words") == corpus.words else None

@@ -1,0 +1,41 @@
+"""The lessons' two kinds of diagram."""
+
+from w2vlab.figures import BLUE, GREY, ORANGE, new_figure, show
+
+
+def flow_diagram(boxes: list[tuple[str, str]], alt: str) -> None:
+    """Boxes from left to right, each with a caption below it."""
+    figure, axes = new_figure(1.8 * len(boxes), 1.5)
+    axes.set(xlim=(-0.5, len(boxes) - 0.5), ylim=(-1, 0.7))
+    axes.set_axis_off()
+    for place, (title, caption) in enumerate(boxes):
+        at_an_end = place in (0, len(boxes) - 1)
+        color = ORANGE if at_an_end else BLUE
+        axes.bar(place, 1, 0.74, -0.4, color=color + "30", edgecolor=color)
+        axes.text(place, 0.1, title, ha="center", va="center", size=10.5)
+        axes.text(place, -0.52, caption, ha="center", va="top", size=9.5, color="#333333")
+        if place:
+            axes.annotate("", (place - 0.37, 0.1), (place - 0.63, 0.1), arrowprops={"arrowstyle": "-|>", "color": GREY})
+    show(figure, alt)
+
+
+def window_diagram(words: list[str], center: int, window: int) -> None:
+    """CBOW's arrows run to the center word, and skip-gram's run from it."""
+    context = [i for i in range(len(words)) if 0 < abs(i - center) <= window]
+    figure, panels = new_figure(8, 3.2, rows=2)
+    titles = ["CBOW: the context predicts the center", "Skip-gram: the center predicts the context"]
+    for axes, title, arrow in zip(panels, titles, ["-|>", "<|-"], strict=True):
+        axes.set(xlim=(-0.6, len(words) - 0.4), ylim=(-0.4, 1.2))
+        axes.set_title(title, loc="left", size=11)
+        axes.set_axis_off()
+        for place, word in enumerate(words):
+            color = ORANGE if place == center else BLUE if place in context else "#BBBBBB"
+            box = {"boxstyle": "round,pad=0.4", "facecolor": color + "30", "edgecolor": color}
+            weight = "bold" if place == center else "normal"
+            axes.text(place, 0, word, ha="center", va="center", bbox=box, size=11, weight=weight)
+        for place in context:
+            bend = f"arc3,rad={0.4 if place > center else -0.4}"
+            style = {"arrowstyle": arrow, "connectionstyle": bend, "color": BLUE}
+            axes.annotate("", (center + 0.1 * (place - center), 0.22), (place, 0.22), arrowprops=style)
+    others = ", ".join(words[place] for place in context)
+    show(figure, f"CBOW has arrows from {others} to {words[center]}. Skip-gram has them reversed.")
