@@ -56,6 +56,9 @@ def _judge(seen: dict[str, Any], band: dict[str, Any], seed: int, stopped: str) 
         result.neighbors = retraining.neighbor_lists(training["embedding"])
         result.marks["curve"] = retraining.judge_curve(result.losses, band)
         result.marks["neighbors"] = retraining.judge_neighbors(result.neighbors, band["neighbors"])
+        for mark in result.marks.values():
+            if credit == 1 and mark.credit < 1:
+                mark.review = "the loss is exact, yet training fell short"
         return result
     if "training" not in seen:
         mark = Mark(0, [f"We had to stop training, because {stopped}."], f"training: {stopped}")

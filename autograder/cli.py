@@ -49,7 +49,9 @@ def train(arguments: Arguments) -> None:
     """train vectors; writes curve.csv and vectors.bin"""
     from autograder.training import train_recipe
 
-    train_recipe(arguments.recipe, arguments.corpus, arguments.out, arguments.seed, arguments.course)
+    train_recipe(
+        arguments.recipe, arguments.corpus, arguments.out, arguments.seed, arguments.course
+    )
 
 
 def grade(arguments: Arguments) -> None:
@@ -91,7 +93,9 @@ def site(arguments: Arguments) -> None:
     """build a static site of the executed lessons, without answers"""
     from autograder.site import build_site
 
-    corpus = Path(arguments.corpus).resolve() if Path(arguments.corpus).exists() else arguments.corpus
+    corpus = (
+        Path(arguments.corpus).resolve() if Path(arguments.corpus).exists() else arguments.corpus
+    )
     print(f"Open {build_site(_course(arguments), arguments.out, str(corpus))}")
 
 
@@ -127,9 +131,20 @@ def make_parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run)
         add[run] = command.add_argument
         if run is not handin:
-            add[run]("--course", type=Path, metavar="FILE", help="default: ./course.toml, or else the installed one")
+            add[run](
+                "--course",
+                type=Path,
+                metavar="FILE",
+                help="default: ./course.toml, or else the installed one",
+            )
         if run in (lab, formgrader):
-            add[run]("--jupyter", action="append", default=[], metavar="OPTION", help="passed on, as in --jupyter=--no-browser")
+            add[run](
+                "--jupyter",
+                action="append",
+                default=[],
+                metavar="OPTION",
+                help="passed on, as in --jupyter=--no-browser",
+            )
     add[start]("folder", type=Path)
     add[lab]("folder", type=Path, nargs="?", default=Path("lab"))
     add[handin]("notebook", type=Path)
@@ -139,12 +154,22 @@ def make_parser() -> argparse.ArgumentParser:
     add[train]("--out", type=Path, required=True, metavar="DIR")
     add[train]("--seed", type=int, default=0)
     add[grade]("submissions", type=Path, help="the LMS's zip, or a folder")
-    add[grade]("--roster", type=Path, metavar="CSV", help="student_id, and optionally name and submitted_at")
+    add[grade](
+        "--roster",
+        type=Path,
+        metavar="CSV",
+        help="student_id, and optionally name and submitted_at",
+    )
     add[grade]("--jobs", type=_positive, help="default: one for each core")
     add[reference]("--corpus", help=f"{CORPUS_HELP} (default: the sample and the grading run)")
     add[reference]("--seeds", type=_positive)
     add[site]("--corpus", default="sample", help=CORPUS_HELP)
-    for run, out in ((grade, "grading"), (formgrader, "grading"), (site, "build/site"), (demo, "build/demo")):
+    for run, out in (
+        (grade, "grading"),
+        (formgrader, "grading"),
+        (site, "build/site"),
+        (demo, "build/demo"),
+    ):
         add[run]("--out", type=Path, default=Path(out), metavar="DIR", help=f"default: {out}")
     return parser
 

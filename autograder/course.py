@@ -50,7 +50,7 @@ class Lab(_Section):
 class Late(_Section):
     percent_per_day: Percent = 0
     max_percent: Percent = 100
-    grace_minutes: float = Field(0, ge=0, le=1e6)
+    grace_minutes: float = Field(default=0, ge=0, le=1e6)
     trust_zip_times: bool = False
 
 

@@ -30,7 +30,9 @@ def run_demo(course: Course, out: Path) -> None:
 
     names, solved = sorted(sources, reverse=True), {}  # the longest ones are last by name
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        for name, notebook in zip(names, tqdm(pool.map(run, names), "notebooks", len(names)), strict=True):
+        for name, notebook in zip(
+            names, tqdm(pool.map(run, names), "notebooks", len(names)), strict=True
+        ):
             solved[name] = notebook
             write_html(notebook, out / "solved" / f"{name}.html")
     archive = release(course, nbformat.writes(solved[course.name]).encode())

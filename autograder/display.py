@@ -34,7 +34,9 @@ def printed_text(output: dict[str, Any]) -> str:
     # A progress bar rewrites its line; only the last state matters.
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")]
     text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", "\n".join(lines))
-    return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT // 2]}\n…\n{text[-MAX_TEXT // 2 :]}"
+    return (
+        text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT // 2]}\n…\n{text[-MAX_TEXT // 2 :]}"
+    )
 
 
 def formgrader_notebook(template: NotebookNode, cells: list[Cell], result: Result) -> NotebookNode:
@@ -52,11 +54,15 @@ def formgrader_notebook(template: NotebookNode, cells: list[Cell], result: Resul
         if place in answer_at or (place < MAX_CELLS and _worth_showing(cell, template)):
             shown.append(_student_cell(cell))
             if place in answer_at:
-                shown[-1].metadata.nbgrader = copy.deepcopy(answers[answer_at[place]].metadata.nbgrader)
+                shown[-1].metadata.nbgrader = copy.deepcopy(
+                    answers[answer_at[place]].metadata.nbgrader
+                )
     for name in answers:
         if name not in places:
             metadata = {"nbgrader": copy.deepcopy(answers[name].metadata.nbgrader)}
-            shown.append(v4.new_code_cell("# No cell of the upload has this id.", metadata=metadata))
+            shown.append(
+                v4.new_code_cell("# No cell of the upload has this id.", metadata=metadata)
+            )
     return v4.new_notebook(cells=shown, metadata={"kernelspec": template.metadata.kernelspec})
 
 

@@ -20,14 +20,15 @@ def execute(notebook: NotebookNode, folder: Path, **environment: str) -> Noteboo
         timeout=None,
         coalesce_streams=True,
         record_timing=False,
-        store_widget_state=False,
         resources={"metadata": {"path": str(folder)}},
         extra_arguments=["--IPKernelApp.log_level=ERROR"],
     )
     try:
-        return client.execute(env=os.environ | {"W2VLAB_CORPUS": "sample"} | environment)
+        done = client.execute(env=os.environ | {"W2VLAB_CORPUS": "sample"} | environment)
     except CellExecutionError as error:
         raise LabError(f"{title(notebook)} does not run:\n{error}") from None
+    done.metadata.pop("widgets", None)  # without a kernel they would look alive but do nothing
+    return done
 
 
 def title(notebook: NotebookNode) -> str:

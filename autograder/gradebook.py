@@ -90,7 +90,9 @@ class Gradebook:
                 book.db.add(grades[cell.name])
             grade, mark = grades[cell.name], result.marks.get(column_of(cell.name))
             grade.auto_score = mark.points(cell.max_score) if mark else None
-            grade.needs_manual_grade = grade.manual_score is None and (not mark or bool(mark.review))
+            grade.needs_manual_grade = grade.manual_score is None and (
+                not mark or bool(mark.review)
+            )
         commented = {comment.name for comment in notebook.comments}
         for cell in notebook.notebook.solution_cells:
             if cell.name not in commented:

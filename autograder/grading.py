@@ -29,12 +29,19 @@ NOT_ON_ROSTER = "the id is not on the roster"
 
 
 def grade(
-    source: Path, out: Path, course: Course, roster_file: Path | None = None, jobs: int | None = None
+    source: Path,
+    out: Path,
+    course: Course,
+    roster_file: Path | None = None,
+    jobs: int | None = None,
 ) -> list[Row]:
     if source.resolve() == out.resolve():
         raise LabError("The output folder must not be the submissions folder itself.")
     marker = Marker(course, private=(source, out))
-    with Workspace(out, course.name).opened() as workspace, Gradebook(workspace.folder, course) as book:
+    with (
+        Workspace(out, course.name).opened() as workspace,
+        Gradebook(workspace.folder, course) as book,
+    ):
         roster = _roster(roster_file, workspace)
         uploads = Unpacker(workspace.store, course.settings.limits).unpack(source, skip=out)
         intake = Intake(uploads, workspace.store, course, roster)
@@ -52,7 +59,10 @@ def grade(
 
 def refresh(out: Path, course: Course) -> list[Row]:
     """Rewrite the CSV and the pages from the gradebook, without marking anything."""
-    with Workspace(out, course.name).opened() as workspace, Gradebook(workspace.folder, course) as book:
+    with (
+        Workspace(out, course.name).opened() as workspace,
+        Gradebook(workspace.folder, course) as book,
+    ):
         return _publish(workspace, book, course, [])
 
 
@@ -119,7 +129,9 @@ def _mark_all(workspace: Workspace, marker: Marker, jobs: int) -> None:
         sandbox.stop_requested.clear()
 
 
-def _publish(workspace: Workspace, book: Gradebook, course: Course, warnings: list[str]) -> list[Row]:
+def _publish(
+    workspace: Workspace, book: Gradebook, course: Course, warnings: list[str]
+) -> list[Row]:
     folder, bands, rows = workspace.folder, load_bands(course), []
     for submission in tqdm(workspace.submissions, "feedback", unit="student", delay=2):
         student_id = submission.student_id
@@ -127,7 +139,9 @@ def _publish(workspace: Workspace, book: Gradebook, course: Course, warnings: li
         if submission.file:
             book.record(submission, result)
             notebook = nbformat.writes(formgrader_notebook(book.notebook, cells, result))
-            write_text(folder / "autograded" / student_id / course.name / f"{course.name}.ipynb", notebook)
+            write_text(
+                folder / "autograded" / student_id / course.name / f"{course.name}.ipynb", notebook
+            )
         row = make_row(submission, result, book.entry(student_id), course)
         if submission.file:
             book.set_penalty(student_id, row.late_penalty)
@@ -139,7 +153,7 @@ def _publish(workspace: Workspace, book: Gradebook, course: Course, warnings: li
 
     warnings = [*warnings, *_warnings(rows, course)]
     write_text(folder / "class.html", pages.class_page(rows, workspace.ignored, course, warnings))
-    write_csv(folder / "ignored.csv", [["file", "reason"], *map(list, workspace.ignored)])
+    write_csv(folder / "ignored.csv", [["file", "reason"], *workspace.ignored])
     write_xlsx(folder / "grades.xlsx", grade_table(rows, course))
     write_csv(folder / "grades.csv", grade_table(rows, course))
     _print_summary(rows, warnings, workspace)
@@ -155,7 +169,9 @@ def _remove_leftovers(folder: Path, student_ids: set[str]) -> None:
 
 def _warnings(rows: list[Row], course: Course) -> list[str]:
     warnings = [] if sandbox.bubblewrap() else [sandbox.UNPROTECTED]
-    if unknown := sum(bool(row.submission.file) and not row.submission.submitted_at for row in rows):
+    if unknown := sum(
+        bool(row.submission.file) and not row.submission.submitted_at for row in rows
+    ):
         warnings.append(
             f"The hand-in time is unknown for {unknown} of {len(rows)} students, so they have no late "
             "penalty. A roster with a submitted_at column gives the times."
@@ -168,13 +184,19 @@ def _warnings(rows: list[Row], course: Course) -> list[str]:
 
 def _print_summary(rows: list[Row], warnings: list[str], workspace: Workspace) -> None:
     counts = Counter(row.status for row in rows)
-    print(f"\n{len(rows)} students: " + ", ".join(f"{n} {s}" for s, n in counts.most_common()) + ".")
+    print(
+        f"\n{len(rows)} students: " + ", ".join(f"{n} {s}" for s, n in counts.most_common()) + "."
+    )
     lines = [
         f"  {row.submission.student_id} ({row.status}): {'; '.join([*row.review, *row.notes])}"
         for row in rows
         if row.review or row.notes
     ]
-    for line in [*lines[:30], *["  ... the rest are on the class page."] * (len(lines) > 30), *warnings]:
+    for line in [
+        *lines[:30],
+        *["  ... the rest are on the class page."] * (len(lines) > 30),
+        *warnings,
+    ]:
         print("".join(character if character.isprintable() else "?" for character in line))
     folder = Path(os.path.relpath(workspace.folder))
     print(f"Marks:    {folder / 'grades.csv'}")

@@ -12,8 +12,12 @@ from autograder.uploads import NOTEBOOK_ENDING, Upload
 _CANVAS = re.compile(r"^[^\W\d_][^_\d]*_(late_)?(\d+)_\d+_(?=.)", re.IGNORECASE)
 # Moodle: <full name>_<participant>_assignsubmission_file_
 _MOODLE = re.compile(r"_(\d+)_assignsubmission_[a-z]+_?", re.IGNORECASE)
-_COPY = re.compile(r"(?:\s*\((\d{1,2})\)|[ _-]+copy ?(\d{0,2})|(?<=\d{3})-(\d{1,2}))$", re.IGNORECASE)
-_NOT_IDS = re.compile(r"(student|your)?[ _-]?id|final|new|old|v\d+|submi\w+|notebooks?", re.IGNORECASE)
+_COPY = re.compile(
+    r"(?:\s*\((\d{1,2})\)|[ _-]+copy ?(\d{0,2})|(?<=\d{3})-(\d{1,2}))$", re.IGNORECASE
+)
+_NOT_IDS = re.compile(
+    r"(student|your)?[ _-]?id|final|new|old|v\d+|submi\w+|notebooks?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,9 @@ def marked_late(upload: Upload) -> bool:
 class Identifier:
     def __init__(self, uploads: list[Upload], lab: str, roster: Roster) -> None:
         self.roster = roster
-        self.lab = re.compile(rf"{re.escape(lab)}(?=\d{{5}}|\D|$)|lab[ _-]?\d\d?(?!\d)", re.IGNORECASE)
+        self.lab = re.compile(
+            rf"{re.escape(lab)}(?=\d{{5}}|\D|$)|lab[ _-]?\d\d?(?!\d)", re.IGNORECASE
+        )
         # The ids found below each folder: those in notebooks' names, and those in subfolders'.
         self.file_ids: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
         self.folder_ids: dict[tuple[str, ...], set[str]] = defaultdict(set)
@@ -46,7 +52,9 @@ class Identifier:
                 continue
             ids = [self._clear_id(part) for part in upload.parts]
             for depth in range(1, len(ids)):
-                self.folder_ids[upload.parts[:depth]].update(i.casefold() for i in ids[depth:-1] if i)
+                self.folder_ids[upload.parts[:depth]].update(
+                    i.casefold() for i in ids[depth:-1] if i
+                )
                 if ids[-1]:
                     self.file_ids[upload.parts[:depth]][ids[-1].casefold()] = ids[-1]
             if ids[-1] and (number := lms_number(upload)):
@@ -62,7 +70,9 @@ class Identifier:
             by_lms = self._folder_id(upload, in_file if is_notebook else "")
         if by_lms:
             if is_notebook and in_file and self.roster.key(in_file) != self.roster.key(by_lms):
-                return Owner(by_lms, f"the LMS filed it under {by_lms}, but its name says {in_file}")
+                return Owner(
+                    by_lms, f"the LMS filed it under {by_lms}, but its name says {in_file}"
+                )
             return Owner(by_lms, named_in_file=bool(in_file))
         siblings = self.lms_ids.get(number, set())
         if in_file and (is_notebook or not siblings):
@@ -75,11 +85,15 @@ class Identifier:
             return Owner(loose, named_in_file=True)
         if number:
             listed = self.roster.find(number)
-            return Owner(number, "" if listed else "the id may be the LMS's number, not the student's")
+            return Owner(
+                number, "" if listed else "the id may be the LMS's number, not the student's"
+            )
         for depth in range(len(upload.parts) - 1, 0, -1) if is_notebook else ():
             shared = self.file_ids[upload.parts[:depth]] or self.folder_ids[upload.parts[:depth]]
             if not shared and (loose := self._loose_id(upload.parts[depth - 1], after_lab=False)):
-                return Owner(loose, "" if self.roster.find(loose) else "the id is just a folder's name")
+                return Owner(
+                    loose, "" if self.roster.find(loose) else "the id is just a folder's name"
+                )
         return None
 
     def _folder_id(self, upload: Upload, in_file: str) -> str:
@@ -89,9 +103,13 @@ class Identifier:
             if not (found := self._clear_id(folder[-1])):
                 continue
             inside = self.file_ids[folder].keys() | self.folder_ids[folder]
-            personal = found.casefold() in inside or len(inside) <= 1 and not self.folder_ids[folder]
+            personal = (
+                found.casefold() in inside or len(inside) <= 1 and not self.folder_ids[folder]
+            )
             comparable = len(found) == len(in_file) or not in_file
-            if self.roster.find(found) or (personal and comparable and not self.roster.find(in_file)):
+            if self.roster.find(found) or (
+                personal and comparable and not self.roster.find(in_file)
+            ):
                 return found
             if personal and comparable and found.casefold() == in_file.casefold():
                 return found

@@ -83,7 +83,14 @@ class Intake:
             upload, owner = files[index]
             moment = self._file_time(upload)[0]
             when = moment.timestamp() if moment else 0
-            return contents[index], not owner.doubt, when, owner.named_in_file, copy_number(upload), index
+            return (
+                contents[index],
+                not owner.doubt,
+                when,
+                owner.named_in_file,
+                copy_number(upload),
+                index,
+            )
 
         best = max(range(len(files)), key=rank)
         upload, owner = files[best]
@@ -105,10 +112,14 @@ class Intake:
         others = [index for index in range(len(files)) if index != best]
         for index in others:
             reason = files[index][0].problem or "another file was chosen"
-            self.ignored.append((files[index][0].path, f"{reason}; {submission.student_id} has {upload.path}"))
+            self.ignored.append(
+                (files[index][0].path, f"{reason}; {submission.student_id} has {upload.path}")
+            )
         rivals = [files[index][0].path for index in others if contents[index] > NOT_A_NOTEBOOK]
         if rivals:
-            submission.notes.append(f"{len(rivals) + 1} files; chose this over {', '.join(rivals[:5])}")
+            submission.notes.append(
+                f"{len(rivals) + 1} files; chose this over {', '.join(rivals[:5])}"
+            )
         # Two students' folders with one id: somebody may have typed another's.
         strangers = [
             files[index][0]

@@ -24,7 +24,9 @@ def released_files(course: Course) -> dict[str, bytes]:
         for path in sorted(folder.glob("*.ipynb"))
         if f'"released_as": "{path.name}"'.encode() in path.read_bytes()
     ]
-    return {path.name: path.read_bytes() for path in notebooks + [folder / n for n in STUDENT_FILES]}
+    return {
+        path.name: path.read_bytes() for path in notebooks + [folder / n for n in STUDENT_FILES]
+    }
 
 
 def start(course: Course, folder: Path) -> list[str]:

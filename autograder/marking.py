@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import w2vlab
@@ -13,7 +13,7 @@ from autograder.marks import Mark, Result
 from autograder.program import CLASS_NAME, Notebook, Program
 from autograder.reference import load_bands
 from autograder.report_marks import judge_report, results_in
-from autograder.retraining import GRADING, grading_corpus
+from autograder.retraining import grading_corpus, job_plan
 from autograder.sandbox import Outcome, run_job
 from autograder.sources import assignment, column_of, grade_cells, grade_id
 from w2vlab import LabError
@@ -25,7 +25,9 @@ _MARKING_CODE = ["marking", "program", "runner", "sandbox", "retraining", "marks
 
 
 class Marker:
-    def __init__(self, course: Course, seed: int = GRADER_SEED, private: tuple[Path, ...] = ()) -> None:
+    def __init__(
+        self, course: Course, seed: int = GRADER_SEED, private: tuple[Path, ...] = ()
+    ) -> None:
         self.limits, self.seed = course.settings.limits, seed
         self.private = (course.root / "solutions", *private)
         self.bands, self.ids = load_bands(course), grading_corpus().ids
@@ -37,7 +39,9 @@ class Marker:
 
     def fingerprint(self) -> str:
         """Changes whenever the same upload might earn other credit."""
-        files = [path for name in _MARKING_CODE for path in Path(__file__).parent.glob(f"{name}.py")]
+        files = [
+            path for name in _MARKING_CODE for path in Path(__file__).parent.glob(f"{name}.py")
+        ]
         files += Path(w2vlab.__file__).parent.rglob("*.py")
         questions = {column: cell.source for column, cell in self.questions.items()}
         facts = [self.bands, questions, self.limits.model_dump(), self.seed]
@@ -74,7 +78,9 @@ class Marker:
         best = max(results, key=_credit)
         if len(answers) > 1:
             cell = (best.class_cell or 0) + 1
-            best.notes.append(f"{len(answers)} versions of the class; marked the one in cell {cell}")
+            best.notes.append(
+                f"{len(answers)} versions of the class; marked the one in cell {cell}"
+            )
         if best is not results[0]:
             best.marks["model"].review = "an earlier version of the class beat the last one"
         if (name := answers[results.index(best)].name) != CLASS_NAME:
@@ -90,10 +96,10 @@ class Marker:
 
     def _run(self, program: Program) -> Outcome:
         """A statement that hangs or ends the process is dropped, and the rest get another try."""
-        plan = asdict(program) | {"seed": self.seed, "recipe": asdict(GRADING)}
+        plan = job_plan(program, self.seed)
         for _ in range(RETRIES):
             outcome = run_job(plan, self.ids, self.limits, self.private)
-            culprit = outcome.messages.get("statement")
+            culprit = outcome.messages.get("statement", -1)
             if not (outcome.stopped and culprit in range(len(plan["statements"]))):
                 break
             if not program.name and culprit == len(plan["statements"]) - 1:
@@ -113,7 +119,9 @@ class Marker:
 
 def _without_answer(notebook: Notebook, blank: bool) -> Result:
     if error := notebook.syntax_error():
-        return no_class_marks(f"Your class has a syntax error: {error}", "syntax error in the class")
+        return no_class_marks(
+            f"Your class has a syntax error: {error}", "syntax error in the class"
+        )
     if any(s.imports and _TENSORFLOW.search(s.source) for s in notebook.statements):
         return _tensorflow()
     if blank:

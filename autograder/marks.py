@@ -1,7 +1,7 @@
 """What the judges give back."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -32,4 +32,4 @@ class Result:
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Result":
         marks = {column: Mark(**mark) for column, mark in saved["marks"].items()}
-        return cls(**(saved | {"marks": marks}))
+        return replace(cls(**saved), marks=marks)

@@ -36,9 +36,17 @@ def feedback_page(
 ) -> str:
     """`cache` is a path stem for this result's figures, which are slow to draw."""
     outputs = [output for cell in cells for output in cell.outputs]
-    lists = [o for o in outputs if isinstance(r := o.get(RESULT_TYPE), dict) and r.get("kind") == "neighbors"]
+    lists = [
+        o
+        for o in outputs
+        if isinstance(r := o.get(RESULT_TYPE), dict) and r.get("kind") == "neighbors"
+    ]
     if not lists:
-        lists = [o for o in outputs if re.search("nearest|neighbo", o.get("text/plain", ""), re.IGNORECASE)]
+        lists = [
+            o
+            for o in outputs
+            if re.search("nearest|neighbo", o.get("text/plain", ""), re.IGNORECASE)
+        ]
     figures = cache.with_suffix(".figures")
     if result.marks and not figures.exists():
         write_text(figures, "\n".join(_curve_figures(result, cells, bands)))
@@ -56,7 +64,9 @@ def feedback_page(
     )
 
 
-def class_page(rows: list[Row], ignored: list[tuple[str, str]], course: Course, warnings: list[str]) -> str:
+def class_page(
+    rows: list[Row], ignored: list[tuple[str, str]], course: Course, warnings: list[str]
+) -> str:
     totals = [row.total for row in rows if row.total is not None]
     mistakes = Counter(kind for row in rows for kind in set(map(_kind_of, row.faults)))
     return _TEMPLATES.get_template("class.html").render(
@@ -82,7 +92,9 @@ def _curve_figures(result: Result, cells: list[Cell], bands: dict[str, Any]) -> 
         title, band = "Your class in our short run (corpus: sample)", bands["grading"]
         ours = _over_band(title, band["steps"], result.losses, band, CURVE_MARGIN)
     for record in reversed(results_in(cells)):
-        if record.get("kind") == "curve" and (band := bands["corpora"].get(str(record.get("corpus")))):
+        if record.get("kind") == "curve" and (
+            band := bands["corpora"].get(str(record.get("corpus")))
+        ):
             title = f"Your own run (corpus: {record['corpus']})"
             try:
                 own = _over_band(title, record["steps"], record["losses"], band, REPORT_MARGIN)
@@ -98,7 +110,9 @@ def _over_band(title: str, steps: Any, losses: Any, band: dict[str, Any], margin
     if not (losses > 0).all():
         axes.set(yscale="linear", ylabel="mean loss")
     label = "accepted band"
-    axes.fill_between(band["steps"], *widened(band, margin), color=ORANGE, alpha=0.4, lw=0, label=label)
+    axes.fill_between(
+        band["steps"], *widened(band, margin), color=ORANGE, alpha=0.4, lw=0, label=label
+    )
     axes.plot(steps[:5_000], losses[:5_000], "o-", color=BLUE, markersize=3, label="yours")
     axes.legend()
     return png_text(figure)

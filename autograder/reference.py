@@ -12,9 +12,10 @@ from tqdm import tqdm
 
 from autograder import retraining
 from autograder.course import Course
-from autograder.program import Notebook, Program
+from autograder.program import CLASS_NAME, Notebook, Program
 from autograder.retraining import GRADING, grading_corpus
 from autograder.sources import assignment
+from autograder.synthetic.answers import RIGHT
 from w2vlab import LabError, recipes
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.files import replacing
@@ -22,7 +23,9 @@ from w2vlab.plots import published_curve
 from w2vlab.saved import read_cells
 
 CURVES_FILE = Path(__file__).with_name("reference_curves.json")
-GRADING_SEEDS, CORPUS_SEEDS = 12, 5
+GRADING_SEEDS, CORPUS_SEEDS = 6, 5
+# Right answers draw their noise in several ways, and each way has its own curve.
+OTHER_SAMPLERS = ["with replacement", "per pair, with replacement", "per pair, distinct"]
 # The published losses are a reference only while the recipe is the one that made them.
 PUBLISHED_RECIPE = recipes.Recipe(50_000, 512, 256, 512, 80_000, 2_000, 2, 1.0, 0.1, False)
 
@@ -39,9 +42,13 @@ def reference_program(course: Course) -> Program:
 
 def reference_class(course: Course) -> type:
     """The class from the solved assignment, which is the only copy of it."""
-    program, namespace = reference_program(course), {"__name__": "reference"}
-    exec("\n".join(program.statements), namespace)
-    return namespace[program.name]  # type: ignore[return-value]
+    return _class_in(_solution_text(course))
+
+
+def _class_in(source: str) -> type:
+    namespace: dict[str, Any] = {"__name__": "reference"}
+    exec(source, namespace)
+    return namespace[CLASS_NAME]
 
 
 def curves_file(course: Course) -> Path:
@@ -56,13 +63,13 @@ def load_bands(course: Course) -> Bands:
     bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
     solution = _solution_text(course)
     if bands.get("grading", {}).get("made_from") != _grading_fingerprint(solution):
-        raise _stale("w2vlab reference")
+        raise _stale()
     for name, band in bands["corpora"].items():
         if band["made_from"] != _fingerprint(solution, recipes.recipe_for(band["words"])):
-            raise _stale("w2vlab reference" + f" --corpus {name}" * (name != "sample"))
+            raise _stale(name)
     if "text8" not in bands["corpora"]:
         if recipes.LECTURE != PUBLISHED_RECIPE:
-            raise _stale("w2vlab reference --corpus text8")
+            raise _stale("text8")
         steps, losses = published_curve()
         bands["corpora"]["text8"] = {"steps": steps, "low": losses, "high": losses}
     return bands
@@ -94,18 +101,21 @@ def build_model(model_class: type, corpus: Corpus, seed: int) -> Any:
 
 
 def _grading_band(model_class: type, seeds: int) -> dict[str, Any]:
-    from autograder.runner import observe_training
+    from autograder.runner import HANDOUT_IMPORTS, observe_training
 
+    classes = [model_class, *(_class_in(HANDOUT_IMPORTS + RIGHT[name]) for name in OTHER_SAMPLERS)]
     runs = [
-        observe_training(model_class, grading_corpus().ids, GRADING, 1_000 + seed)
-        for seed in tqdm(range(seeds), "grading band")
+        observe_training(one, grading_corpus().ids, GRADING, 1_000 + number)
+        for number, one in enumerate(tqdm(classes * seeds, "grading band"))
     ]
     for run in runs:
         if "losses" not in run:
             raise LabError(f"The reference solution does not train. {run.get('error', '')}")
     scores = [retraining.neighbor_score(retraining.neighbor_lists(r["embedding"])) for r in runs]
     steps = range(GRADING.report_every, GRADING.steps + 1, GRADING.report_every)
-    return _band(list(steps), [run["losses"] for run in runs]) | {"neighbors": round(min(scores), 3)}
+    return _band(list(steps), [run["losses"] for run in runs]) | {
+        "neighbors": round(min(scores), 3)
+    }
 
 
 def _corpus_band(model_class: type, corpus: Corpus, seeds: int) -> dict[str, Any]:
@@ -117,7 +127,7 @@ def _corpus_band(model_class: type, corpus: Corpus, seeds: int) -> dict[str, Any
 
 def _band(steps: list[int], curves: list[list[float]]) -> dict[str, Any]:
     low, high = np.min(curves, 0).round(3).tolist(), np.max(curves, 0).round(3).tolist()
-    return {"steps": steps, "low": low, "high": high, "seeds": len(curves)}
+    return {"steps": steps, "low": low, "high": high, "runs": len(curves)}
 
 
 def _solution_text(course: Course) -> str:
@@ -138,9 +148,11 @@ def _fingerprint(solution: str, recipe: recipes.Recipe) -> str:
     return hashlib.sha256(repr((code, asdict(recipe), noise)).encode()).hexdigest()[:16]
 
 
-def _stale(command: str) -> LabError:
+def _stale(corpus: str = "sample") -> LabError:
+    option, variable = (
+        ("", "") if corpus == "sample" else (f" --corpus {corpus}", f" CORPUS={corpus}")
+    )
     return LabError(
         "The reference curves are stale: the solution or a hyperparameter has changed since they "
-        f"were made. Regenerate them with:\n    {command}\n"
-        f"(In a checkout: make reference{command.removeprefix('w2vlab reference').replace('--corpus ', 'CORPUS=')})"
+        f"were made. Regenerate them with `make reference{variable}` (or `w2vlab reference{option}`)."
     )

@@ -36,9 +36,14 @@ def generate(course: Course) -> dict[str, bytes]:
         _run_nbgrader(temporary, course.name)
         for path in sorted(Path(temporary, "release", course.name).glob("*.ipynb")):
             notebook = nbformat.read(path, as_version=4)
-            notebook.metadata = {"kernelspec": notebook.metadata.kernelspec, "released_as": path.name}
+            notebook.metadata = {
+                "kernelspec": notebook.metadata.kernelspec,
+                "released_as": path.name,
+            }
             for cell in notebook.cells:
-                if path.stem == course.name and re.search("^raise NotImp", cell.source, re.MULTILINE):
+                if path.stem == course.name and re.search(
+                    "^raise NotImp", cell.source, re.MULTILINE
+                ):
                     cell.metadata.tags = ["nbval-raises-exception"]
             files[path.name] = (nbformat.writes(notebook) + "\n").encode()
     for name in STUDENT_FILES:
@@ -88,7 +93,10 @@ def release(course: Course, solved: bytes | None = None) -> Path:
         for path, data in wanted.items():
             written.enter_context(replacing(path)).write_bytes(data)
     for path in folder.glob("*.ipynb"):
-        if path not in wanted and f'"released_as": {json.dumps(path.name)}'.encode() in path.read_bytes():
+        if (
+            path not in wanted
+            and f'"released_as": {json.dumps(path.name)}'.encode() in path.read_bytes()
+        ):
             path.unlink()  # last term's name; anything else here is somebody's own work
     return archive
 

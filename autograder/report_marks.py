@@ -41,7 +41,7 @@ def results_in(cells: list[Cell]) -> list[dict[str, Any]]:
 
 def judge_report(results: list[dict[str, Any]], bands: dict[str, Any], attempted: bool) -> Mark:
     """If the student `attempted` the lab, a missing part may be there in a form we cannot read."""
-    mark, doubts = Mark(), []
+    mark, doubts = Mark(), list[str]()
     for kind, share in SHARES.items():
         records = [record for record in results if record.get("kind") == kind]
         if not records:

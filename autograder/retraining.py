@@ -1,11 +1,13 @@
 """The short training run that every class gets, and the marks for its curve and neighbours."""
 
 import functools
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from autograder.marks import Mark
+from autograder.program import Program
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.recipes import Recipe
 from w2vlab.vectors import WordVectors
@@ -15,12 +17,12 @@ GRADING = Recipe(
     embed_size=32,
     num_sampled=32,
     batch_size=256,
-    steps=3_000,
+    steps=2_000,
     report_every=200,
     shuffle=True,
 )
-# Right samplers differ a little from the reference's, so its band is widened by this share.
-CURVE_MARGIN = 0.06
+# The band holds a limited number of seeds, so it is widened by this share.
+CURVE_MARGIN = 0.1
 # Of the lowest reference run's neighbour score: full marks from here up, and none below there.
 NEIGHBORS_FULL, NEIGHBORS_NONE = 0.7, 0.15
 
@@ -40,6 +42,11 @@ WORD_GROUPS = [
 @functools.cache
 def grading_corpus() -> Corpus:
     return load_corpus("sample", GRADING.vocabulary_size)
+
+
+def job_plan(program: Program, seed: int) -> dict[str, Any]:
+    """All that the runner is told."""
+    return asdict(program) | {"seed": seed, "recipe": asdict(GRADING)}
 
 
 def neighbor_lists(embedding: Any) -> dict[str, list[str]]:

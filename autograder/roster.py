@@ -71,22 +71,32 @@ def read_roster(path: Path) -> Roster:
             )
         if re.fullmatch(r"\d{1,3}([,.' ]\d{3})+", student_id):
             student_id = re.sub(r"\D", "", student_id)
-        if not student_id or _plain(student_id) in (*HEADERS["id"].split(), "total") or row[0][:1] == "#":
+        if (
+            not student_id
+            or _plain(student_id) in (*HEADERS["id"].split(), "total")
+            or row[0][:1] == "#"
+        ):
             roster.warnings.append(f"{path.name}, line {line}: skipped, as it has no student id.")
             continue
         if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,39}", student_id, re.ASCII):
             if sum(map(bool, row)) == 1 and " " in student_id and len(columns) > 1:
                 roster.warnings.append(f"{path.name}, line {line}: skipped as a remark.")
                 continue
-            raise LabError(f"{path}, line {line}: {student_id!r} is not an id (letters and digits).")
+            raise LabError(
+                f"{path}, line {line}: {student_id!r} is not an id (letters and digits)."
+            )
         written = value(row, "time")
         try:
-            moment = None if written.lower() in NO_TIME else parse_time(written, day_first=day_first)
+            moment = (
+                None if written.lower() in NO_TIME else parse_time(written, day_first=day_first)
+            )
         except ValueError as error:
             raise LabError(f"{path}, line {line}: {error}.") from None
         student = Student(student_id, value(row, "name"), moment)
         if roster.students.setdefault(student_id.casefold(), student) != student:
-            raise LabError(f"{path}, line {line}: {student_id} is listed twice, with other details.")
+            raise LabError(
+                f"{path}, line {line}: {student_id} is listed twice, with other details."
+            )
         if number := re.search(r"\d+", value(row, "lms")):
             roster.lms_numbers[number[0]] = student_id
     if not roster.students:
@@ -124,7 +134,9 @@ def _table(path: Path) -> tuple[list[tuple[int, list[str]]], dict[str, int]]:
 
 def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    rows = ((reader.line_num, [unicodedata.normalize("NFKC", c).strip() for c in row]) for row in reader)
+    rows = (
+        (reader.line_num, [unicodedata.normalize("NFKC", c).strip() for c in row]) for row in reader
+    )
     return [(line, row) for line, row in rows if any(row)]
 
 

@@ -2,11 +2,12 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from autograder.course import COLUMNS, Course
+from autograder.course import Course
 from autograder.gradebook import Entry
 from autograder.intake import Submission
 from autograder.marks import Result
@@ -67,7 +68,6 @@ def make_row(submission: Submission, result: Result, entry: Entry, course: Cours
 def grade_table(rows: list[Row], course: Course) -> list[list[Value]]:
     header = ["student_id", "status", "total", *course.points]
     header += ["late_penalty", "submitted_at", "review", "notes", "comments", "name", "file"]
-    assert tuple(header[3:7]) == COLUMNS
     table: list[list[Value]] = [list(header)]
     for row in rows:
         submission, marked = row.submission, row.total is not None
@@ -89,10 +89,13 @@ def grade_table(rows: list[Row], course: Course) -> list[list[Value]]:
     return table
 
 
-def write_csv(path: Path, table: list[list[Value]]) -> None:
+def write_csv(path: Path, table: Sequence[Sequence[Value]]) -> None:
     try:
         # Excel reads a CSV as UTF-8 only if it starts with a byte order mark.
-        with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        with (
+            replacing(path) as scratch,
+            scratch.open("w", encoding="utf-8-sig", newline="") as file,
+        ):
             csv.writer(file).writerows([_csv_text(value) for value in row] for row in table)
     except PermissionError:
         raise LabError(f"Cannot write {path}. Close it in Excel, and run this again.") from None
@@ -108,7 +111,9 @@ def write_xlsx(path: Path, table: list[list[Value]]) -> None:
         for number, row in enumerate(table):
             # write_row would still take {=...} for a formula.
             for column, value in enumerate(row):
-                (sheet.write_string if isinstance(value, str) else sheet.write)(number, column, value)
+                (sheet.write_string if isinstance(value, str) else sheet.write)(
+                    number, column, value
+                )
         sheet.freeze_panes(1, 1)
         sheet.autofit()
 

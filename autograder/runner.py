@@ -82,24 +82,16 @@ def observe_training(
 
 
 class Job:
-    """One program from a notebook, and the file to which its observations are appended."""
+    """One program from a notebook. `send` takes each message for the grader."""
 
-    def __init__(self, folder: Path) -> None:
-        self.plan = json.loads((folder / "job.json").read_text(encoding="utf-8"))
-        self.ids = np.load(folder / "ids.npy")
-        self.channel = os.fdopen(os.dup(1), "w")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        os.dup2(1, 2)
-        self.last_sent = 0.0
-
-    def send(self, **message: Any) -> None:
-        self.channel.write(json.dumps(message) + "\n")
-        self.channel.flush()
-        self.last_sent = time.monotonic()
+    def __init__(self, plan: dict[str, Any], ids: np.ndarray, send: Callable[..., None]) -> None:
+        self.plan, self.ids, self.send, self.seed = plan, ids, send, plan["seed"]
+        self.last_beat = 0.0
 
     def heartbeat(self) -> None:
-        if time.monotonic() - self.last_sent > 0.2:
+        if time.monotonic() - self.last_beat > 0.2:
             self.send()
+            self.last_beat = time.monotonic()
 
     def define(self, problem: Problem) -> tuple[dict[str, Any], list[Observations | None]]:
         """Run the statements, with the settings held at the problem's values throughout."""
@@ -129,27 +121,42 @@ class Job:
         model_class = namespace.get(self.plan["name"])
         seen = look(model_class) if isinstance(model_class, type) else {"error": "NameError"}
         first_error = next(filter(None, errors), None)
-        return first_error if first_error and seen.get("error", "").startswith("NameError") else seen
-
-    def run(self) -> None:
-        seed, recipe = self.plan["seed"], Recipe(**self.plan["recipe"])
-        for name, text in self.plan["files"].items():
-            Path(name).write_text(text, encoding="utf-8")
-        sys.path.append(str(Path.cwd()))
-        _make_repeatable(seed)
-        self.send(started=True)
-        if not self.plan["name"]:
-            self.send(test={"passed": self.define(small_problem(seed))[1][-1] is None})
-            return
-        beat = self.heartbeat
-        model = self.observe(small_problem(seed), lambda cls: observe_model(cls, seed, beat))
-        self.send(model=model)
-        self.send(
-            training=self.observe(
-                training_problem(self.ids, recipe, seed),
-                lambda cls: observe_training(cls, self.ids, recipe, seed, beat),
-            )
+        return (
+            first_error if first_error and seen.get("error", "").startswith("NameError") else seen
         )
+
+    def observe_model(self) -> Observations:
+        problem = small_problem(self.seed)
+        return self.observe(problem, lambda cls: observe_model(cls, self.seed, self.heartbeat))
+
+    def observe_training(self) -> Observations:
+        arguments = (self.ids, Recipe(**self.plan["recipe"]), self.seed)
+        problem = training_problem(*arguments)
+        return self.observe(problem, lambda cls: observe_training(cls, *arguments, self.heartbeat))
+
+
+def main(folder: Path) -> None:
+    # Messages keep the real stdout. Whatever the student's code prints goes nowhere.
+    channel = os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    os.dup2(1, 2)
+
+    def send(**message: Any) -> None:
+        print(json.dumps(message), file=channel, flush=True)
+
+    plan = json.loads((folder / "job.json").read_text(encoding="utf-8"))
+    job = Job(plan, np.load(folder / "ids.npy"), send)
+    for name, text in plan["files"].items():
+        Path(name).write_text(text, encoding="utf-8")
+    sys.path.append(str(Path.cwd()))
+    _make_repeatable(job.seed)
+    send(started=True)
+    if plan["name"]:
+        send(model=job.observe_model())
+        send(training=job.observe_training())
+    else:
+        _, errors = job.define(small_problem(job.seed))
+        send(test={"passed": errors[-1] is None})
 
 
 def _make_repeatable(seed: int) -> None:
@@ -157,11 +164,11 @@ def _make_repeatable(seed: int) -> None:
     torch.set_num_threads(1)
     torch.backends.mps.is_available = lambda: False  # type: ignore[assignment]
     seeds, make_generator = np.random.SeedSequence(seed), np.random.default_rng
-    np.random.default_rng = lambda seed=None: make_generator(  # type: ignore[assignment, misc]
+    np.random.default_rng = lambda seed=None: make_generator(
         seeds.spawn(1)[0] if seed is None else seed
     )
 
 
 if __name__ == "__main__":
-    Job(Path(sys.argv[1])).run()
+    main(Path(sys.argv[1]))
     os._exit(0)  # threads and exit hooks of the student's must not keep us waiting

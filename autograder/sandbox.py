@@ -163,7 +163,9 @@ def _watch(process: "subprocess.Popen[bytes]", limits: Limits) -> Outcome:
                 if "started" not in outcome.messages:
                     if outcome.stopped or now - began > START_SECONDS:
                         details = received[-2000:].decode(errors="replace")
-                        raise LabError(f"The sandbox did not start, so nobody was marked:\n{details}")
+                        raise LabError(
+                            f"The sandbox did not start, so nobody was marked:\n{details}"
+                        )
                 elif len(received) > MAX_OBSERVATION_BYTES:
                     outcome.stopped = "it sent too much output"
                 elif now - heard > limits.stall_seconds:

@@ -26,7 +26,13 @@ def build_site(course: Course, out: Path, corpus: str) -> Path:
             write_html(notebook, out / page)
     archive = f"{course.name}-student.zip"
     (out / archive).write_bytes(student_zip(files))
-    contents = [f"# {course.name}: Word2Vec", "", *links, "", f"To run them, get [{archive}]({archive})."]
+    contents = [
+        f"# {course.name}: Word2Vec",
+        "",
+        *links,
+        "",
+        f"To run them, get [{archive}]({archive}).",
+    ]
     index = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("\n".join(contents))])
     write_html(index, out / "index.html")
     return out / "index.html"

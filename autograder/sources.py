@@ -47,7 +47,9 @@ def source_notebooks(course: Course) -> dict[str, NotebookNode]:
         _fill(notebook, course)
         notebooks[course.name if is_assignment else path.stem] = notebook
     if course.name not in notebooks:
-        raise LabError(f"No notebook in {course.root / 'solutions'} has a cell with the id `model`.")
+        raise LabError(
+            f"No notebook in {course.root / 'solutions'} has a cell with the id `model`."
+        )
     return notebooks
 
 
@@ -81,7 +83,9 @@ def _fill(notebook: NotebookNode, course: Course) -> None:
         cell.source = fill_text(cell.source, course)
         unknown = re.search(r"(?<![\w}^\\])\{\{\w+\}\}", cell.source)  # but not LaTeX's braces
         if unknown and cell.cell_type == "markdown":
-            raise LabError(f"{unknown[0]} is not a placeholder. Use {', '.join(_term_values(course))}.")
+            raise LabError(
+                f"{unknown[0]} is not a placeholder. Use {', '.join(_term_values(course))}."
+            )
 
 
 def _term_values(course: Course) -> dict[str, str]:
@@ -94,7 +98,9 @@ def _term_values(course: Course) -> dict[str, str]:
     total = f"| **Total** | | **{sum(course.points.values()):g}** |"
     policy = "There is no automatic penalty for late work."
     if late.percent_per_day and late.max_percent:
-        policy = f"Late work loses {late.percent_per_day:g}% of its mark for each day or part of a day"
+        policy = (
+            f"Late work loses {late.percent_per_day:g}% of its mark for each day or part of a day"
+        )
         policy += f", at most {late.max_percent:g}%." if late.max_percent < 100 else "."
         if late.grace_minutes:
             policy += f" The first {late.grace_minutes:g} minutes are free."

@@ -7,7 +7,9 @@ from datetime import datetime, time
 from dateutil import parser
 
 
-def parse_time(text: str, default_time: time | None = None, day_first: bool | None = None) -> datetime:
+def parse_time(
+    text: str, default_time: time | None = None, day_first: bool | None = None
+) -> datetime:
     """Raises ValueError, with the cause, unless `text` names exactly one moment."""
     cleaned = _without_chinese(text.strip())
     year_first = bool(re.match(r"\d{4}", cleaned))
@@ -31,7 +33,9 @@ def parse_time(text: str, default_time: time | None = None, day_first: bool | No
     if moment != readings[0][1]:
         raise ValueError(f"{text!r} needs a year, month, day and time, as in 2026-10-21 23:59")
     if moment != readings[-1][0]:
-        raise ValueError(f"{text!r} could be day first or month first; write it as 2026-10-21 23:59")
+        raise ValueError(
+            f"{text!r} could be day first or month first; write it as 2026-10-21 23:59"
+        )
     if default_time and not re.search(r"\d:\d|\d\s*[ap]\.?m", cleaned, re.IGNORECASE):
         return datetime.combine(moment.date(), default_time)
     return moment

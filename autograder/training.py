@@ -9,7 +9,9 @@ from w2vlab.training import Run, train
 from w2vlab.vectors import WordVectors
 
 
-def train_recipe(recipe: str, source: str | None, out: Path, seed: int, course_file: Path | None) -> None:
+def train_recipe(
+    recipe: str, source: str | None, out: Path, seed: int, course_file: Path | None
+) -> None:
     out.mkdir(parents=True, exist_ok=True)
     # Without --corpus this acts as a notebook does. A corpus that was named is never swapped.
     if recipe == "fast":
@@ -22,7 +24,9 @@ def train_recipe(recipe: str, source: str | None, out: Path, seed: int, course_f
         corpus = load_corpus(source, fallback=source is None)
         print(f"{corpus}\n{corpus.recipe}", flush=True)
         vectors, run = _train_lecture(corpus, out / "checkpoint.pt", seed, course_file)
-    points = "".join(f"{step},{loss:.4f}\n" for step, loss in zip(run.steps, run.losses, strict=True))
+    points = "".join(
+        f"{step},{loss:.4f}\n" for step, loss in zip(run.steps, run.losses, strict=True)
+    )
     with replacing(out / "curve.csv") as scratch:
         scratch.write_text(f"step,loss\n{points}", encoding="utf-8")
     save_word2vec(vectors, out / "vectors.bin")
@@ -31,7 +35,9 @@ def train_recipe(recipe: str, source: str | None, out: Path, seed: int, course_f
     print(f"{run}\nWrote {out / 'curve.csv'} and {out / 'vectors.bin'}.")
 
 
-def _train_lecture(corpus: Corpus, checkpoint: Path, seed: int, course_file: Path | None) -> tuple[WordVectors, Run]:
+def _train_lecture(
+    corpus: Corpus, checkpoint: Path, seed: int, course_file: Path | None
+) -> tuple[WordVectors, Run]:
     from autograder.course import load_course
     from autograder.reference import build_model, reference_class
     from w2vlab.selfcheck.probe import find_weights

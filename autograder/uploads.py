@@ -61,12 +61,16 @@ class Unpacker:
                 with source.open("rb") as file:
                     self._add_zip((), file, depth=1)
             except _DAMAGED as error:
-                raise LabError(f"{source} is not a complete zip ({error}). Download it again.") from None
+                raise LabError(
+                    f"{source} is not a complete zip ({error}). Download it again."
+                ) from None
         return self.uploads
 
     def _add_folder(self, root: Path, skip: Path) -> None:
         for folder, subfolders, names in os.walk(root):
-            subfolders[:] = sorted(name for name in subfolders if Path(folder, name).resolve() != skip)
+            subfolders[:] = sorted(
+                name for name in subfolders if Path(folder, name).resolve() != skip
+            )
             links = [name for name in subfolders if Path(folder, name).is_symlink()]
             for name in sorted(names + links):
                 path = Path(folder, name)
@@ -119,7 +123,9 @@ class Unpacker:
         elif not (NOTEBOOK_ENDING.search(names[-1]) or names[-1].endswith((".zip", TIME_FILE))):
             upload.problem = "it is not a notebook (.ipynb) or a .zip"
         elif names[-1].endswith(".zip") and depth >= self.limits.zip_depth:
-            upload.problem = f"the zip is nested deeper than limits.zip_depth ({self.limits.zip_depth})"
+            upload.problem = (
+                f"the zip is nested deeper than limits.zip_depth ({self.limits.zip_depth})"
+            )
         elif not names[-1].endswith(".zip") and size > self.limits.file_mb * 1e6:
             upload.problem = f"it is larger than limits.file_mb ({self.limits.file_mb:g} MB)"
         elif excess := self._excess(size, 0):
@@ -146,7 +152,10 @@ class Unpacker:
             upload.problem = f"it is damaged or locked ({str(error)[:200]})"
             return False
         if name.endswith(TIME_FILE):
-            upload.text, upload.ignored = content[:100].decode("utf-8-sig", "replace"), "a time file"
+            upload.text, upload.ignored = (
+                content[:100].decode("utf-8-sig", "replace"),
+                "a time file",
+            )
         else:
             upload.digest = hashlib.sha256(content).hexdigest()
             if not (path := self.store / f"{upload.digest}.ipynb").exists():

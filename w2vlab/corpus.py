@@ -75,7 +75,7 @@ def load_corpus(
     Words outside the `vocabulary_size` most frequent, or seen fewer than `min_count` times,
     become UNK. If text8 cannot be had, `fallback` goes on with the sample.
     """
-    name, path = _locate(str(source or chosen_corpus()), fallback)
+    name, path = locate(str(source or chosen_corpus()), fallback)
     words, counts, ids = _encode_once(text_files(path))
     if len(ids) == 0:
         raise LabError(f"{path} is empty: it has no words.")
@@ -98,7 +98,8 @@ def corpus_from_words(name: str, text: list[str], min_count: int = 1) -> Corpus:
     return _keep_frequent(name, words, counts, ids, 1 + int((counts[1:] >= min_count).sum()))
 
 
-def _locate(source: str, fallback: bool) -> tuple[str, Path]:
+def locate(source: str, fallback: bool) -> tuple[str, Path]:
+    """A corpus's name and file."""
     if source.lower() == "text8":
         try:
             return "text8", downloads.fetch(downloads.TEXT8)

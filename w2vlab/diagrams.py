@@ -15,7 +15,12 @@ def flow_diagram(boxes: list[tuple[str, str]], alt: str) -> None:
         axes.text(place, 0.1, title, ha="center", va="center", size=10.5)
         axes.text(place, -0.52, caption, ha="center", va="top", size=9.5, color="#333333")
         if place:
-            axes.annotate("", (place - 0.37, 0.1), (place - 0.63, 0.1), arrowprops={"arrowstyle": "-|>", "color": GREY})
+            axes.annotate(
+                "",
+                (place - 0.37, 0.1),
+                (place - 0.63, 0.1),
+                arrowprops={"arrowstyle": "-|>", "color": GREY},
+            )
     show(figure, alt)
 
 
@@ -36,6 +41,8 @@ def window_diagram(words: list[str], center: int, window: int) -> None:
         for place in context:
             bend = f"arc3,rad={0.4 if place > center else -0.4}"
             style = {"arrowstyle": arrow, "connectionstyle": bend, "color": BLUE}
-            axes.annotate("", (center + 0.1 * (place - center), 0.22), (place, 0.22), arrowprops=style)
+            axes.annotate(
+                "", (center + 0.1 * (place - center), 0.22), (place, 0.22), arrowprops=style
+            )
     others = ", ".join(words[place] for place in context)
     show(figure, f"CBOW has arrows from {others} to {words[center]}. Skip-gram has them reversed.")

@@ -29,7 +29,9 @@ def neighbor_map(vectors: WordVectors, query: str, k: int = 30) -> Any:
     ids = [vectors.id_of(word) for word in (*asked, *near)]
     x, y = PCA(2, random_state=0).fit_transform(vectors.unit(ids)).T.tolist()
     split, labelled = len(asked), {"mode": "markers+text", "textposition": "top center"}
-    figure = go.Figure(layout={"template": "simple_white", "height": 480, "margin": {"t": 60, "b": 20}})
+    figure = go.Figure(
+        layout={"template": "simple_white", "height": 480, "margin": {"t": 60, "b": 20}}
+    )
     figure.add_scatter(
         x=x[split:], y=y[split:], text=near[:LABELLED], name="neighbours", **labelled,
         hovertext=[f"{word}: cosine {cosine:.2f}" for word, cosine in zip(near, cosines, strict=True)],

@@ -94,7 +94,9 @@ def block_directions(
     borrow(to_outputs).sub_(push.mT @ inputs)
 
 
-def block_loss(vectors: torch.Tensor, band: torch.Tensor, noise_weight: torch.Tensor) -> torch.Tensor:
+def block_loss(
+    vectors: torch.Tensor, band: torch.Tensor, noise_weight: torch.Tensor
+) -> torch.Tensor:
     inputs, outputs = vectors.view(2, -1, BLOCK, vectors.shape[-1])
     noise_scores = inputs.view(-1, NOISE, vectors.shape[-1]) @ borrow(outputs).mT
     real = (softplus(-inputs @ outputs.mT) * band).sum()

@@ -24,7 +24,9 @@ def hand_in(student_id: str, lab: str | None = None, notebook: str | Path | None
     if student_id == "":
         print("When you are ready: save, type your student id between the quotes, and run this.")
         return
-    if not isinstance(student_id, str) or not re.fullmatch(r"[A-Za-z0-9]*\d[A-Za-z0-9]*", student_id):
+    if not isinstance(student_id, str) or not re.fullmatch(
+        r"[A-Za-z0-9]*\d[A-Za-z0-9]*", student_id
+    ):
         raise LabError('A student id is letters and digits between quotes, such as "111000001".')
     on_colab = "google.colab" in sys.modules and notebook is None
     path = Path(notebook or _open_notebook(lab))
@@ -61,7 +63,10 @@ def readiness(cells: list[Cell]) -> dict[str, str]:
     kinds = [result.get("kind") for result in results]
     words = {str(result.get("word")) for result in results if result.get("kind") == "neighbors"}
     checks = {
-        "Run from top to bottom": (all(a < b for a, b in itertools.pairwise([0, *numbers])), RUN_ALL),
+        "Run from top to bottom": (
+            all(a < b for a, b in itertools.pairwise([0, *numbers])),
+            RUN_ALL,
+        ),
         "No errors": (not errors, f"a cell ended with {''.join(errors[:1])[:200]}"),
         "Self-check": ("passes the self-check" in printed, "check_model(Word2Vec) has not passed."),
         "Learning curve": ("curve" in kinds, "call plot_curve(run) in task 2."),
@@ -90,7 +95,9 @@ def _unsaved(cells: list[Cell]) -> str:
 
 def _open_notebook(lab: str | None) -> Path:
     # JupyterLab and VS Code each say which file the kernel belongs to.
-    told = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", os.environ.get("JPY_SESSION_NAME"))
+    told = getattr(
+        sys.modules["__main__"], "__vsc_ipynb_file__", os.environ.get("JPY_SESSION_NAME")
+    )
     here = Path(Path(told or "").name)
     return here if here.is_file() else Path(f"{lab}.ipynb")
 

@@ -82,7 +82,9 @@ class LiveCurve:
             self.place.update({"text/plain": ""}, raw=True)
 
 
-def tsne_points(matrix: np.ndarray, perplexity: float = 30, seed: int = 0, metric: str = "cosine") -> np.ndarray:
+def tsne_points(
+    matrix: np.ndarray, perplexity: float = 30, seed: int = 0, metric: str = "cosine"
+) -> np.ndarray:
     """Two coordinates for each row, such that near rows land close together."""
     from sklearn.manifold import TSNE
 

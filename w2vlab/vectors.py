@@ -19,7 +19,7 @@ class WordVectors:
         matrix = getattr(matrix, "weight", matrix)
         if hasattr(matrix, "detach"):
             matrix = matrix.detach().float().cpu().numpy()
-        shape = getattr(matrix, "shape", ())
+        shape: Any = getattr(matrix, "shape", ())
         if len(shape) != 2 or shape[0] != len(corpus.words):
             raise LabError(
                 f"WordVectors needs the embedding matrix, with one row for each of the "

@@ -35,7 +35,11 @@ def write_demo_class(course: Course, solved: NotebookNode, folder: Path) -> tupl
     own_plots = with_answer(solved, RIGHT["with replacement"])
     for output in (output for cell in own_plots.cells for output in cell.get("outputs", [])):
         if "data" in output:
-            output.data = {kind: output.data[kind] for kind in ("image/png", "text/plain") if kind in output.data}
+            output.data = {
+                kind: output.data[kind]
+                for kind in ("image/png", "text/plain")
+                if kind in output.data
+            }
     hostile = RIGHT["nested layers, no arguments"] + "# %%\nimport os\nos._exit(1)\n"
     students = {
         "the solution": nbformat.writes(solved),

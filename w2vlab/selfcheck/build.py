@@ -88,7 +88,7 @@ def _arguments(model_class: type, values: dict[str, Any]) -> tuple[list[Any], di
     parameters = list(inspect.signature(model_class).parameters.values())
     known = {setting_named(parameter.name) for parameter in parameters}
     spare = [name for name in STUB_ARGUMENTS if name not in known]
-    positional, named = [], {}
+    positional, named = list[Any](), dict[str, Any]()
     for place, parameter in enumerate(parameters):
         if parameter.kind is parameter.VAR_POSITIONAL:
             return [*positional, *named.values(), *(values[name] for name in spare)], {}

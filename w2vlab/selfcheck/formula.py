@@ -101,7 +101,10 @@ def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
     for label, (name, offsets) in itertools.product((0, 1), corrections(problem).items()):
         unit = Term(name, offsets, label, 1.0)
         ratios = np.concatenate(
-            [one.slopes[one.only_noise] / unit.slope(one.scores)[one.only_noise] for one in evidence]
+            [
+                one.slopes[one.only_noise] / unit.slope(one.scores)[one.only_noise]
+                for one in evidence
+            ]
         )
         smallest = ratios[np.argmin(np.abs(ratios))]
         counts = (ratios / smallest).round()
@@ -118,12 +121,10 @@ def fit_real_term(evidence: list[Evidence], problem: Problem, noise: Term) -> Te
     sizes = [1 / batch, abs(noise.weight), 1, 1 / (batch * k), k / batch, 1 / (2 * batch)]
     offsets = corrections(problem)
     names = dict.fromkeys([noise.correction, *offsets])
-    terms = (
-        Term(name, offsets[name], label, sign * size)
-        for sign, label, size, name in itertools.product((1, -1), (1, 0), sizes, names)
-    )
+    weights = dict.fromkeys([*sizes, 0.0, *(-size for size in sizes)])  # the likeliest first
     fits = []
-    for term in itertools.chain(terms, [Term(noise.correction, noise.offsets, 1, 0.0)]):
+    for weight, label, name in itertools.product(weights, (1, 0), names):
+        term = Term(name, offsets[name], label, weight)
         if all(one.gradient_fits(term, noise) for one in evidence):
             if all(one.loss_error(term, noise) < RELATIVE_TOLERANCE for one in evidence):
                 return term

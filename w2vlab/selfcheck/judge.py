@@ -47,6 +47,8 @@ def judge_model(seen: dict[str, Any], seed: int) -> list[Part]:
     weights.settle(faults, 0.25)
     counts = noise_counts(seen["draws"], problem)
     noise.settle(noise_faults(counts, problem), 0.25 * bool(counts.any()))
+    if not counts.any():
+        return [weights, noise, *_trial_parts()]
     distinct = bool(counts.max() <= 1) if noise.passed else None
     return [weights, noise, *judge_trials(seen["trials"], problem, distinct)]
 

@@ -22,7 +22,7 @@ def observe_model(
     with lab_conditions(model_class, problem):
         try:
             weights = find_weights(model_class, problem)
-            if weights.outputs:
+            if weights.outputs and "shared" not in weights.faults:
                 seen["draws"] = _observe_draws(weights, problem, heartbeat)
                 seen["trials"] = observe_trials(weights, problem)
             seen["faults"] = sorted(weights.faults)
@@ -82,7 +82,7 @@ def _score_gradient(weights: Weights, trial: Trial) -> np.ndarray:
     independent, so it can be solved for. It shows the noise words, however they were drawn.
     """
     assert weights.outputs
-    return (weights.outputs.gradient() @ np.linalg.pinv(trial.inputs[trial.distinct_centers])).T
+    return (weights.outputs.gradient() @ trial.inverse_of_centers).T
 
 
 def _observe_draws(weights: Weights, problem: Problem, heartbeat: Callable[[], None]) -> list[Any]:

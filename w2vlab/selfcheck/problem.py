@@ -1,11 +1,12 @@
 """A small problem made from a seed, so that the probe and the judge agree on every number."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 HUGE_SCORE = 200.0  # exp(200) overflows in float32
-DRAW_CALLS = 1_000
+DRAW_CALLS = 700
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,13 @@ class Trial:
     outputs: np.ndarray
     bias: np.ndarray
 
-    @property
+    @cached_property
     def distinct_centers(self) -> np.ndarray:
         return np.unique(self.centers)
+
+    @cached_property
+    def inverse_of_centers(self) -> np.ndarray:
+        return np.linalg.pinv(self.inputs[self.distinct_centers])
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,67 @@
+# A thin front for the `w2vlab` command. Every target builds .venv first, if it has to.
+PYTHON ?= python3
+OUT ?= grading
+
+ifeq ($(CONDA_DEFAULT_ENV),w2vlab)
+BIN := $(CONDA_PREFIX)/bin
+READY := $(CONDA_PREFIX)/.w2vlab-installed
+else
+BIN := .venv/bin
+READY := .venv/.w2vlab-installed
+endif
+W2VLAB := "$(BIN)/python" -m autograder
+option = $(if $($(2)),--$(1) "$($(2))")
+
+.PHONY: help demo lab test lint test-browser release reference site grade formgrader bench
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
+
+demo: $(READY) ## run the lessons, the release and a synthetic class on the sample
+	$(W2VLAB) demo
+
+lab: $(READY) ## open the first lesson in JupyterLab, in a working copy under lab/
+	$(W2VLAB) lab
+
+test: lint ## ruff, mypy, pytest and nbval
+	"$(BIN)/python" -m pytest -n 2 --dist loadscope --nbval-lax --nbval-current-env solutions notebooks tests
+
+lint: $(READY)
+	"$(BIN)/python" -m ruff check .
+	"$(BIN)/python" -m ruff format --check .
+	"$(BIN)/python" -m mypy
+
+test-browser: $(READY) ## JupyterLab and the formgrader in Chromium
+	"$(BIN)/python" -m pytest -m browser tests
+
+release: $(READY) ## regenerate notebooks/ and the student zip
+	$(W2VLAB) release
+
+reference: $(READY) ## regenerate the reference curves [CORPUS=text8]
+	$(W2VLAB) reference $(call option,corpus,CORPUS)
+
+site: $(READY) ## build the lessons as a static site [CORPUS=text8]
+	$(W2VLAB) site $(call option,corpus,CORPUS)
+
+grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OUT=grading]
+	$(if $(SUBMISSIONS),,$(error Say what to grade: make grade SUBMISSIONS=download.zip))
+	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER)
+
+formgrader: $(READY) ## override marks and add comments [OUT=grading]
+	$(W2VLAB) formgrader --out "$(OUT)"
+
+bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading answers"]
+	"$(BIN)/python" -m benchmarks $(call option,corpus,CORPUS) $(PARTS)
+
+.venv/.w2vlab-installed: constraints.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' || { \
+	  echo "w2vlab needs Python 3.11, 3.12 or 3.13, but $(PYTHON) is: $$($(PYTHON) --version 2>&1)"; \
+	  echo "Install one of those and name it, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; \
+	  echo "Or use conda: conda env create -f environment.yml && conda activate w2vlab"; exit 1; }
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	@touch $@
+
+$(CONDA_PREFIX)/.w2vlab-installed: pyproject.toml
+	"$(BIN)/python" -m pip install --quiet --no-deps --editable .
+	@touch $@

@@ -1,0 +1,34 @@
+"""Run our own synthetic answers in this process. Never for a student's code: there is no sandbox."""
+
+import functools
+import json
+from typing import Any
+
+import torch
+
+from autograder.class_marks import judge_class
+from autograder.course import load_course
+from autograder.marks import Result
+from autograder.program import Notebook
+from autograder.reference import load_bands
+from autograder.retraining import grading_corpus, job_plan
+from autograder.runner import Job
+from w2vlab.saved import Cell
+
+
+def mark_trusted(answer: str, seed: int, stop_at_fault: bool = False) -> Result:
+    """`stop_at_fault` skips the training run once the model check has taken marks."""
+    torch.set_num_threads(1)
+    cells = [Cell("code", source) for source in answer.split("# %%\n")]
+    plan = job_plan(Notebook(cells).model_programs()[0], seed)
+    job, band = Job(plan, grading_corpus().ids, send=lambda **_: None), _band()
+    seen: dict[str, Any] = {"model": job.observe_model(), "training": {}}
+    if stop_at_fault and (result := judge_class(seen, band, seed)).marks["model"].credit < 1:
+        return result
+    seen["training"] = job.observe_training()
+    return judge_class(json.loads(json.dumps(seen)), band, seed)
+
+
+@functools.cache
+def _band() -> dict[str, Any]:
+    return load_bands(load_course())["grading"]

@@ -1,0 +1,1 @@
+"""What `make bench` runs. Each part compares with its baseline in the same run."""

@@ -1,0 +1,34 @@
+# conda env create -f environment.yml && conda activate w2vlab; then the make targets use it.
+name: w2vlab
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - pip
+  - make
+  - pytorch-cpu=2.13
+  - filelock
+  - gensim>=4.4,<5
+  - ipywidgets>=8.1
+  - jinja2
+  - jupyterlab>=4.2,<5
+  - matplotlib-base>=3.8
+  - nbgrader>=0.9.5,<0.10
+  - numpy
+  - platformdirs
+  - plotly>=6
+  - pooch
+  - psutil
+  - pydantic>=2.7,<3
+  - python-dateutil
+  - python-tzdata
+  - scikit-learn>=1.5
+  - tqdm
+  - xlsxwriter
+  # For make test
+  - hatchling
+  - hypothesis
+  - mypy
+  - nbval
+  - pytest
+  - pytest-xdist
+  - ruff

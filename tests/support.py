@@ -1,0 +1,62 @@
+import ast
+import csv
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import nbformat
+
+from autograder.runner import HANDOUT_IMPORTS
+
+ROOT = Path(__file__).parents[1]
+CLASS_COLUMNS = ("model", "curve", "neighbors")
+
+
+def notebook_of(*sources):
+    """A bare notebook with no metadata. `# %%` also starts a new cell."""
+    cells = [part for source in sources for part in source.split("# %%\n")]
+    return json.dumps({"cells": [{"cell_type": "code", "source": c} for c in cells]}).encode()
+
+
+def zip_of(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def class_from(source):
+    namespace = {"__name__": "answer"}
+    exec(HANDOUT_IMPORTS + source, namespace)
+    return namespace["Word2Vec"]
+
+
+def lesson_code(number):
+    """A solved lesson's imports, functions, classes and capitalised constants."""
+    (path,) = (ROOT / "solutions").glob(f"{number:02}_*.ipynb")
+    namespace = {"__name__": "lesson"}
+    for cell in nbformat.read(path, as_version=4).cells:
+        for node in ast.parse(cell.source).body if cell.cell_type == "code" else []:
+            constant = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).isupper()
+            if constant or isinstance(
+                node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
+            ):
+                exec(ast.unparse(node), namespace)
+    return namespace
+
+
+def credits(result):
+    return [result.marks[column].credit for column in CLASS_COLUMNS]
+
+
+def read_grades(folder):
+    with (folder / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student_id"]: row for row in csv.DictReader(file)}
+
+
+def replace_in(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
