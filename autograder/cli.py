@@ -71,7 +71,10 @@ def formgrader(arguments: Arguments) -> None:
         raise LabError(f"Nothing has been graded in {arguments.out}. Run `make grade` first.")
     print("When you have finished, press Ctrl+C here to update grades.csv and the feedback.")
     page = f"/formgrader/gradebook/{course.name}/{course.name}"
-    _jupyter_lab(arguments.out, page, arguments.jupyter)
+    # Left alone, the formgrader sets the login cookie for its first page only.
+    _jupyter_lab(
+        arguments.out, page, ["--IdentityProvider.cookie_options=path=/", *arguments.jupyter]
+    )
     grading.refresh(arguments.out, course)
 
 

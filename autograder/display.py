@@ -10,7 +10,7 @@ from nbformat import NotebookNode, v4
 from nbgrader import utils
 
 from autograder.marks import Result
-from autograder.sources import column_of, grade_id
+from autograder.sources import column_of, grade_cells, grade_id
 from w2vlab.saved import Cell
 
 MAX_TEXT, MAX_PICTURES, MAX_CELLS, MAX_OUTPUTS = 5_000, 12, 300, 20
@@ -41,7 +41,7 @@ def printed_text(output: dict[str, Any]) -> str:
 
 def formgrader_notebook(template: NotebookNode, cells: list[Cell], result: Result) -> NotebookNode:
     """The marks first, then the student's cells. Each mark and comment box appears exactly once."""
-    tests = [c for c in template.cells if utils.is_grade(c) and not utils.is_solution(c)]
+    tests = [cell for cell in grade_cells(template) if not utils.is_solution(cell)]
     answers = {grade_id(cell): cell for cell in template.cells if utils.is_solution(cell)}
     places = {cell.grade_id: place for place, cell in enumerate(cells) if cell.grade_id in answers}
     if result.class_cell is not None:

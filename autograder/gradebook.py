@@ -12,7 +12,7 @@ from nbgrader import api, utils
 from autograder.course import Course
 from autograder.intake import Submission
 from autograder.marks import Result
-from autograder.sources import assignment, column_of, grade_id
+from autograder.sources import assignment, column_of, grade_cells, grade_id
 from autograder.workspace import write_text
 from w2vlab import LabError
 from w2vlab.files import replacing
@@ -57,14 +57,14 @@ class Gradebook:
         book.update_or_create_assignment(lab, duedate=_utc(self.course.deadline()))
         kernel = json.dumps(self.notebook.metadata.get("kernelspec", {}))
         stored = book.update_or_create_notebook(lab, lab, kernelspec=kernel)
+        current = {grade_id(cell) for cell in grade_cells(self.notebook)}
         for cell in self.cells:
             name, kind = grade_id(cell), cell.cell_type
-            if utils.is_grade(cell):
+            if name in current:
                 points = cell.metadata.nbgrader.points
                 book.update_or_create_grade_cell(name, lab, lab, max_score=points, cell_type=kind)
             if utils.is_solution(cell):
                 book.update_or_create_solution_cell(name, lab, lab)
-        current = {grade_id(cell) for cell in self.cells if utils.is_grade(cell)}
         for old in [cell for cell in stored.grade_cells if cell.name not in current]:
             if any(grade.manual_score is not None or grade.extra_credit for grade in old.grades):
                 raise LabError(

@@ -19,6 +19,8 @@ CLASS_NAME = "Word2Vec"
 MAX_DEFINITIONS = 4
 MAX_CELL_CHARACTERS = 200_000
 MAX_STATEMENTS = 20_000
+# The runner provides these, as the handout's first cells do.
+_HANDOUT_NAMES = {"math", "random", "np", "torch", "F", "nn", "draw_noise", "noise_distribution"}
 _DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _BLOCKS = (ast.If, ast.Try, ast.With)
@@ -96,8 +98,10 @@ class Notebook:
 
         def need(wanted: str, user: Statement, late: bool) -> None:
             binder = self._binder(wanted, user, late)
+            if not binder and wanted in _HANDOUT_NAMES:
+                return
             is_code = binder and (isinstance(binder.node, _DEFINITIONS) or binder.imports)
-            if name and setting_named(wanted) and not is_code:
+            if name and setting_named(wanted) and not is_code and not _is_counter(wanted, binder):
                 settings.add(wanted)
             elif binder:
                 add(binder)
@@ -129,13 +133,22 @@ class Notebook:
         return Program(name, sources, sorted(settings), self.files, target.cell, blank)
 
     def _binder(self, name: str, user: Statement, late: bool) -> Statement | None:
-        binders = [statement for statement in self.binders.get(name, []) if statement is not user]
-        code = [s for s in binders if isinstance(s.node, _DEFINITIONS) or s.imports]
+        binders = [s for s in self.binders.get(name, []) if s is not user]
+        # What uses the class, such as a training loop, cannot be something that the class needs.
+        binders = [
+            s for s in binders if CLASS_NAME not in s.needs_now or user.cell == len(self.cells)
+        ]
+        code = [s for s in binders if isinstance(s.node, (*_DEFINITIONS, *_IMPORTS))]
+        code = code or [s for s in binders if s.imports and name not in _HANDOUT_NAMES]
         if late and code:
             # As after Run All, the last definition counts; but a stray import never hides one.
             own = [s for s in code if isinstance(s.node, _DEFINITIONS) and not _is_stub(s.node)]
             if own:
                 return own[-1]
+        if name in _HANDOUT_NAMES:  # `F = nn.functional` counts, but not `for nn in neighbors`
+            binders = [
+                s for s in binders if isinstance(getattr(s.node, "value", None), ast.Attribute)
+            ]
         binders = code or [s for s in binders if not isinstance(s.node, ast.For)] or binders
         earlier = [statement for statement in binders if statement.place < user.place]
         return earlier[-1] if earlier else binders[0] if binders else None
@@ -149,7 +162,9 @@ class Notebook:
             if name in statement.changes
             and (statement.place < target.place or statement.cell == binder.cell)
             and CLASS_NAME not in statement.needs_now
-            and not (isinstance(binder.node, _DEFINITIONS) and not _is_assignment(statement.node))
+            and not (
+                isinstance(binder.node, _DEFINITIONS) and not isinstance(statement.node, ast.Assign)
+            )
         ]
 
     def _added_methods(self, name: str, target: Statement) -> list[Statement]:
@@ -272,8 +287,10 @@ def _root(node: ast.expr) -> set[str]:
     return {node.id} if isinstance(node, ast.Name) else set()
 
 
-def _is_assignment(node: ast.AST) -> bool:
-    return isinstance(node, ast.Assign)
+def _is_counter(name: str, binder: Statement | None) -> bool:
+    """`count = 0` is the student's own, not the lecture's list of word counts."""
+    value = getattr(binder.node, "value", None) if binder else None
+    return name == "count" and isinstance(value, ast.Constant)
 
 
 def _is_stub(node: ast.AST) -> bool:

@@ -103,7 +103,7 @@ def release(course: Course, solved: bytes | None = None) -> Path:
 
 def _run_nbgrader(root: str, lab: str) -> None:
     config = Config()
-    config.ClearSolutions.enforce_metadata = True
+    config.SaveCells.enabled = False  # the gradebook is made when grading starts
     directory = CourseDirectory(root=root, assignment_id=lab)
     converter = GenerateAssignment(coursedir=directory, config=config, no_database=True)
     messages = io.StringIO()

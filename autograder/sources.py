@@ -10,7 +10,7 @@ from autograder.course import COLUMNS, Course
 from w2vlab import LabError
 
 RUBRIC = {
-    "model": "Your class computes the exact NCE loss and its gradients, with the right noise words",
+    "model": "Your class computes the NCE loss of task 1 and its gradients, with the right noise words",
     "curve": "We train your class for a few seconds, and its loss follows our reference curves",
     "neighbors": "After that training, related words are neighbours",
     "report": "Your own saved results: the learning curve, the t-SNE map and two neighbour lists",
@@ -28,7 +28,9 @@ def column_of(cell_id: str) -> str:
 
 
 def grade_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    return [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("grade")]
+    """Without the self-check, which is a grade cell of no points only so that Validate sees it."""
+    graded = [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("grade")]
+    return [cell for cell in graded if grade_id(cell) != "self_check"]
 
 
 def source_notebooks(course: Course) -> dict[str, NotebookNode]:

@@ -22,7 +22,7 @@ def parse_time(
         with warnings.catch_warnings():
             warnings.simplefilter("error", parser.UnknownTimezoneWarning)
             readings = [
-                [parser.parse(cleaned, default, dayfirst=order) for default in defaults]
+                [parser.parse(cleaned, default=default, dayfirst=order) for default in defaults]
                 for order in orders
             ]
     except parser.UnknownTimezoneWarning:

@@ -14,8 +14,8 @@ BLANK = (ROOT / "notebooks/Lab10.ipynb").read_bytes()
 
 @pytest.fixture
 def take(tmp_path, course):
-    def take(files, roster="", **limits):
-        (tmp_path / "lms.zip").write_bytes(zip_of(files))
+    def take(contents, roster="", **limits):
+        (tmp_path / "lms.zip").write_bytes(zip_of(contents))
         (tmp_path / "roster.csv").write_text(roster, encoding="utf-8")
         uploads = Unpacker(tmp_path / "store", Limits(**limits)).unpack(
             tmp_path / "lms.zip", tmp_path / "out"

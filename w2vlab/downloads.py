@@ -84,7 +84,8 @@ def sample_file() -> Path:
 
         dump = datapath("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2")
         with bz2.open(dump) as pages:
-            articles = [_clean(filter_wiki(page)) for _, page, _ in extract_pages(pages, ("0",))]
+            texts = [text for _, text, _ in extract_pages(pages, ("0",))]
+        articles = [_clean(filter_wiki(text)) for text in texts if text[:9].upper() != "#REDIRECT"]
         with replacing(path) as scratch:
             scratch.write_text("\n".join(filter(None, articles)), encoding="utf-8")
     return path

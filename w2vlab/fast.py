@@ -19,6 +19,7 @@ BLOCK = 16  # words in a row that are scored against each other
 NOISE = 32  # noise words for each word, borrowed from other blocks of the batch
 BATCH = 2_048  # words in one step: few enough to stay in the processor's cache
 CONTEXT_WEIGHT = 6  # what a word's real pairs weigh together, as in a random window of 5
+TRAINED_PER_WORD = 1.3  # words trained on for each word of the text: about 3.5 subsampled passes
 _SPAN, _SPANS_IN_POOL = 2_048, 512
 
 
@@ -26,10 +27,10 @@ _SPAN, _SPANS_IN_POOL = 2_048, 512
 class FastRecipe:
     embed_size: int = 128
     window: int = 10
-    negatives: float = 5  # what the noise weighs, for each real pair
-    subsample: float = 4e-5
-    learning_rate: float = 0.35
-    effort: float = 1.0  # words trained on, after subsampling, for each word of the text
+    negatives: float = 8  # what the noise weighs, for each real pair
+    subsample: float = 3e-5
+    learning_rate: float = 0.3
+    effort: float = 1.0  # multiplies the number of steps
 
 
 FAST = FastRecipe()
@@ -118,7 +119,7 @@ def train_fast(
     device, size, width = device or pick_device(), len(corpus.words), recipe.embed_size
     # A short text cannot spare its rarer words, and can afford more passes.
     keep = keep_chances(corpus.counts, max(recipe.subsample, 30 / len(corpus.ids)))
-    budget = max(len(corpus.ids), min(2_000_000, 10 * len(corpus.ids)))
+    budget = max(TRAINED_PER_WORD * len(corpus.ids), min(2_000_000, 10 * len(corpus.ids)))
     steps = max(40, round(recipe.effort * budget / BATCH))
 
     # Borrowed noise words follow the subsampled counts. Weights turn that into their 3/4 power.

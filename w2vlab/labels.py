@@ -26,7 +26,7 @@ def label_points(
     scale = 72 / figure.dpi
     dots = axes.transData.transform(points) * scale
     low, high = axes.bbox.get_points() * scale
-    taken = np.hstack([dots, np.full_like(dots, 1.0)])  # boxes, as a middle and half a size
+    taken = np.hstack([dots, np.full_like(dots, 1.5)])  # boxes, as a middle and half a size
     for word, point, dot in zip(words, points, dots, strict=True):
         text = axes.annotate(word, point, (0, 0), textcoords="offset points", size=size,
                              ha="center", va="center", parse_math=False)  # fmt: skip

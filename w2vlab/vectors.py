@@ -63,9 +63,11 @@ class WordVectors:
         ids = [self.id_of(word) for word in (a, b, c)]
         return self._nearest(np.array([1, -1, 1], np.float32) @ self.unit(ids), k, ids)
 
-    def random_pair_cosines(self, count: int = 2_000, seed: int = 0) -> np.ndarray:
+    def random_pair_cosines(
+        self, count: int = 2_000, seed: int = 0, most_frequent: int | None = None
+    ) -> np.ndarray:
         """The cosines of unrelated words: the baseline that any other cosine must beat."""
-        random, size = np.random.default_rng(seed), len(self.words) - 1
+        random, size = np.random.default_rng(seed), len(self.words[1:][:most_frequent])
         first = random.integers(size, size=count)
         second = (first + random.integers(1, size, count)) % size
         return (self.unit(first + 1) * self.unit(second + 1)).sum(1)

@@ -183,6 +183,13 @@ RIGHT = {
         },
         before="batch_size = 512",
     ),
+    "global counter, unnormalised NumPy chances": edit(
+        {
+            "h = self": "global count\n        count += 1\n        h = self",
+            _DRAW: "np.random.choice(len(self.p), self.k, False, self.p.tolist())",
+        },
+        before="count = 0",
+    ),
     "frozen noise and an unused layer": edit(
         {
             "num_sampled, noise_dist\n": "num_sampled, nn.Parameter(noise_dist, False)\n"

@@ -23,11 +23,14 @@ def settings(problem: Problem) -> dict[str, Any]:
     """The values that a class may take from its notebook, for this problem."""
     size, counts = problem.vocabulary_size, problem.counts.astype(np.int64)
     words = [UNK, *(f"word{index}" for index in range(1, size))]
+    # NumPy's samplers refuse chances whose sum is off by even a float32 rounding.
+    noise_dist = torch.tensor(problem.noise_dist, dtype=torch.float32)
+    noise_dist[noise_dist.argmin()] += 1 - noise_dist.double().sum()
     return {
         "vocabulary_size": size,
         "embed_size": problem.embed_size,
         "num_sampled": problem.num_sampled,
-        "noise_dist": torch.tensor(problem.noise_dist, dtype=torch.float32),
+        "noise_dist": noise_dist,
         "batch_size": problem.batch_size,
         "device": torch.device("cpu"),
         "word_count": counts.astype(np.float64),
@@ -48,7 +51,8 @@ def lab_conditions(model_class: type, problem: Problem) -> Iterator[None]:
         for method in filter(inspect.isfunction, vars(owner).values()):
             namespace = inspect.unwrap(method).__globals__
             for name, old in list(namespace.items()):
-                if (setting := setting_named(name)) and not callable(old):
+                is_counter = name == "count" and isinstance(old, int)
+                if (setting := setting_named(name)) and not (callable(old) or is_counter):
                     swapped.append((namespace, name, old))
                     namespace[name] = values[setting]
     states = random.getstate(), np.random.get_state(), torch.get_rng_state()
