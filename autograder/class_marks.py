@@ -38,8 +38,7 @@ def judge_class(seen: dict[str, Any], band: dict[str, Any], seed: int, stopped: 
 def _judge(seen: dict[str, Any], band: dict[str, Any], seed: int, stopped: str) -> Result:
     parts = judge_model(seen["model"], seed)
     if "error" in seen["model"]:
-        review = "" if seen["model"].get("unanswered") else "the class raised an error"
-        return no_class_marks(parts[0].faults[0], review)
+        return no_class_marks(parts[0].faults[0], "the class raised an error")
 
     training = seen.get("training", {})
     if "trials" in training and all(part.passed for part in parts):

@@ -64,6 +64,9 @@ class Identifier:
         """None if nothing in the path names a student."""
         is_notebook = bool(NOTEBOOK_ENDING.search(upload.parts[-1]))
         in_file, number = self._clear_id(upload.parts[-1]), lms_number(upload)
+        name = upload.parts[-1]
+        if not (is_notebook or name.lower().endswith(".zip") or self.lab.search(name)):
+            in_file = in_file if self.roster.find(in_file) else ""  # IMG_2026.png is nobody
         if number in self.roster.lms_numbers:
             by_lms = self.roster.lms_numbers[number]
         else:

@@ -21,7 +21,16 @@ from w2vlab.saved import Cell, read_cells
 
 RETRIES = 3
 _TENSORFLOW = re.compile(r"\b(tensorflow|keras)\b|\btf\.")
-_MARKING_CODE = ["marking", "program", "runner", "sandbox", "retraining", "marks", "*_marks"]
+_MARKING_CODE = [
+    "marking",
+    "statements",
+    "program",
+    "runner",
+    "sandbox",
+    "retraining",
+    "marks",
+    "*_marks",
+]
 
 
 class Marker:

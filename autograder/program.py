@@ -7,11 +7,10 @@ training loops, downloads and crashes.
 import ast
 import builtins
 import re
-import symtable
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from autograder.statements import DEFINITIONS, IMPORTS, Statement, analyse, parse, simple_statements
 from w2vlab.saved import Cell
 from w2vlab.selfcheck.spellings import setting_named
 
@@ -21,27 +20,6 @@ MAX_CELL_CHARACTERS = 200_000
 MAX_STATEMENTS = 20_000
 # The runner provides these, as the handout's first cells do.
 _HANDOUT_NAMES = {"math", "random", "np", "torch", "F", "nn", "draw_noise", "noise_distribution"}
-_DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-_IMPORTS = (ast.Import, ast.ImportFrom)
-_BLOCKS = (ast.If, ast.Try, ast.With)
-
-
-@dataclass(eq=False)
-class Statement:
-    node: ast.stmt
-    cell: int
-    place: int
-    source: str = ""
-    binds: set[str] = field(default_factory=set)
-    changes: set[str] = field(default_factory=set)  # as in name.x = 1, name[0] = 1 or name.f()
-    needs_now: set[str] = field(default_factory=set)
-    needs_later: set[str] = field(default_factory=set)  # when a function's body runs
-
-    @property
-    def imports(self) -> bool:
-        return not isinstance(self.node, _DEFINITIONS) and any(
-            isinstance(node, _IMPORTS) for node in _top_level(self.node)
-        )
 
 
 @dataclass
@@ -73,12 +51,16 @@ class Notebook:
     def model_programs(self) -> list[Program]:
         """One for each different answer, the last first. Only a blank notebook gives its stub."""
         found = [s for s in self.binders.get(CLASS_NAME, []) if self._may_be_answer(s)]
-        programs = [self.program(CLASS_NAME, s) for s in self._latest_and_tagged(found)]
+        programs = [
+            self.program(CLASS_NAME, statement, as_first_run)
+            for statement in self._latest_and_tagged(found)
+            for as_first_run in (False, True)
+        ]
         if all(program.blank for program in programs):
             renamed = [s for s in self.statements if _is_model_like(s.node) and s not in found]
             programs += [self.program(s.node.name, s) for s in renamed[-1:]]  # type: ignore[attr-defined]
         answers = [program for program in programs if not program.blank] or programs[:1]
-        return list({tuple(p.statements): p for p in reversed(answers)}.values())[::-1]
+        return list({tuple(p.statements): p for p in answers}.values())
 
     def syntax_error(self) -> str:
         """The error in a cell that tries to define the class, if there is one."""
@@ -87,20 +69,21 @@ class Notebook:
 
     def program_for_test(self, test: str) -> Program:
         """What an instructor's own test cell needs from this notebook, followed by the test."""
-        statement = _analyse(ast.parse(test), len(self.cells), len(self.statements))
+        statement = analyse(ast.parse(test), len(self.cells), len(self.statements))
         return self.program("", statement)
 
-    def program(self, name: str, target: Statement) -> Program:
+    def program(self, name: str, target: Statement, as_first_run: bool = False) -> Program:
+        """`as_first_run` takes the layers defined above the class, not later ones of their name."""
         ordered: dict[Statement, None] = {}
         started: set[Statement] = set()
         later: list[str] = []
         settings: set[str] = set()
 
         def need(wanted: str, user: Statement, late: bool) -> None:
-            binder = self._binder(wanted, user, late)
+            binder = self._binder(wanted, user, late and not as_first_run)
             if not binder and wanted in _HANDOUT_NAMES:
                 return
-            is_code = binder and (isinstance(binder.node, _DEFINITIONS) or binder.imports)
+            is_code = binder and (isinstance(binder.node, DEFINITIONS) or binder.imports)
             if name and setting_named(wanted) and not is_code and not _is_counter(wanted, binder):
                 settings.add(wanted)
             elif binder:
@@ -117,7 +100,7 @@ class Notebook:
                 for wanted in sorted(statement.needs_now):
                     need(wanted, statement, late=False)
                     # It may call that function now, so the function's own needs come first.
-                    while later and not isinstance(statement.node, _DEFINITIONS):
+                    while later and not isinstance(statement.node, DEFINITIONS):
                         need(later.pop(), target, late=True)
                 ordered[statement] = None
                 later.extend(sorted(statement.needs_later - {name}))
@@ -138,11 +121,11 @@ class Notebook:
         binders = [
             s for s in binders if CLASS_NAME not in s.needs_now or user.cell == len(self.cells)
         ]
-        code = [s for s in binders if isinstance(s.node, (*_DEFINITIONS, *_IMPORTS))]
+        code = [s for s in binders if isinstance(s.node, (*DEFINITIONS, *IMPORTS))]
         code = code or [s for s in binders if s.imports and name not in _HANDOUT_NAMES]
         if late and code:
             # As after Run All, the last definition counts; but a stray import never hides one.
-            own = [s for s in code if isinstance(s.node, _DEFINITIONS) and not _is_stub(s.node)]
+            own = [s for s in code if isinstance(s.node, DEFINITIONS) and not _is_stub(s.node)]
             if own:
                 return own[-1]
         if name in _HANDOUT_NAMES:  # `F = nn.functional` counts, but not `for nn in neighbors`
@@ -163,14 +146,14 @@ class Notebook:
             and (statement.place < target.place or statement.cell == binder.cell)
             and CLASS_NAME not in statement.needs_now
             and not (
-                isinstance(binder.node, _DEFINITIONS) and not isinstance(statement.node, ast.Assign)
+                isinstance(binder.node, DEFINITIONS) and not isinstance(statement.node, ast.Assign)
             )
         ]
 
     def _added_methods(self, name: str, target: Statement) -> list[Statement]:
         """`Word2Vec.forward = forward`: in the class's cell, or later if the class lacks it."""
         body = getattr(target.node, "body", [])
-        own = {node.name for node in body if isinstance(node, _DEFINITIONS) and not _is_stub(node)}
+        own = {node.name for node in body if isinstance(node, DEFINITIONS) and not _is_stub(node)}
         return [
             statement
             for statement in self.statements[target.place + 1 :]
@@ -209,82 +192,13 @@ class Notebook:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                for node in _simple_statements(_parse(source).body):
-                    self.statements.append(_analyse(node, number, len(self.statements)))
+                for node in simple_statements(parse(source).body):
+                    self.statements.append(analyse(node, number, len(self.statements)))
         except SyntaxError as error:
             line = (error.text or "").strip()[:200]
             self.broken[number] = f"{error.msg}, in line {error.lineno}: `{line}`"
         except (ValueError, RecursionError, MemoryError):
             self.broken[number] = "Python cannot parse the cell"
-
-
-def _parse(source: str) -> ast.Module:
-    try:
-        return ast.parse(source)
-    except SyntaxError:
-        from IPython.core.inputtransformer2 import TransformerManager
-
-        try:
-            python = TransformerManager().transform_cell(source)
-        except RuntimeError as error:  # IPython's limit on the number of magics
-            raise ValueError from error
-        return ast.parse(python)
-
-
-def _simple_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """One statement for each imported name, and classes lifted out of `if`, `try` and `with`."""
-    for node in body:
-        if isinstance(node, ast.Import):
-            yield from (ast.Import([alias]) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (ast.ImportFrom(node.module, [alias], node.level) for alias in node.names)
-        elif isinstance(node, _BLOCKS) and any(isinstance(n, ast.ClassDef) for n in node.body):
-            yield from _simple_statements(node.body)
-        else:
-            yield node
-
-
-def _top_level(node: ast.AST) -> Iterator[ast.AST]:
-    """The nodes that run in the notebook's own scope."""
-    yield node
-    scopes = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-    if not isinstance(node, scopes):
-        for child in ast.iter_child_nodes(node):
-            yield from _top_level(child)
-
-
-def _analyse(node: ast.stmt | ast.Module, cell: int, place: int) -> Statement:
-    statement = Statement(node, cell, place, ast.unparse(node))  # type: ignore[arg-type]
-    if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
-        statement.binds = {"*"}
-        return statement
-    module = symtable.symtable(statement.source, "<cell>", "exec")
-    for symbol in module.get_symbols():
-        if symbol.is_assigned() or symbol.is_imported():
-            statement.binds.add(symbol.get_name())
-        if symbol.is_referenced():
-            statement.needs_now.add(symbol.get_name())
-    scopes = [(scope, False) for scope in module.get_children()]
-    while scopes:
-        scope, deferred = scopes.pop()
-        deferred |= scope.get_type() == "function" and isinstance(node, _DEFINITIONS)
-        names = {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
-        (statement.needs_later if deferred else statement.needs_now).update(names)
-        scopes += [(child, deferred) for child in scope.get_children()]
-    for part in _top_level(node):
-        if isinstance(part, ast.AugAssign):
-            statement.needs_now |= _root(part.target)
-        elif isinstance(part, ast.Attribute | ast.Subscript) and isinstance(part.ctx, ast.Store):
-            statement.changes |= _root(part)
-        elif isinstance(part, ast.Expr) and isinstance(part.value, ast.Call):
-            statement.changes |= _root(part.value.func)
-    return statement
-
-
-def _root(node: ast.expr) -> set[str]:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return {node.id} if isinstance(node, ast.Name) else set()
 
 
 def _is_counter(name: str, binder: Statement | None) -> bool:

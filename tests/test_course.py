@@ -62,7 +62,8 @@ def test_the_late_policy(pack, student, moment, percent):
     "text",
     [
         "student_id,name,submitted_at\n0123,王 明,2026-10-21 21:05\n",
-        "\ufeffsep=;\r\nClass list\r\n\r\nName;Student ID;Submitted At\r\n;;\r\n王 明; 0123 ;21.10.2026 21:05",
+        "\ufeffsep=;\r\nClass list\r\n\r\n"
+        "Name;Student ID;Submitted At\r\n;;\r\n王 明; 0123 ;21.10.2026 21:05",
         "學號\t姓名\t繳交時間\n'0123\t王 明\t2026/10/21 下午 09:05:00\n",
         'Student,ID,SIS User ID,timestamp\nPoints Possible,,,\n王 明,55,="0123",10/21/26 9:05 PM\n',
     ],

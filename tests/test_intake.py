@@ -83,6 +83,7 @@ def test_one_file_is_picked_by_the_stated_rule(take):
             "a/.ipynb_checkpoints/Lab10_777-checkpoint.ipynb": ANSWER,
             "__MACOSX/a/._Lab10_888.ipynb": b"x",
             "a/report.pdf": b"x",
+            "IMG_2026.png": b"x",
         }
     )
     assert [s.file for s in found.values()] == ["a/Lab10_B1234 (2).ipynb"]
@@ -105,7 +106,8 @@ def test_doubtful_owners_go_to_review(take):
 
 
 def test_the_roster_maps_lms_numbers_and_gives_times(take):
-    roster = 'Identifier,ID number,Last modified (submission)\nParticipant 43,0071,"Thursday, 22 October 2026, 1:05 AM"'
+    roster = "Identifier,ID number,Last modified (submission)\n"
+    roster += 'Participant 43,0071,"Thursday, 22 October 2026, 1:05 AM"'
     found = take({"Ann_43_assignsubmission_file_/Lab10.ipynb": ANSWER}, roster)
     assert found["0071"].submitted_at == "2026-10-22T01:05:00+08:00"
 

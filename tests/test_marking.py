@@ -123,6 +123,11 @@ def test_a_class_from_a_written_file(marker):
     assert credits(marker.mark(notebook_of(*cells))) == [1, 1, 1]
 
 
+def test_a_later_experiment_with_a_layer_does_not_cost_the_class(marker):
+    experiment = LAYERS.split("# %%\n")[2].replace(".sum(1).mean()", ".mean()")
+    assert credits(marker.mark(notebook_of(LAYERS, experiment))) == [1, 1, 1]
+
+
 def test_an_earlier_better_version_counts_but_goes_to_review(marker):
     result = marker.mark(notebook_of(PLAIN, NO_CORRECTION))
     assert credits(result) == [1, 1, 1] and "earlier version" in result.marks["model"].review

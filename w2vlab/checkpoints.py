@@ -40,8 +40,9 @@ def load_checkpoint(path: str | Path) -> dict[str, Any]:
 
 
 def code_fingerprint(model: nn.Module) -> str:
-    """Changes when the model's code or shapes do, so old weights never hide a new mistake."""
+    """Changes when the model's code or sizes do, so old weights never hide a new mistake."""
     facts: list[object] = [(name, tuple(p.shape)) for name, p in model.named_parameters()]
+    facts += [f"{buffer.cpu().double().square().sum():.3g}" for buffer in model.buffers()]
     seen = set()
 
     def add(code: CodeType, namespace: dict[str, Any]) -> None:
@@ -59,6 +60,7 @@ def code_fingerprint(model: nn.Module) -> str:
                 add(helper.__code__, namespace)
 
     for layer in model.modules():
+        facts += [size for size in vars(layer).values() if type(size) in (int, float)]
         for owner in (layer, *type(layer).__mro__):
             if not owner.__module__.startswith("torch."):
                 for method in filter(inspect.isfunction, vars(owner).values()):

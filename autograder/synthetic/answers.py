@@ -97,6 +97,13 @@ RIGHT = {
     "nested layers, no arguments": LAYERS,
     "layers defined after the class": "\n# %%\n".join(reversed(LAYERS.split("# %%\n"))),
     "some arguments": edit({_SIGNATURE: "embed_size, vocabulary_size=50_000):"}),
+    "short names and options": edit(
+        {
+            _SIGNATURE: "vocabulary_size, embed_size, std=0.02, sparse=False, k=256):",
+            "* 0.02": "* std",
+            "= num_sampled,": "= k,",
+        }
+    ),
     "renamed arguments": edit(
         {"vocabulary_size": "V", "embed_size": "d", "num_sampled": "n", "noise_dist": "q"}
     ),
@@ -256,6 +263,14 @@ WRONG = {
     "noise drawn once": (
         edit({_DRAW: "self.noise", "noise_dist\n": f"noise_dist\n        self.noise = {_DRAW}\n"}),
         "same noise words",
+    ),
+    "noise redrawn every other call": (
+        edit({**_COUNTER, "noise = ": "torch.manual_seed(self.calls // 2)\n        noise = "}),
+        "same noise words",
+    ),
+    "UNK never noise": (
+        edit({_DRAW: "torch.multinomial(self.p[1:], self.k) + 1"}),
+        "do not follow",
     ),
     "seed in forward": (
         edit({"noise = ": "torch.manual_seed(0)\n        noise = "}),

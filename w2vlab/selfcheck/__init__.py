@@ -21,5 +21,6 @@ def check_model(model_class: type, seed: int = 0) -> None:
         for fault in part.faults:
             print(f"    {fault}")
     if not all(part.passed for part in parts):
-        raise LabError("The self-check failed. Mend the first ✗, then run both cells again.")
+        first = "".join([fault for part in parts for fault in part.faults][:1])
+        raise LabError(f"Fix this first, then run your class's cell and this one again:\n{first}")
     print("Your model passes the self-check.")

@@ -72,7 +72,7 @@ UNKNOWN_FORMULA = (
 
 def crashed(seen: dict[str, Any], problem: Problem) -> str:
     if seen.get("unanswered"):
-        return "The class is not written yet: it raises NotImplementedError."
+        return "The class is not finished. Replace each `raise NotImplementedError()` with code."
     return (
         f"Your class raised an error. {seen['error']}. It was built with vocabulary_size = "
         f"{problem.vocabulary_size}, embed_size = {problem.embed_size} and num_sampled = "
@@ -116,9 +116,9 @@ def _reduction_faults(weights: list[float], problem: Problem) -> list[str]:
     scales = [weight * problem.batch_size for weight in weights]
 
     def has(scale: float) -> bool:
-        return any(math.isclose(one, scale, rel_tol=0.005) for one in scales)
+        return any(math.isclose(one, scale, rel_tol=0.002) for one in scales)
 
-    wrong = [one for one in scales if not math.isclose(one, 1, rel_tol=0.005)]
+    wrong = [one for one in scales if not math.isclose(one, 1, rel_tol=0.002)]
     if not wrong:
         return []
     if has(problem.batch_size):

@@ -15,7 +15,7 @@ from torch import nn
 from w2vlab.corpus import UNK, Corpus
 from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.problem import Problem
-from w2vlab.selfcheck.spellings import STUB_ARGUMENTS, setting_named
+from w2vlab.selfcheck.spellings import STUB_ARGUMENTS, argument_named, setting_named
 from w2vlab.training import seed_everything
 
 
@@ -36,6 +36,7 @@ def settings(problem: Problem) -> dict[str, Any]:
         "word_count": counts.astype(np.float64),
         "count": list(zip(words, counts.tolist(), strict=True)),
         "word_to_id": {word: index for index, word in enumerate(words)},
+        "id_to_word": dict(enumerate(words)),
         "corpus": Corpus("probe", words, counts, np.arange(size), size),
         "recipe": Recipe(size, problem.embed_size, problem.num_sampled, problem.batch_size, 1, 1),
     }
@@ -90,7 +91,7 @@ def build(model_class: type, problem: Problem) -> nn.Module:
 
 def _arguments(model_class: type, values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
     parameters = list(inspect.signature(model_class).parameters.values())
-    known = {setting_named(parameter.name) for parameter in parameters}
+    known = {argument_named(parameter.name) for parameter in parameters}
     spare = [name for name in STUB_ARGUMENTS if name not in known]
     positional, named = list[Any](), dict[str, Any]()
     for place, parameter in enumerate(parameters):
@@ -98,9 +99,11 @@ def _arguments(model_class: type, values: dict[str, Any]) -> tuple[list[Any], di
             return [*positional, *named.values(), *(values[name] for name in spare)], {}
         if parameter.kind is parameter.VAR_KEYWORD:
             return positional, named | {name: values[name] for name in spare}
-        setting = setting_named(parameter.name)
+        setting = argument_named(parameter.name)
         in_stub_place = len(parameters) >= 4 and place < 4 and STUB_ARGUMENTS[place] in spare
-        if not setting and spare and (parameter.default is parameter.empty or in_stub_place):
+        is_option = isinstance(parameter.default, bool | float | str)  # such as sparse=True
+        stands_in = parameter.default is parameter.empty or (in_stub_place and not is_option)
+        if not setting and spare and stands_in:
             setting = spare.pop(0)
         if setting and parameter.kind is parameter.POSITIONAL_ONLY:
             positional.append(values[setting])

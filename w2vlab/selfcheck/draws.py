@@ -28,7 +28,7 @@ def noise_faults(counts: np.ndarray, problem: Problem) -> list[str]:
         return ["No noise word gets a gradient. Draw num_sampled words and score them in forward."]
     if np.median(totals) > 0.95 * problem.vocabulary_size:
         return ["Every word gets a gradient, as in a softmax. NCE scores only num_sampled words."]
-    if any(len({row.tobytes() for row in counts[:, side]}) < 0.5 * len(counts) for side in (0, 1)):
+    if any(len({row.tobytes() for row in counts[:, side]}) < 0.9 * len(counts) for side in (0, 1)):
         return [
             "The same noise words come back call after call. Draw new ones inside forward, "
             "at random, and do not set a seed there."

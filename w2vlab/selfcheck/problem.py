@@ -76,5 +76,6 @@ class Problem:
 
 def small_problem(seed: int) -> Problem:
     """No two sizes are equal and the counts are in no order, so mix-ups cannot hide."""
-    counts = np.random.default_rng(seed).permutation(np.round(1e7 / np.arange(1, 308) ** 1.3))
+    most, *others = np.round(1e7 / np.arange(1, 308) ** 1.3)
+    counts = np.append(most, np.random.default_rng(seed).permutation(others))  # UNK is frequent
     return Problem(counts, embed_size=17, num_sampled=12, batch_size=9, seed=seed)

@@ -12,10 +12,19 @@ _SPELLINGS = {
     "word_count": "word_counts",
     "count": "",
     "word_to_id": "",
+    "id_to_word": "",
     "corpus": "",
     "recipe": "",
 }
 _SETTINGS = {name: key for key, others in _SPELLINGS.items() for name in (key, *others.split())}
+
+
+# Too short to be sure of as globals, but clear as arguments.
+_SHORT = {"v": "vocabulary_size", "d": "embed_size", "dim": "embed_size", "k": "num_sampled"}
+
+
+def argument_named(name: str) -> str | None:
+    return setting_named(name) or _SHORT.get(name.lower())
 
 
 def setting_named(name: str) -> str | None:
