@@ -1,6 +1,7 @@
 """The `w2vlab` command. Each command imports what it needs, so that --help answers at once."""
 
 import argparse
+import io
 import signal
 import subprocess
 import sys
@@ -179,6 +180,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> int:
     arguments = make_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Chinese file name must not end a run
     try:
         arguments.run(arguments)
     except (LabError, OSError) as error:

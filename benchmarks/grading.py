@@ -16,7 +16,7 @@ from autograder.synthetic.answers import RIGHT
 from autograder.synthetic.uploads import with_answer
 from benchmarks.measure import measure
 
-PLAIN_STUDENTS = 4  # nbgrader is serial, so a few give its time for each
+PLAIN_STUDENTS = 3  # nbgrader is serial, so a few give its time for each
 STYLES = ["flat parameters", "with replacement", "numpy, distinct", "binomial expected count"]
 
 

@@ -116,8 +116,8 @@ def fast(options: Namespace) -> None:
             f"gensim {kind}: {theirs} (ours is {ratio:.1f} times as fast); {_described(scores)}",
             flush=True,
         )
-    efforts = points["w2vlab at effort ¼, ½, 1 and 2, training only"] = []
-    for effort in (0.25, 0.5, 1, 2):
+    efforts = points["w2vlab at effort ⅛, ¼ and ½, training only"] = []
+    for effort in (0.125, 0.25, 0.5):
         text, start = load_for_fast(path), time.perf_counter()
         vectors, _ = train_fast(text, replace(FAST, effort=effort), progress=False)
         seconds = time.perf_counter() - start
