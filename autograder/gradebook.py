@@ -80,7 +80,10 @@ class Gradebook:
         book, student_id = self.book, submission.student_id
         book.update_or_create_student(student_id)
         moment = submission.submitted_at and _utc(datetime.fromisoformat(submission.submitted_at))
-        handed_in = book.update_or_create_submission(self.lab, student_id, timestamp=moment or None)
+        with book.db.no_autoflush:  # or nbgrader warns, three times for each new student
+            handed_in = book.update_or_create_submission(
+                self.lab, student_id, timestamp=moment or None
+            )
         handed_in.extension = (self.course.deadline(student_id) - self.course.deadline()) or None
         notebook = handed_in.notebooks[0]
         grades = {grade.name: grade for grade in notebook.grades}

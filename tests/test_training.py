@@ -74,9 +74,10 @@ def test_lesson_4s_layers_agree_with_the_solution(course, corpus, short):
     solution = build_model(reference_class(course), corpus, 0)
     for ours, theirs in zip(lesson.parameters(), solution.parameters(), strict=True):
         ours.data.copy_(theirs.data)
-    assert train(lesson, corpus, short).losses == pytest.approx(
-        train(solution, corpus, short).losses, 1e-3
-    )
+    one_step = replace(short, steps=1)  # over many steps, rounding errors grow
+    ours, theirs = (train(model, corpus, one_step).losses for model in (lesson, solution))
+    assert ours == pytest.approx(theirs, 1e-5)
+    torch.testing.assert_close(list(lesson.parameters()), list(solution.parameters()))
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "nesterov"])

@@ -33,11 +33,18 @@ def noise_faults(counts: np.ndarray, problem: Problem) -> list[str]:
             "The same noise words come back call after call. Draw new ones inside forward, "
             "at random, and do not set a seed there."
         ]
-    # The rare target itself is not counted, so a few calls fall short by one.
-    if (totals == k).mean() < 0.95:
+    # The rare target is not counted, so a call that draws it falls short by one. A wrong
+    # distribution makes that common, so it is named first unless most calls are off.
+    share_right = (totals == k).mean()
+    faults = _distribution_faults(counts, problem) if share_right > 0.5 else []
+    if not faults and share_right < 0.95:
         low, high = np.percentile(totals, [5, 95]).astype(int)
         drawn = low if low == high else f"{low} to {high}"
         return [f"With num_sampled = {k}, each pair met {drawn} noise words. It must meet {k}."]
+    return faults
+
+
+def _distribution_faults(counts: np.ndarray, problem: Problem) -> list[str]:
     expected = len(counts) * _expected_counts(problem, distinct=counts.max() <= 1)
     order = np.argsort(-problem.counts)
     order = order[~np.isin(order, problem.rare_target_trial().targets)]
