@@ -29,6 +29,8 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["number"] = lambda value: "–" if value is None else f"{value:g}"
+# Odd pieces lie between backticks. The template escapes every piece.
+_TEMPLATES.filters["pieces"] = lambda text: re.split("`([^`]+)`", text)
 
 
 def feedback_page(
@@ -83,7 +85,7 @@ def class_page(
 
 def _kind_of(fault: str) -> str:
     """A diagnosis's first sentence, without the numbers that are one student's."""
-    return re.sub(r"\d[\d.,]*\d|\d", "N", re.split(r"(?<=[.:])\s", fault)[0]).rstrip(".:")
+    return re.sub(r"\b\d+([.,]\d+)*\b", "N", re.split(r"(?<=[.:])\s", fault)[0]).rstrip(".:")
 
 
 def _curve_figures(result: Result, cells: list[Cell], bands: dict[str, Any]) -> list[str]:

@@ -41,11 +41,12 @@ def results_in(cells: list[Cell]) -> list[dict[str, Any]]:
 
 def judge_report(results: list[dict[str, Any]], bands: dict[str, Any], attempted: bool) -> Mark:
     """If the student `attempted` the lab, a missing part may be there in a form we cannot read."""
-    mark, doubts = Mark(), list[str]()
+    mark, doubts, absent = Mark(), list[str](), list[str]()
     for kind, share in SHARES.items():
         records = [record for record in results if record.get("kind") == kind]
         if not records:
-            finding = _Finding(0, MISSING[kind], f"no {kind} output from the helper" * attempted)
+            finding = _Finding(0, MISSING[kind])
+            absent.append(kind)
         else:
             try:
                 finding = _judge_part(kind, records, bands)
@@ -54,6 +55,8 @@ def judge_report(results: list[dict[str, Any]], bands: dict[str, Any], attempted
         mark.credit = round(mark.credit + share * finding.credit, 6)
         mark.faults += filter(None, [finding.fault])
         doubts += filter(None, [finding.doubt])
+    if absent and attempted:
+        doubts.append(f"judge {'/'.join(absent)} by eye, as the helper saved no record")
     mark.review = ", ".join(doubts)
     return mark
 

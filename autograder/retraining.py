@@ -68,13 +68,13 @@ def judge_curve(losses: list[float], band: dict[str, Any]) -> Mark:
     inside = (low <= curve) & (curve <= high)
     if inside.all():
         return Mark(1.0)
-    side = "above" if (curve > high).sum() >= (curve < low).sum() else "below"
+    worst = int(np.argmax(np.maximum(curve - high, low - curve) / low))
     # A loss on another scale can still be learning, which earns a quarter.
     learning = 0 < curve[-1] < 0.9 * curve[0]
     fault = (
-        f"When we trained your class, its loss was {side} the reference band at "
-        f"{(~inside).sum()} of {len(curve)} points. It ended at {curve[-1]:.3g}; the reference "
-        f"ends between {low[-1]:.3g} and {high[-1]:.3g}. Mend the faults under `model` first."
+        f"When we trained your class, its loss was outside the reference band at {(~inside).sum()} "
+        f"of {len(curve)} points. At step {band['steps'][worst]:,} it was {curve[worst]:.3g}; we "
+        f"expect {low[worst]:.3g} to {high[worst]:.3g}. Mend the faults under `model` first."
     )
     return Mark(max(0.75 * float(inside.mean()), 0.25 * bool(learning)), [fault])
 

@@ -27,6 +27,12 @@ def test_a_wrong_answer_loses_marks_and_is_told_why(name):
     assert 0 < mark.credit < 1 or name == "painted curve" and mark.credit == 0
 
 
+@pytest.mark.parametrize("name", ["sampled softmax", "normalised centers"])
+def test_what_is_right_in_a_wrong_answer_is_not_blamed(name):
+    mark = mark_trusted(WRONG[name][0], GRADER_SEED, stop_at_fault=True).marks["model"]
+    assert not any("each pair met" in fault or "bias's gradient" in fault for fault in mark.faults)
+
+
 def test_the_self_check_leaves_the_notebook_as_it_was(capsys):
     model_class = class_from(
         f"vocabulary_size, embed_size, num_sampled, noise_dist = 9, 8, 7, 6\n{LAYERS}"

@@ -210,7 +210,7 @@ def test_a_ta_overrides_a_mark_in_the_formgrader(page, tmp_path):
     with serving(tmp_path, "formgrader") as address:
         page.goto(f"{address}/?token=test")
         page.get_by_text("Submission #1").click()
-        expect(page.get_by_text("REVIEW: no curve")).to_be_visible()
+        expect(page.get_by_text("REVIEW: judge curve")).to_be_visible()
         page.wait_for_load_state("networkidle")
         for box, text in [("input#report_test", "12.5"), ("#model-comment", "Nice <b>plots</b>")]:
             with page.expect_response(lambda response: response.request.method == "PUT"):

@@ -17,16 +17,25 @@ _PLACES = np.array(
 
 
 def label_points(
-    axes: Any, points: np.ndarray, words: list[str], size: float = 9, line_color: str = GREY
+    axes: Any,
+    points: np.ndarray,
+    words: list[str],
+    size: float = 9,
+    line_color: str = GREY,
+    avoid: np.ndarray | None = None,
 ) -> None:
-    """Give each word the nearest free place. Call it after everything else is drawn."""
+    """Give each word the nearest free place. Call it after everything else is drawn.
+
+    `avoid` has other points that must stay uncovered, such as those along an arrow.
+    """
     figure = axes.figure
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     scale = 72 / figure.dpi
     dots = axes.transData.transform(points) * scale
     low, high = axes.bbox.get_points() * scale
-    taken = np.hstack([dots, np.full_like(dots, 1.5)])  # boxes, as a middle and half a size
+    marks = dots if avoid is None else np.vstack([dots, axes.transData.transform(avoid) * scale])
+    taken = np.hstack([marks, np.full_like(marks, 1.5)])  # boxes, as a middle and half a size
     for word, point, dot in zip(words, points, dots, strict=True):
         text = axes.annotate(word, point, (0, 0), textcoords="offset points", size=size,
                              ha="center", va="center", parse_math=False)  # fmt: skip

@@ -272,6 +272,10 @@ WRONG = {
         edit({_DRAW: "torch.multinomial(self.p[1:], self.k) + 1"}),
         "do not follow",
     ),
+    "the batch's targets never noise": (
+        edit({_DRAW: "torch.multinomial(self.p.index_fill(0, target_words, 0), self.k)"}),
+        "never drawn as noise",
+    ),
     "seed in forward": (
         edit({"noise = ": "torch.manual_seed(0)\n        noise = "}),
         "same noise words",
@@ -330,6 +334,14 @@ WRONG = {
     "full softmax": (
         edit({_MEAN: "F.cross_entropy(h @ self.u.T + self.b, target_words)"}),
         "softmax",
+    ),
+    "sampled softmax": (
+        edit({_MEAN: "F.cross_entropy(torch.cat([real[:, None], fake], 1), 0 * target_words)"}),
+        "its own sigmoid",
+    ),
+    "normalised centers": (
+        edit({"self.a[center_words]": "F.normalize(self.a[center_words])"}),
+        "normalising",
     ),
     "right value, wrong gradient": (
         edit({_MEAN: f"0.5 * {_MEAN} + 0.5 * {_MEAN}.detach()"}),

@@ -36,7 +36,8 @@ GRADIENTS = {
     "inputs": "The embedding matrix's gradient is not that of score = dot product + bias. Remove "
     "any .detach(), padding_idx, scale_grad_by_freq, dropout or normalising.",
     "bias": "The bias's gradient is wrong. Add each word's own bias to its score, for target "
-    "words and for noise words. Check shapes too: [batch, 1] + [batch] is [batch, batch].",
+    "words and for noise words, and do not scale the dot product. Check shapes too: "
+    "[batch, 1] + [batch] is [batch, batch].",
     "other_inputs": "Embedding rows of words that are not center words get a gradient. Use the "
     "output matrix for target and noise words, and add no penalty to the loss.",
 }
@@ -53,6 +54,10 @@ CORRECTIONS = {
     "distinct": "Your noise words are drawn with replacement, but {words} use log(1 - exp(-k P)), "
     "which is for distinct words. Use log(k P), or draw distinct words.",
 }
+TARGETS_AVOIDED = (
+    "The batch's target words are never drawn as noise. Draw from all of noise_dist: the "
+    "correction term holds only for that distribution."
+)
 NOT_FINITE = "The loss or a gradient is NaN or infinite with ordinary weights. Check each log."
 OVERFLOW = (
     f"The loss or its gradient goes wrong when scores reach ±{HUGE_SCORE:g}. Do not call log on "
@@ -65,8 +70,9 @@ BROADCAST = (
 )
 UNKNOWN_FORMULA = (
     "The gradients are not those of the NCE loss. Compare your code with the formula, term by "
-    "term. Each word needs its own bias and its own correction from noise_dist. Print your "
-    "shapes: real scores are [batch] and noise scores are [batch, num_sampled]."
+    "term. Each word needs its own bias and its own correction, from noise_dist and num_sampled. "
+    "Each noise word needs its own sigmoid. Print your shapes: real scores are [batch] and noise "
+    "scores are [batch, num_sampled]."
 )
 
 

@@ -12,22 +12,34 @@ _GROUP_STARTS = [0, 1, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 95, 140, 200, 260]
 
 
 def noise_counts(entries: list[Any], problem: Problem) -> np.ndarray:
-    """How often each word was noise, as [call, watched center, word]."""
+    """How often each word was noise, as [call, watched center, word]. Not yet rounded."""
     table = np.array(entries, float).reshape(-1, 4)
     calls, rows, words = table[:, :3].astype(int).T
     slopes = np.zeros((min(calls.max(initial=0), 10_000) + 1, 2, problem.vocabulary_size))
     slopes[calls, rows, words] = np.abs(table[:, 3])
     slopes[:, :, problem.rare_target_trial().targets] = 0
     # The weights never change, so a word's smallest gradient is that of a single draw.
-    return (slopes / np.where(slopes > 0, slopes, np.inf).min(0)).round()
+    return slopes / np.where(slopes > 0, slopes, np.inf).min(0)
 
 
 def noise_faults(counts: np.ndarray, problem: Problem) -> list[str]:
+    if (np.abs(counts - counts.round()) > 0.05).sum() <= 0.05 * np.count_nonzero(counts):
+        return _count_faults(counts.round(), problem)
+    # A loss that mixes its noise words shows which were drawn, but not how often.
+    if _count_faults(np.sign(counts), problem):
+        return ["We cannot count your noise words until the loss is right. Mend the loss first."]
+    return []
+
+
+def _count_faults(counts: np.ndarray, problem: Problem) -> list[str]:
     k, totals = problem.num_sampled, counts.sum(2)
     if not totals.any():
         return ["No noise word gets a gradient. Draw num_sampled words and score them in forward."]
     if np.median(totals) > 0.95 * problem.vocabulary_size:
-        return ["Every word gets a gradient, as in a softmax. NCE scores only num_sampled words."]
+        return [
+            "Every word gets a gradient, as in a softmax or with a penalty on the weights. "
+            "NCE scores only the target and num_sampled noise words."
+        ]
     if any(len({row.tobytes() for row in counts[:, side]}) < 0.9 * len(counts) for side in (0, 1)):
         return [
             "The same noise words come back call after call. Draw new ones inside forward, "

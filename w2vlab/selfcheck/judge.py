@@ -49,8 +49,17 @@ def judge_model(seen: dict[str, Any], seed: int) -> list[Part]:
     noise.settle(noise_faults(counts, problem), 0.25 * bool(counts.any()))
     if not counts.any():
         return [weights, noise, *_trial_parts()]
-    distinct = bool(counts.max() <= 1) if noise.passed else None
-    return [weights, noise, *judge_trials(seen["trials"], problem, distinct)]
+    distinct = bool(counts.max() < 1.5) if noise.passed else None
+    loss, *others = judge_trials(seen["trials"], problem, distinct)
+    if noise.passed and loss.passed and _avoids_targets(seen["trials"], problem):
+        noise.settle([advice.TARGETS_AVOIDED], 0.25)
+    return [weights, noise, loss, *others]
+
+
+def _avoids_targets(seen: dict[str, Any], problem: Problem) -> bool:
+    """The trials' targets are so frequent that a right sampler is sure to draw some of them."""
+    evidence = [Evidence(trial, seen[name]) for name, trial in problem.trials().items()]
+    return not any(one.only_noise[:, one.trial.targets].any() for one in evidence)
 
 
 def _trial_parts() -> list[Part]:
@@ -68,7 +77,8 @@ def judge_trials(seen: dict[str, Any], problem: Problem, distinct: bool | None) 
         return parts
 
     lost = [name for name in ("inputs", "bias") if not all(one.reaches(name) for one in plain)]
-    faults = [advice.GRADIENTS[name] for name in lost]
+    # The scores' gradient is read through the centers' vectors. If those are off, so is the bias.
+    faults = [advice.GRADIENTS[name] for name in lost[:1]]
     if any(not one.seen["other_inputs"] < 1e-9 for one in plain):
         faults.append(advice.GRADIENTS["other_inputs"])
     gradients.settle(faults)
