@@ -1,5 +1,6 @@
 import itertools
 
+import ipywidgets
 import numpy as np
 import pytest
 import torch
@@ -11,7 +12,7 @@ from autograder.cli import main
 from w2vlab import LabError, fast
 from w2vlab.checks import check
 from w2vlab.evaluation import score_analogies, score_vectors
-from w2vlab.explorer import neighbor_map
+from w2vlab.explorer import explore, neighbor_map
 from w2vlab.export import save_projector, save_word2vec
 from w2vlab.plots import tsne_figure
 from w2vlab.vectors import WordVectors
@@ -124,6 +125,18 @@ def test_the_explorer_reads_words_and_analogies(vectors):
         assert neighbor_map(vectors, query).data[0].hovertext[0].startswith(f"{best}: cosine")
     with pytest.raises(LabError, match="Type one word"):
         neighbor_map(vectors, "king man")
+
+
+def test_the_explorer_draws_without_capturing_output(vectors, monkeypatch):
+    # Captured output makes nbclient answer the kernel mid-cell, which can hang `make site`.
+    area, box = ipywidgets.Output(), ipywidgets.Text("france")
+    monkeypatch.setattr(ipywidgets, "Output", lambda: area)
+    monkeypatch.setattr(ipywidgets, "Text", lambda *_, **__: box)
+    monkeypatch.setattr("plotly.io.renderers.default", "plotly_mimetype")
+    explore(vectors, "france")
+    assert "france →" in str(area.outputs)
+    box.value = "frannce"
+    assert "Close spellings" in str(area.outputs)
 
 
 def unanswered():

@@ -51,13 +51,19 @@ def explore(vectors: WordVectors, query: str) -> None:
     import ipywidgets
     from IPython.display import display
 
-    def draw(query: str) -> None:
-        try:
-            neighbor_map(vectors, query).show()
-        except LabError as error:
-            print(error)
-
     box = ipywidgets.Text(query, description="Query", continuous_update=False)
-    view = ipywidgets.VBox([box, ipywidgets.interactive_output(draw, {"query": box})])
+    area = ipywidgets.Output()
+
+    def draw(_change: object = None) -> None:
+        try:
+            data = neighbor_map(vectors, box.value)._repr_mimebundle_()
+        except LabError as error:
+            data = {"text/plain": str(error)}
+        # Set, not captured: nbclient answers captured output mid-cell, and can then hang for good.
+        area.outputs = ({"output_type": "display_data", "data": data, "metadata": {}},)
+
+    draw()
+    box.observe(draw, "value")
+    view = ipywidgets.VBox([box, area])
     elsewhere = {"text/plain": "The explorer appears here when you run this notebook."}
     display(view._repr_mimebundle_() | elsewhere, raw=True)
