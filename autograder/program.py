@@ -7,6 +7,7 @@ training loops, downloads and crashes.
 import ast
 import builtins
 import re
+import threading
 import warnings
 from dataclasses import dataclass
 
@@ -20,6 +21,9 @@ MAX_CELL_CHARACTERS = 200_000
 MAX_STATEMENTS = 20_000
 # The runner provides these, as the handout's first cells do.
 _HANDOUT_NAMES = {"math", "random", "np", "torch", "F", "nn", "draw_noise", "noise_distribution"}
+# Notebooks are marked in threads. Warning filters are shared by them all, and so is a depth counter
+# in ast.parse on some Pythons (CPython issue 106905).
+_PARSING = threading.Lock()
 
 
 @dataclass
@@ -69,7 +73,8 @@ class Notebook:
 
     def program_for_test(self, test: str) -> Program:
         """What an instructor's own test cell needs from this notebook, followed by the test."""
-        statement = analyse(ast.parse(test), len(self.cells), len(self.statements))
+        with _PARSING:
+            statement = analyse(ast.parse(test), len(self.cells), len(self.statements))
         return self.program("", statement)
 
     def program(self, name: str, target: Statement, as_first_run: bool = False) -> Program:
@@ -190,7 +195,7 @@ class Notebook:
         if re.match(r"%%(time|capture|prun)\b", first):
             source = rest
         try:
-            with warnings.catch_warnings():
+            with _PARSING, warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 for node in simple_statements(parse(source).body):
                     self.statements.append(analyse(node, number, len(self.statements)))

@@ -1,7 +1,11 @@
 """Whole notebooks, through the sandbox."""
 
+import ast
 import copy
 import json
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
@@ -182,3 +186,25 @@ def test_the_report_mark(marker, solved, kind, change, credit, reviewed):
 def test_a_record_without_its_picture_does_not_count():
     cell = {"cell_type": "code", "outputs": [{"data": {RESULT_TYPE: {"kind": "tsne"}}}]}
     assert results_in(read_cells(json.dumps({"cells": [cell]}).encode())) == []
+
+
+def test_notebooks_marked_together_never_parse_at_the_same_time(monkeypatch):
+    parse, parsing, overlaps, filters = ast.parse, [], [], list(warnings.filters)
+
+    def slow_parse(source):
+        parsing.append(source)
+        time.sleep(0.005)
+        overlaps.append(len(parsing))
+        parsing.pop()
+        return parse(source)
+
+    def needed(number):
+        notebook = Notebook(read_cells(notebook_of(f"x = {number}", "y = x")))
+        return notebook.program_for_test("assert y").statements
+
+    with monkeypatch.context() as patch, ThreadPoolExecutor(4) as pool:
+        patch.setattr(ast, "parse", slow_parse)
+        found = list(pool.map(needed, range(8)))
+    assert found == [[f"x = {number}", "y = x", "assert y"] for number in range(8)]
+    assert overlaps == [1] * 24
+    assert warnings.filters == filters
