@@ -11,6 +11,7 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2
   - jupyterlab>=4.2,<5
+  - lazy-loader
   - matplotlib-base>=3.8
   - nbgrader>=0.9.5,<0.10
   - numpy
@@ -23,10 +24,12 @@ dependencies:
   - python-tzdata
   - scikit-learn>=1.5
   - tqdm
+  - typer
   - xlsxwriter
   # For make test
   - hatchling
   - hypothesis
+  - import-linter
   - mypy
   - nbval
   - pytest

@@ -13,7 +13,7 @@ from autograder.reference import load_bands
 from autograder.report_marks import judge_report
 from autograder.retraining import GRADING, grading_corpus
 from autograder.runner import observe_training
-from w2vlab.figures import shown_results
+from w2vlab._support.figures import shown_results
 from w2vlab.selfcheck.probe import observe_model
 
 

@@ -41,7 +41,7 @@ def lab(arguments: Arguments) -> None:
 
 def handin(arguments: Arguments) -> None:
     """check a saved assignment and copy it to its hand-in name"""
-    from w2vlab.handin import hand_in
+    from w2vlab._support.handin import hand_in
 
     hand_in(arguments.student_id, notebook=arguments.notebook)
 

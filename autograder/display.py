@@ -11,7 +11,7 @@ from nbgrader import utils
 
 from autograder.marks import Result
 from autograder.sources import column_of, grade_cells, grade_id
-from w2vlab.saved import Cell
+from w2vlab._support.saved import Cell
 
 MAX_TEXT, MAX_PICTURES, MAX_CELLS, MAX_OUTPUTS = 5_000, 12, 300, 20
 _SIGNATURES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8"}

@@ -15,7 +15,7 @@ from autograder.marks import Result
 from autograder.sources import assignment, column_of, grade_cells, grade_id
 from autograder.workspace import write_text
 from w2vlab import LabError
-from w2vlab.files import replacing
+from w2vlab._support.files import replacing
 
 CONFIG = """\
 from pathlib import Path

@@ -13,7 +13,7 @@ from autograder.roster import Roster
 from autograder.times import parse_time
 from autograder.uploads import NOTEBOOK_ENDING, Upload
 from w2vlab import LabError
-from w2vlab.saved import read_cells
+from w2vlab._support.saved import read_cells
 
 NOT_A_NOTEBOOK, NO_CLASS, BLANK, UNREADABLE, OTHER_CLASS, ANSWERED = range(6)
 

@@ -17,7 +17,7 @@ from autograder.retraining import grading_corpus, job_plan
 from autograder.sandbox import Outcome, run_job
 from autograder.sources import assignment, column_of, grade_cells, grade_id
 from w2vlab import LabError
-from w2vlab.saved import Cell, read_cells
+from w2vlab._support.saved import Cell, read_cells
 
 RETRIES = 3
 _TENSORFLOW = re.compile(r"\b(tensorflow|keras)\b|\btf\.")

@@ -16,9 +16,9 @@ from autograder.retraining import CURVE_MARGIN, widened
 from autograder.rows import Row
 from autograder.sources import RUBRIC
 from autograder.workspace import write_text
-from w2vlab.figures import BLUE, ORANGE, RESULT_TYPE, new_figure, png_text
+from w2vlab._support.figures import BLUE, ORANGE, RESULT_TYPE, new_figure, png_text
+from w2vlab._support.saved import Cell
 from w2vlab.plots import curve_axes
-from w2vlab.saved import Cell
 
 SHOWN_WORDS = ["three", "june", "north", "could"]
 _TEMPLATES = Environment(

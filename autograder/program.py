@@ -12,7 +12,7 @@ import warnings
 from dataclasses import dataclass
 
 from autograder.statements import DEFINITIONS, IMPORTS, Statement, analyse, parse, simple_statements
-from w2vlab.saved import Cell
+from w2vlab._support.saved import Cell
 from w2vlab.selfcheck.spellings import setting_named
 
 CLASS_NAME = "Word2Vec"

@@ -17,10 +17,10 @@ from autograder.retraining import GRADING, grading_corpus
 from autograder.sources import assignment
 from autograder.synthetic.answers import RIGHT
 from w2vlab import LabError, recipes
+from w2vlab._support.files import replacing
+from w2vlab._support.saved import read_cells
 from w2vlab.corpus import Corpus, load_corpus
-from w2vlab.files import replacing
 from w2vlab.plots import published_curve
-from w2vlab.saved import read_cells
 
 CURVES_FILE = Path(__file__).with_name("reference_curves.json")
 GRADING_SEEDS, CORPUS_SEEDS = 6, 5

@@ -21,7 +21,7 @@ from autograder.leaks import find_leaks
 from autograder.marking import Marker
 from autograder.sources import fill_text, source_notebooks
 from w2vlab import LabError
-from w2vlab.files import replacing
+from w2vlab._support.files import replacing
 
 
 def generate(course: Course) -> dict[str, bytes]:

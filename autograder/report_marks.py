@@ -7,8 +7,8 @@ import numpy as np
 
 from autograder.marks import Mark
 from autograder.retraining import widened
-from w2vlab.figures import RESULT_TYPE
-from w2vlab.saved import Cell
+from w2vlab._support.figures import RESULT_TYPE
+from w2vlab._support.saved import Cell
 
 # Wide, because students choose their own initial values and seeds.
 REPORT_MARGIN = 0.25

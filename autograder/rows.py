@@ -12,7 +12,7 @@ from autograder.gradebook import Entry
 from autograder.intake import Submission
 from autograder.marks import Result
 from w2vlab import LabError
-from w2vlab.files import replacing
+from w2vlab._support.files import replacing
 
 Value = str | float | None
 

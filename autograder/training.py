@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from w2vlab._support.files import replacing
 from w2vlab.corpus import Corpus, load_corpus
-from w2vlab.export import save_word2vec
-from w2vlab.files import replacing
+from w2vlab.extras.export import save_word2vec
 from w2vlab.training import Run, train
 from w2vlab.vectors import WordVectors
 
@@ -15,7 +15,7 @@ def train_recipe(
     out.mkdir(parents=True, exist_ok=True)
     # Without --corpus this acts as a notebook does. A corpus that was named is never swapped.
     if recipe == "fast":
-        from w2vlab.fast import load_for_fast, train_fast
+        from w2vlab.extras.fast import load_for_fast, train_fast
 
         corpus = load_for_fast(source, fallback=source is None)
         print(corpus, flush=True)

@@ -17,7 +17,7 @@ from typing import IO
 
 from autograder.course import Limits
 from w2vlab import LabError
-from w2vlab.files import replacing
+from w2vlab._support.files import replacing
 
 NOTEBOOK_ENDING = re.compile(r"(\.ipynb)+(\s*\(\d+\))?(\.json|\.txt)?$", re.IGNORECASE)
 TIME_FILE = "timestamp.txt"

@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 from autograder.intake import Submission
 from autograder.marks import Result
 from w2vlab import LabError
-from w2vlab.files import replacing
-from w2vlab.saved import Cell, read_cells
+from w2vlab._support.files import replacing
+from w2vlab._support.saved import Cell, read_cells
 
 FORMAT_VERSION = 1
 

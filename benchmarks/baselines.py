@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from w2vlab.text import read_words, text_files
+from w2vlab._support.text import read_words, text_files
 
 
 def whole_text(path: str) -> None:

@@ -12,13 +12,13 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 from benchmarks.measure import Cost, measure
+from w2vlab._support.figures import BLUE, GREEN, ORANGE, new_figure
+from w2vlab._support.text import read_words, text_files
 from w2vlab.corpus import load_corpus, locate
-from w2vlab.export import save_word2vec
-from w2vlab.fast import FAST, load_for_fast, train_fast
-from w2vlab.figures import BLUE, GREEN, ORANGE, new_figure
+from w2vlab.extras.export import save_word2vec
+from w2vlab.extras.fast import FAST, load_for_fast, train_fast
 from w2vlab.plots import curve_figure, published_curve, tsne_figure
 from w2vlab.recipes import LECTURE
-from w2vlab.text import read_words, text_files
 from w2vlab.training import Run
 from w2vlab.vectors import WordVectors
 

@@ -16,8 +16,8 @@ from autograder.program import Notebook
 from autograder.report_marks import judge_report, results_in
 from autograder.synthetic.answers import LAYERS, PLAIN, WRONG, edit
 from autograder.synthetic.uploads import with_answer
-from w2vlab.figures import RESULT_TYPE
-from w2vlab.saved import read_cells
+from w2vlab._support.figures import RESULT_TYPE
+from w2vlab._support.saved import read_cells
 
 NO_CORRECTION = WRONG["no correction"][0]
 BLANK = (ROOT / "notebooks/Lab10.ipynb").read_bytes()

@@ -1,10 +1,12 @@
-"""The helper for the Word2Vec lab. Import from the module that you need.
+"""The helper for the Word2Vec lab. `import w2vlab` gives all that the lessons use.
 
-corpus, pairs, recipes   text to word ids, word ids to batches, and the sizes to train with
-noise, training          noise words and the training loop
-vectors, plots           neighbours, cosine similarity and figures
-checks, handin           instant feedback on exercises, your model and your hand-in
+To see how it works, read corpus, pairs, noise, recipes, training, vectors and plots, in that order.
 """
+
+import lazy_loader as _lazy
+
+from w2vlab._support import moved as _moved
+from w2vlab._support import released as _released
 
 
 class LabError(Exception):
@@ -13,3 +15,23 @@ class LabError(Exception):
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback through the helper's code.
         return [str(self)]
+
+
+# In the order of the lessons. A module is loaded when one of its names is first used.
+__getattr__, __dir__, __all__ = _lazy.attach(
+    __name__,
+    submodules=["pictures", "extras"],
+    submod_attrs={
+        "_support.checks": ["check"],
+        "_support.figures": ["new_figure", "show"],
+        "corpus": ["load_corpus"],
+        "pairs": ["pair_batches"],
+        "noise": ["noise_distribution", "draw_noise"],
+        "training": ["seed_everything", "train", "sgd_step"],
+        "plots": ["plot_curve", "plot_tsne"],
+        "vectors": ["WordVectors", "show_neighbors", "save_vectors", "load_vectors"],
+        "selfcheck": ["check_model"],
+        "_support.handin": ["hand_in"],
+    },
+)
+_moved.keep_importable(_released.MOVED)

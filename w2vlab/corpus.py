@@ -15,10 +15,11 @@ from pathlib import Path
 
 import numpy as np
 
-from w2vlab import LabError, downloads
-from w2vlab.files import cache_folder, replacing
+from w2vlab import LabError
+from w2vlab._support import downloads
+from w2vlab._support.files import cache_folder, replacing
+from w2vlab._support.text import read_words, text_files
 from w2vlab.recipes import Recipe, recipe_for
-from w2vlab.text import read_words, text_files
 
 UNK = "UNK"
 MIN_WORDS = 1_000

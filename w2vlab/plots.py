@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from w2vlab import LabError
-from w2vlab.figures import BLUE, GREY, ORANGE, figure_output, new_figure, show
-from w2vlab.labels import label_points
+from w2vlab._support.figures import BLUE, GREY, ORANGE, figure_output, new_figure, show
+from w2vlab._support.labels import label_points
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -20,7 +20,7 @@ from torch import nn
 from tqdm import tqdm
 
 from w2vlab import LabError
-from w2vlab.checkpoints import code_fingerprint, load_checkpoint, save_checkpoint
+from w2vlab._support.checkpoints import code_fingerprint, load_checkpoint, save_checkpoint
 from w2vlab.corpus import Corpus
 from w2vlab.pairs import pair_batches
 from w2vlab.plots import LiveCurve

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from w2vlab import LabError
+from w2vlab._support.figures import show_output
 from w2vlab.corpus import Corpus
-from w2vlab.figures import show_output
 
 
 class WordVectors:
@@ -106,14 +106,14 @@ def show_neighbors(vectors: WordVectors, word: str, k: int = 5) -> None:
 def save_vectors(vectors: WordVectors, path: str | Path) -> None:
     import torch
 
-    from w2vlab.checkpoints import save_checkpoint
+    from w2vlab._support.checkpoints import save_checkpoint
 
     save_checkpoint(path, matrix=torch.from_numpy(vectors.matrix), words=vectors.words)
 
 
 def load_vectors(path: str | Path, corpus: Corpus) -> WordVectors | None:
     """What `save_vectors` saved, or None if nothing is saved there for this vocabulary."""
-    from w2vlab.checkpoints import load_checkpoint
+    from w2vlab._support.checkpoints import load_checkpoint
 
     saved = load_checkpoint(path) if Path(path).exists() else {}
     return WordVectors(saved["matrix"], corpus) if saved.get("words") == corpus.words else None

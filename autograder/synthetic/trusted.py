@@ -13,7 +13,7 @@ from autograder.program import Notebook
 from autograder.reference import load_bands
 from autograder.retraining import grading_corpus, job_plan
 from autograder.runner import Job
-from w2vlab.saved import Cell
+from w2vlab._support.saved import Cell
 
 
 def mark_trusted(answer: str, seed: int, stop_at_fault: bool = False) -> Result:

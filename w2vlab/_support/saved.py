@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from w2vlab import LabError
-from w2vlab.figures import RESULT_TYPE
+from w2vlab._support.figures import RESULT_TYPE
 
 
 @dataclass

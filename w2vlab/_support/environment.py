@@ -14,6 +14,7 @@ PACKAGES = {
     "sklearn": "scikit-learn>=1.5",
     "gensim": "gensim>=4.4",
     "platformdirs": "platformdirs",
+    "lazy_loader": "lazy_loader>=0.4",
     "pooch": "pooch",
     "tqdm": "tqdm",
     "ipywidgets": "ipywidgets",

@@ -1,6 +1,6 @@
 """The lessons' two kinds of diagram."""
 
-from w2vlab.figures import BLUE, GREY, ORANGE, new_figure, show
+from w2vlab._support.figures import BLUE, GREY, ORANGE, new_figure, show
 
 
 def flow_diagram(boxes: list[tuple[str, str]], alt: str) -> None:

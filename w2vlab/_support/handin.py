@@ -13,8 +13,8 @@ import sys
 from pathlib import Path
 
 from w2vlab import LabError
-from w2vlab.figures import shown_results
-from w2vlab.saved import Cell, read_cells, saved_results
+from w2vlab._support.figures import shown_results
+from w2vlab._support.saved import Cell, read_cells, saved_results
 
 RUN_ALL = "Choose Kernel → Restart Kernel and Run All Cells, then save."
 

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from w2vlab import LabError
-from w2vlab.files import replacing
+from w2vlab._support.files import replacing
 
 FORMAT_VERSION = 1
 

@@ -2,9 +2,10 @@
 
 import re
 
-from w2vlab import LabError, downloads
+from w2vlab import LabError
+from w2vlab._support import downloads
+from w2vlab._support.text import split_words
 from w2vlab.corpus import chosen_corpus
-from w2vlab.text import split_words
 
 TINY_STORIES = [
     downloads.Copy(

@@ -13,7 +13,7 @@ from support import class_from, lesson_code
 from autograder.reference import build_model, reference_class
 from autograder.synthetic.answers import PLAIN, WRONG
 from w2vlab import LabError, training
-from w2vlab.checkpoints import load_checkpoint, save_checkpoint
+from w2vlab._support.checkpoints import load_checkpoint, save_checkpoint
 from w2vlab.noise import draw_noise
 from w2vlab.pairs import pair_batches
 from w2vlab.training import train

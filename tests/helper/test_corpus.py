@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import lesson_code, zip_of
 
-from w2vlab import LabError, downloads, stories, text
+from w2vlab import LabError
+from w2vlab._support import downloads, text
 from w2vlab.corpus import corpus_from_words, load_corpus
+from w2vlab.extras import stories
 
 WORDS = ["café", "naïve", "हिन्दी", "привет", *(f"w{i}" for i in range(80))] * 20
 TEXT = " ".join(WORDS)

@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from w2vlab import LabError
-from w2vlab.figures import BLUE, ORANGE
-from w2vlab.text import split_words
+from w2vlab._support.figures import BLUE, ORANGE
+from w2vlab._support.text import split_words
 from w2vlab.vectors import WordVectors
 
 LABELLED = 8

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vlab.figures import GREY
+from w2vlab._support.figures import GREY
 
 # Places to try for a label, in points from its dot, nearest first.
 _PLACES = np.array(

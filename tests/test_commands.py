@@ -1,0 +1,55 @@
+"""Installing, starting and handing in."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+
+import nbformat
+from support import ROOT, read_grades
+
+from autograder.cli import main
+
+POSIX_ONLY = {"fcntl", "resource", "pwd", "grp", "termios", "pty"}
+
+
+def test_start_keeps_a_students_work(tmp_path):
+    (tmp_path / "Lab10.ipynb").write_text("mine")
+    assert main(["start", str(tmp_path)]) == 0
+    assert (tmp_path / "Lab10.ipynb").read_text() == "mine" and (
+        tmp_path / "w2vlab/corpus.py"
+    ).exists()
+
+
+def test_help_imports_nothing_slow():
+    command = [sys.executable, "-X", "importtime", "-m", "autograder", "grade", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--roster" in done.stdout and not re.search("torch|numpy|nbgrader", done.stderr)
+
+
+def test_the_wheel_works_outside_the_checkout(tmp_path, solved):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    installed = set((tmp_path / "site").rglob("*"))
+    (tmp_path / "in").mkdir()
+    nbformat.write(solved, tmp_path / "in/Lab10_007.ipynb")
+    replace = {"PYTHONPATH": str(tmp_path / "site")}
+    for arguments in (["start", "lab"], ["grade", "in", "--out", "out"]):
+        command = [sys.executable, "-B", "-m", "autograder", *arguments]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | replace, check=True)
+    assert (tmp_path / "lab/01_language_models.ipynb").exists()
+    assert read_grades(tmp_path / "out")["007"]["total"] == "100"
+    assert set((tmp_path / "site").rglob("*")) == installed
+
+
+def test_make_explains_a_wrong_python(tmp_path):
+    for name in ("constraints.txt", "pyproject.toml"):
+        (tmp_path / name).touch()
+    command = ["make", "-f", ROOT / "Makefile", "demo", "PYTHON=false", "CONDA_DEFAULT_ENV="]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode and "make demo PYTHON=python3.12" in done.stdout

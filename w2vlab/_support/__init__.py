@@ -1,0 +1,1 @@
+"""What the lessons lean on but do not teach: files, downloads, checkpoints and the notebook."""
