@@ -1,9 +1,10 @@
 """The helper for the Word2Vec lab. `import w2vlab` gives all that the lessons use.
 
 To see how it works, read corpus, pairs, noise, recipes, training, vectors and plots, in that order.
+The public names are listed in __init__.pyi. A module is loaded when one of its names is first used.
 """
 
-import lazy_loader as _lazy
+import contextlib as _contextlib
 
 from w2vlab._support import moved as _moved
 from w2vlab._support import released as _released
@@ -17,21 +18,14 @@ class LabError(Exception):
         return [str(self)]
 
 
-# In the order of the lessons. A module is loaded when one of its names is first used.
-__getattr__, __dir__, __all__ = _lazy.attach(
-    __name__,
-    submodules=["pictures", "extras"],
-    submod_attrs={
-        "_support.checks": ["check"],
-        "_support.figures": ["new_figure", "show"],
-        "corpus": ["load_corpus"],
-        "pairs": ["pair_batches"],
-        "noise": ["noise_distribution", "draw_noise"],
-        "training": ["seed_everything", "train", "sgd_step"],
-        "plots": ["plot_curve", "plot_tsne"],
-        "vectors": ["WordVectors", "show_neighbors", "save_vectors", "load_vectors"],
-        "selfcheck": ["check_model"],
-        "_support.handin": ["hand_in"],
-    },
-)
+def _attach_names() -> None:
+    import lazy_loader
+
+    global __getattr__, __dir__, __all__
+    __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+# The set-up cell imports this package in order to install what is missing, lazy_loader included.
+with _contextlib.suppress(ModuleNotFoundError):
+    _attach_names()
 _moved.keep_importable(_released.MOVED)

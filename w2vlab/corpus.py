@@ -1,14 +1,9 @@
 """A text as word ids, with its vocabulary. Lesson 2 builds the same thing by hand."""
 
-import configparser
-import hashlib
 import itertools
-import os
-import zipfile
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,16 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from w2vlab import LabError
-from w2vlab._support import downloads
-from w2vlab._support.files import cache_folder, replacing
+from w2vlab._support.sources import chosen_corpus, encoded_once, locate
 from w2vlab._support.text import read_words, text_files
 from w2vlab.recipes import Recipe, recipe_for
 
 UNK = "UNK"
 MIN_WORDS = 1_000
 MIN_DISTINCT_WORDS = 50
-SETTINGS_FILE = "w2vlab.ini"
-_CACHE_VERSION = 1
 _SLICE = 1 << 20  # long arrays are changed a slice at a time, to avoid a second copy
 
 
@@ -52,19 +44,6 @@ class Corpus:
         return f"Corpus {self.name}: {len(self.ids):,} words, vocabulary of {len(self.words):,}"
 
 
-def chosen_corpus() -> str:
-    """The one setting for all notebooks: W2VLAB_CORPUS, or else w2vlab.ini, or else text8."""
-    settings = configparser.ConfigParser(interpolation=None)
-    try:
-        settings.read(SETTINGS_FILE, encoding="utf-8-sig")
-    except (configparser.Error, UnicodeDecodeError):
-        raise LabError(
-            f"{SETTINGS_FILE} must be UTF-8 text with the two lines [lab] and corpus = text8."
-        ) from None
-    written = [section["corpus"] for section in settings.values() if section.get("corpus")]
-    return (os.environ.get("W2VLAB_CORPUS") or [*written, "text8"][0]).strip("\"' ")
-
-
 def load_corpus(
     source: str | Path | None = None,
     vocabulary_size: int | None = None,
@@ -77,7 +56,8 @@ def load_corpus(
     become UNK. If text8 cannot be had, `fallback` goes on with the sample.
     """
     name, path = locate(str(source or chosen_corpus()), fallback)
-    words, counts, ids = _encode_once(text_files(path))
+    files = text_files(path)
+    words, counts, ids = encoded_once(files, lambda: _encode(read_words(files)))
     if len(ids) == 0:
         raise LabError(f"{path} is empty: it has no words.")
     if len(ids) < MIN_WORDS or len(words) <= MIN_DISTINCT_WORDS:
@@ -97,23 +77,6 @@ def corpus_from_words(name: str, text: list[str], min_count: int = 1) -> Corpus:
     """A corpus from words that are already in memory."""
     words, counts, ids = _encode([text])
     return _keep_frequent(name, words, counts, ids, 1 + int((counts[1:] >= min_count).sum()))
-
-
-def locate(source: str, fallback: bool) -> tuple[str, Path]:
-    """A corpus's name and file."""
-    if source.lower() == "text8":
-        try:
-            return "text8", downloads.fetch(downloads.TEXT8)
-        except LabError as error:
-            if not fallback:
-                raise
-            print(f"{error}\nFor now the notebook goes on with a small Wikipedia sample.")
-            source = "sample"
-    if source.lower() == "sample":
-        return "sample", downloads.sample_file()
-    path = Path(source).expanduser()
-    # The ending stays in the name, so that your own sample.txt is not taken for the sample.
-    return path.resolve().name, path
 
 
 def _keep_frequent(
@@ -144,17 +107,3 @@ def _encode(pieces: Iterable[list[str]]) -> tuple[list[str], np.ndarray, np.ndar
         part[:] = rank[part]
     seen = list(first_seen)
     return [UNK, *(seen[index] for index in order)], np.append(0, counts[order]), ids
-
-
-def _encode_once(files: list[Path]) -> tuple[list[str], np.ndarray, np.ndarray]:
-    stamps = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    key = hashlib.sha256(repr((_CACHE_VERSION, stamps)).encode()).hexdigest()[:16]
-    path = cache_folder() / f"corpus-{key}.npz"
-    missing_or_damaged = (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile)
-    with suppress(*missing_or_damaged), path.open("rb") as file, np.load(file) as saved:
-        return saved["words"].tobytes().decode().split(" "), saved["counts"], saved["ids"]
-    words, counts, ids = _encode(read_words(files))
-    with replacing(path) as scratch:
-        spelling = np.frombuffer(" ".join(words).encode(), np.uint8)
-        np.savez(scratch, words=spelling, counts=counts, ids=ids)
-    return words, counts, ids

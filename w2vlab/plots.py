@@ -1,21 +1,18 @@
 """The learning curve and the t-SNE map."""
 
-import sys
-import time
 from importlib import resources
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from w2vlab import LabError
-from w2vlab._support.figures import BLUE, GREY, ORANGE, figure_output, new_figure, show
+from w2vlab._support.curves import Run, curve_axes
+from w2vlab._support.figures import BLUE, GREY, ORANGE, new_figure, show
 from w2vlab._support.labels import label_points
+from w2vlab.vectors import WordVectors
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from w2vlab.training import Run
-    from w2vlab.vectors import WordVectors
 
 
 def published_curve() -> tuple[list[int], list[float]]:
@@ -25,18 +22,7 @@ def published_curve() -> tuple[list[int], list[float]]:
     return steps.astype(int).tolist(), losses.tolist()
 
 
-def curve_axes(title: str) -> tuple["Figure", Any]:
-    figure, axes = new_figure(7, 3.8)
-    axes.set(xlabel="training step", ylabel="mean loss (log scale)", yscale="log")
-    axes.set_title(title, parse_math=False)
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.yaxis.set_major_formatter("{x:g}")
-    axes.yaxis.set_minor_formatter(lambda loss, _: f"{loss:g}" * (f"{loss:e}"[0] in "23457"))
-    axes.grid(which="both", alpha=0.2)
-    return figure, axes
-
-
-def curve_figure(run: "Run", published: bool = False) -> "Figure":
+def curve_figure(run: Run, published: bool = False) -> "Figure":
     figure, axes = curve_axes(f"Learning curve (corpus: {run.corpus})")
     axes.plot(run.steps, run.losses, "o-", markersize=3, color=BLUE, label=f"run on {run.corpus}")
     if published:
@@ -45,7 +31,7 @@ def curve_figure(run: "Run", published: bool = False) -> "Figure":
     return figure
 
 
-def plot_curve(run: "Run", published: bool = False) -> None:
+def plot_curve(run: Run, published: bool = False) -> None:
     """Plot what `train` returned. `published` adds the lecture's curve on text8."""
     if not getattr(run, "steps", None):
         raise LabError("plot_curve needs the result of training: run = train(model, corpus).")
@@ -55,31 +41,6 @@ def plot_curve(run: "Run", published: bool = False) -> None:
     )
     result = {"kind": "curve", "corpus": run.corpus, "steps": run.steps, "losses": run.losses}
     show(curve_figure(run, published), alt, result)
-
-
-class LiveCurve:
-    """In a notebook, a curve that grows during training and goes away at the end."""
-
-    def __init__(self, total_steps: int, wanted: bool) -> None:
-        self.total_steps, self.drawn_at, self.place = total_steps, time.monotonic(), None
-        if wanted and "ipykernel" in sys.modules:
-            from IPython.display import display
-
-            self.place = display({"text/plain": ""}, raw=True, display_id=True)
-
-    def update(self, run: "Run") -> None:
-        if self.place and time.monotonic() - self.drawn_at > 3:
-            figure = curve_figure(run)
-            figure.axes[0].set_xlim(0, self.total_steps)
-            self.place.update(figure_output(figure, f"The curve so far. {run}."), raw=True)
-            self.drawn_at = time.monotonic()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error_type: object, *_: object) -> None:
-        if self.place and error_type is None:
-            self.place.update({"text/plain": ""}, raw=True)
 
 
 def tsne_points(
@@ -95,7 +56,7 @@ def tsne_points(
 
 
 def tsne_figure(
-    vectors: "WordVectors", count: int = 400, perplexity: float = 30, seed: int = 0
+    vectors: WordVectors, count: int = 400, perplexity: float = 30, seed: int = 0
 ) -> "Figure":
     words = vectors.words[1 : count + 1]
     if len(words) < 4:
@@ -112,7 +73,7 @@ def tsne_figure(
 
 
 def plot_tsne(
-    vectors: "WordVectors", count: int = 400, perplexity: float = 30, seed: int = 0
+    vectors: WordVectors, count: int = 400, perplexity: float = 30, seed: int = 0
 ) -> None:
     """Map the `count` most frequent words, without UNK."""
     if not hasattr(vectors, "matrix"):

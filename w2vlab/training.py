@@ -1,47 +1,22 @@
 """The training loop, for any module whose forward(center_words, target_words) is the loss."""
 
-import itertools
 import math
 import random
-import signal
-import sys
-import threading
-import time
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import torch
 from torch import nn
-from tqdm import tqdm
 
 from w2vlab import LabError
-from w2vlab._support.checkpoints import code_fingerprint, load_checkpoint, save_checkpoint
+from w2vlab._support.curves import Run
+from w2vlab._support.progress import Progress
 from w2vlab.corpus import Corpus
 from w2vlab.pairs import pair_batches
-from w2vlab.plots import LiveCurve
 from w2vlab.recipes import Recipe
-
-SAVE_EVERY_SECONDS = 60
-ADVISE_AFTER_SECONDS = 3
-SLOW_RUN_SECONDS = 1_800
-
-
-@dataclass
-class Run:
-    """A learning curve: losses[i] is the mean loss of the steps that end at steps[i]."""
-
-    corpus: str
-    steps: list[int] = field(default_factory=list)
-    losses: list[float] = field(default_factory=list)
-
-    def __repr__(self) -> str:
-        end = f"loss {self.losses[-1]:.2f} at step {self.steps[-1]:,}" if self.steps else "empty"
-        return f"Run on {self.corpus}: {end}"
 
 
 class FunctionModel(nn.Module):
@@ -133,145 +108,31 @@ def train(
     device = device or pick_device()
     model.to(device).train().zero_grad()
     update, nesterov = make_update(model, recipe, optimizer)
-    seed_everything(seed)
-    run, done, recent = Run(corpus.name), 0, []
-    identity = {
-        "model": code_fingerprint(model),
-        "corpus": zlib.crc32(corpus.counts.tobytes()),
-        "recipe": asdict(recipe) | {"steps": None},  # asking for more steps continues a run
-        "optimizer": optimizer,
-        "seed": seed,
-    }
-    if checkpoint and (saved := _resumable(Path(checkpoint), identity, recipe.steps)):
-        model.load_state_dict(saved.pop("weights"))
-        if nesterov:
-            nesterov.load_state_dict(saved["momentum"])
-        run, done, recent = Run(**saved["run"]), saved["step"], saved["recent"]
-        seed_everything(seed + done)
-        torch.set_rng_state(saved["random"])
-        print(f"Going on from step {done:,} of {recipe.steps:,}, saved in {checkpoint}.")
-
-    def save(step: int) -> None:
-        if checkpoint:
-            save_checkpoint(
-                checkpoint,
-                identity=identity,
-                weights=model.state_dict(),
-                momentum=nesterov and nesterov.state_dict(),
-                random=torch.get_rng_state(),
-                run=asdict(run),
-                step=step,
-                recent=recent,
-            )
-
     batches = pair_batches(
         corpus.ids, recipe.window, recipe.batch_size, shuffle=recipe.shuffle, seed=seed
     )
-    remaining = itertools.islice(batches, done, recipe.steps) if done < recipe.steps else ()
-    bar = tqdm(desc=f"{corpus.name} on {device}", total=recipe.steps, initial=done, unit="step",
-               file=sys.stdout, mininterval=0.5, disable=not progress)  # fmt: skip
-    advised = False
-    with bar, LiveCurve(recipe.steps, progress) as live, _interrupts_deferred() as interrupted:
-        for step, (center_words, target_words) in enumerate(remaining, done + 1):
+    # Not the lesson: the log keeps the curve, the progress bar and the checkpoint.
+    log = Progress(model, corpus, recipe, seed, nesterov, checkpoint)
+    seed_everything(seed + log.step)
+    with log.watching(f"{corpus.name} on {device}", progress):
+        for center_words, target_words in log.remaining(batches):
             loss = model(center_words.to(device), target_words.to(device))
-            recent.append(_checked_value(loss, step))
+            _check(loss, log.step)
             loss.backward()
-            now = time.monotonic()
-            if step == done + 1:
-                started = saved_at = now
-            elif not advised and now - started > ADVISE_AFTER_SECONDS:
-                advised = True
-                _advise(model, optimizer, (now - started) / (step - done - 1) * recipe.steps)
+            log.record(loss.item())
             update()
-            bar.update()
-            if step % recipe.report_every == 0 or step == recipe.steps:
-                run.steps.append(step)
-                run.losses.append(sum(recent) / len(recent))
-                recent.clear()
-                bar.set_postfix_str(f"loss {run.losses[-1]:.2f}", refresh=False)
-                live.update(run)
-            stopping = interrupted.is_set()
-            if stopping or step == recipe.steps or now - saved_at > SAVE_EVERY_SECONDS:
-                save(step)
-                saved_at = now
-            if stopping:
-                raise Interrupted(step, checkpoint)
-    return run
+    return log.run
 
 
-class Interrupted(KeyboardInterrupt):
-    def __init__(self, step: int, checkpoint: str | Path | None) -> None:
-        advice = " Run the same code again to go on from there." if checkpoint else ""
-        super().__init__(f"Training was stopped at step {step:,}.{advice}")
-
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
-
-
-def _resumable(path: Path, identity: dict[str, Any], steps: int) -> dict[str, Any] | None:
-    if not path.exists():
-        return None
-    saved = load_checkpoint(path)
-    changed = [key for key in identity if saved.get("identity", {}).get(key) != identity[key]]
-    if not changed and saved["step"] <= steps:
-        return saved
-    previous = path.replace(path.with_suffix(f".previous{path.suffix}"))
-    what = " and ".join(changed) or "number of steps"
-    print(f"The {what} changed, so training starts again. The old run is now {previous}.")
-    return None
-
-
-def _checked_value(loss: object, step: int) -> float:
+def _check(loss: object, step: int) -> None:
     if not isinstance(loss, torch.Tensor) or loss.numel() != 1 or not loss.requires_grad:
         raise LabError(
             "forward must return the batch's mean loss: a tensor with one number, computed "
             "from the parameters without .item() or .detach()."
         )
-    value = loss.item()
-    if not math.isfinite(value):
+    if not math.isfinite(value := loss.item()):
         raise LabError(
             f"Training stopped at step {step:,}: the loss is {value} (NaN or infinite). Usual "
             "causes: log(sigmoid(x)) in place of F.logsigmoid(x), a sum over the batch in place "
             "of the mean, or too high a learning rate. Build the model again after the fix."
         )
-    return value
-
-
-def _advise(model: nn.Module, optimizer: str, seconds: float) -> None:
-    dense = [
-        name
-        for name, parameter in model.named_parameters()
-        if parameter.grad is not None and not parameter.grad.is_sparse and parameter.numel() > 1e6
-    ]
-    if seconds < SLOW_RUN_SECONDS or not (dense or optimizer == "nesterov"):
-        return
-    fixes = ["use optimizer='sgd'"] if optimizer == "nesterov" else []
-    if dense:
-        fixes.append(
-            f"look up the rows of {' and '.join(dense)} with nn.Embedding(..., sparse=True) "
-            "or F.embedding(..., sparse=True)"
-        )
-    tqdm.write(
-        f"This run will take about {seconds / 3600:.1f} hours, because dense gradients rewrite "
-        f"every word's vector at every step. To make it minutes, stop it and {', and '.join(fixes)}."
-    )
-
-
-@contextmanager
-def _interrupts_deferred() -> Iterator[threading.Event]:
-    """Let the current step finish, so that the saved weights are never half updated."""
-    asked = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield asked
-        return
-
-    def remember(*_: object) -> None:
-        if asked.is_set():
-            raise KeyboardInterrupt
-        asked.set()
-
-    previous = signal.signal(signal.SIGINT, remember)
-    try:
-        yield asked
-    finally:
-        signal.signal(signal.SIGINT, previous)

@@ -4,7 +4,7 @@ import importlib.util
 import subprocess
 import sys
 
-from w2vlab import LabError
+from w2vlab import LabError, _attach_names
 
 # The name to import, and what to ask pip for.
 PACKAGES = {
@@ -31,3 +31,4 @@ def install_missing() -> None:
         if pip.returncode:
             raise LabError(f"pip failed. Is this computer online?\n{pip.stderr[-1000:]}")
         importlib.invalidate_caches()
+    _attach_names()

@@ -11,6 +11,16 @@ from typing import Any
 Table = Mapping[str, Sequence[str]]
 
 
+class _Split(ModuleType):
+    """A constant that is set on the old module is set where it is read now."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        for home in _FINDER.table[self.__name__] if name.isupper() else []:
+            if name in (names := vars(importlib.import_module(home))):
+                names[name] = value
+
+
 class _Forwarding(SourceFileLoader):
     """Loads a module that looks for the names it lacks in their new homes."""
 
@@ -30,7 +40,7 @@ class _Forwarding(SourceFileLoader):
                     return getattr(found, name)
             raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
 
-        vars(module)["__getattr__"] = forward
+        vars(module)["__getattr__"], module.__class__ = forward, _Split
         if self.path in homes and len(homes) == 1:  # moved whole, so patches reach it too
             sys.modules[self.name] = importlib.import_module(self.path)
 

@@ -3,6 +3,7 @@
 MOVED = {
     "w2vlab.checkpoints": ["w2vlab._support.checkpoints"],
     "w2vlab.checks": ["w2vlab._support.checks"],
+    "w2vlab.corpus": ["w2vlab._support.sources"],
     "w2vlab.diagrams": ["w2vlab.pictures.diagrams"],
     "w2vlab.downloads": ["w2vlab._support.downloads"],
     "w2vlab.environment": ["w2vlab._support.environment"],
@@ -14,7 +15,9 @@ MOVED = {
     "w2vlab.files": ["w2vlab._support.files"],
     "w2vlab.handin": ["w2vlab._support.handin"],
     "w2vlab.labels": ["w2vlab._support.labels"],
+    "w2vlab.plots": ["w2vlab._support.curves"],
     "w2vlab.saved": ["w2vlab._support.saved"],
     "w2vlab.stories": ["w2vlab.extras.stories"],
     "w2vlab.text": ["w2vlab._support.text"],
+    "w2vlab.training": ["w2vlab._support.progress"],
 }

@@ -1,0 +1,37 @@
+"""`import w2vlab`."""
+
+import subprocess
+import sys
+
+import w2vlab
+
+
+def run_python(code):
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_every_name_on_the_face_is_there():
+    assert "train" in w2vlab.__all__
+    assert all(getattr(w2vlab, name) for name in w2vlab.__all__)
+
+
+def test_importing_loads_no_large_library():
+    loaded = run_python("import sys, w2vlab; print(*sys.modules)").split()
+    assert not {"numpy", "torch", "matplotlib", "IPython"} & set(loaded)
+
+
+def test_the_set_up_cell_can_install_the_faces_own_loader():
+    printed = run_python("""
+import importlib, subprocess, sys, types
+sys.modules["lazy_loader"] = None
+def pip(command, **_):
+    del sys.modules["lazy_loader"]
+    return types.SimpleNamespace(returncode=0)
+subprocess.run = pip
+importlib.import_module("w2vlab.environment").install_missing()
+import w2vlab
+print(w2vlab.load_corpus.__name__)
+""")
+    assert "Installing lazy_loader" in printed and printed.endswith("load_corpus\n")

@@ -1,0 +1,43 @@
+"""A checkpoint and vectors that the first release saved."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+import torch
+from support import ROOT, class_from
+
+import w2vlab
+from autograder.synthetic.answers import PLAIN
+
+STORED = ROOT / "tests/released/360d0af"
+
+
+@pytest.fixture(scope="module")
+def tiny():
+    return w2vlab.load_corpus("sample", 60)
+
+
+def train_plain(corpus, steps, checkpoint=None):
+    w2vlab.seed_everything(0)
+    model = class_from(PLAIN)(60, 4, 5, w2vlab.noise_distribution(corpus.counts))
+    recipe = replace(corpus.recipe, embed_size=4, num_sampled=5, steps=steps, report_every=10)
+    return model, w2vlab.train(model, corpus, recipe, checkpoint=checkpoint, progress=False)
+
+
+def test_the_checkpoint_resumes_as_if_the_run_had_never_stopped(tiny, tmp_path, capsys):
+    saved = torch.load(STORED / "checkpoint.pt", weights_only=True)
+    path = shutil.copy(STORED / "checkpoint.pt", tmp_path)
+    model, run = train_plain(tiny, 20, path)
+    assert "Going on from step 20" in capsys.readouterr().out
+    assert run.losses == saved["run"]["losses"]
+    torch.testing.assert_close(model.state_dict(), saved["weights"], rtol=0, atol=0)
+    longer, whole = train_plain(tiny, 30, path)[1], train_plain(tiny, 30)[1]
+    assert "Going on from step 20" in capsys.readouterr().out
+    assert longer.losses == pytest.approx(whole.losses, rel=1e-4)
+
+
+def test_the_vectors_open_whole(tiny):
+    vectors = w2vlab.load_vectors(STORED / "vectors.pt", tiny)
+    weights = torch.load(STORED / "checkpoint.pt", weights_only=True)["weights"]
+    assert vectors.words == tiny.words and (vectors.matrix == weights["a"].numpy()).all()

@@ -1,0 +1,21 @@
+# The helper's public face, in the order of the lessons. lazy_loader and editors both read it.
+# isort: skip_file
+from ._support.checks import check as check
+from ._support.figures import new_figure as new_figure, show as show
+from . import pictures as pictures
+from .corpus import load_corpus as load_corpus
+from .pairs import pair_batches as pair_batches
+from .noise import noise_distribution as noise_distribution, draw_noise as draw_noise
+from .training import seed_everything as seed_everything, train as train, sgd_step as sgd_step
+from .training import FunctionModel as FunctionModel
+from .plots import plot_curve as plot_curve, plot_tsne as plot_tsne
+from .vectors import WordVectors as WordVectors, show_neighbors as show_neighbors
+from .vectors import save_vectors as save_vectors, load_vectors as load_vectors
+from .selfcheck import check_model as check_model
+from ._support.handin import hand_in as hand_in
+from . import extras as extras
+
+class LabError(Exception):
+    def _render_traceback_(self) -> list[str]: ...
+
+def _attach_names() -> None: ...

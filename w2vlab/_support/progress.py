@@ -1,0 +1,171 @@
+"""What surrounds the training loop: the progress bar, the checkpoint and the stop button."""
+
+import itertools
+import signal
+import sys
+import threading
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+from tqdm import tqdm
+
+from w2vlab._support.checkpoints import code_fingerprint, load_checkpoint, save_checkpoint
+from w2vlab._support.curves import LiveCurve, Run
+from w2vlab.corpus import Corpus
+from w2vlab.recipes import Recipe
+
+SAVE_EVERY_SECONDS = 60
+ADVISE_AFTER_SECONDS = 3
+SLOW_RUN_SECONDS = 1_800
+
+
+class Progress:
+    """How far a run is. It starts from the checkpoint, if the same code and settings made it."""
+
+    def __init__(
+        self,
+        model: nn.Module,
+        corpus: Corpus,
+        recipe: Recipe,
+        seed: int,
+        nesterov: torch.optim.Optimizer | None,
+        checkpoint: str | Path | None,
+    ) -> None:
+        self.model, self.recipe, self.nesterov, self.path = model, recipe, nesterov, checkpoint
+        self.run, self.step, self.recent, self.random = Run(corpus.name), 0, list[float](), None
+        self.identity = {
+            "model": code_fingerprint(model),
+            "corpus": zlib.crc32(corpus.counts.tobytes()),
+            "recipe": asdict(recipe) | {"steps": None},  # asking for more steps continues a run
+            "optimizer": "nesterov" if nesterov else "sgd",
+            "seed": seed,
+        }
+        if checkpoint and (saved := _resumable(Path(checkpoint), self.identity, recipe.steps)):
+            model.load_state_dict(saved["weights"])
+            if nesterov:
+                nesterov.load_state_dict(saved["momentum"])
+            self.run, self.step = Run(**saved["run"]), saved["step"]
+            self.recent, self.random = saved["recent"], saved["random"]
+            print(f"Going on from step {self.step:,} of {recipe.steps:,}, saved in {checkpoint}.")
+
+    @contextmanager
+    def watching(self, title: str, shown: bool) -> Iterator[None]:
+        self.bar = tqdm(desc=title, total=self.recipe.steps, initial=self.step, unit="step",
+                        file=sys.stdout, mininterval=0.5, disable=not shown)  # fmt: skip
+        self.live = LiveCurve(self.recipe.steps, shown)
+        with self.bar, self.live, _interrupts_deferred() as self.interrupted:
+            yield
+
+    def remaining(self, batches: Iterator[Any]) -> Iterator[Any]:
+        """The batches that are not trained on yet. Saving and stopping happen between them."""
+        if self.random is not None:
+            torch.set_rng_state(self.random)
+        self.first, last, saved_at = self.step + 1, self.recipe.steps, time.monotonic()
+        for batch in itertools.islice(batches, self.step, last) if self.step < last else ():
+            self.step += 1
+            yield batch
+            stopping = self.interrupted.is_set()
+            if stopping or self.step == last or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
+                self._save()
+                saved_at = time.monotonic()
+            if stopping:
+                raise Interrupted(self.step, self.path)
+
+    def record(self, loss: float) -> None:
+        """Call this while the gradients are still there."""
+        if self.step == self.first:
+            self.started, self.advised = time.monotonic(), False
+        elif not self.advised and (spent := time.monotonic() - self.started) > ADVISE_AFTER_SECONDS:
+            self.advised = True
+            seconds = spent / (self.step - self.first) * self.recipe.steps
+            _advise(self.model, bool(self.nesterov), seconds)
+        self.recent.append(loss)
+        self.bar.update()
+        if self.step % self.recipe.report_every == 0 or self.step == self.recipe.steps:
+            self.run.steps.append(self.step)
+            self.run.losses.append(sum(self.recent) / len(self.recent))
+            self.recent.clear()
+            self.bar.set_postfix_str(f"loss {self.run.losses[-1]:.2f}", refresh=False)
+            self.live.update(self.run)
+
+    def _save(self) -> None:
+        if self.path:
+            save_checkpoint(
+                self.path,
+                identity=self.identity,
+                weights=self.model.state_dict(),
+                momentum=self.nesterov and self.nesterov.state_dict(),
+                random=torch.get_rng_state(),
+                run=asdict(self.run),
+                step=self.step,
+                recent=self.recent,
+            )
+
+
+class Interrupted(KeyboardInterrupt):
+    def __init__(self, step: int, checkpoint: str | Path | None) -> None:
+        advice = " Run the same code again to go on from there." if checkpoint else ""
+        super().__init__(f"Training was stopped at step {step:,}.{advice}")
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def _resumable(path: Path, identity: dict[str, Any], steps: int) -> dict[str, Any] | None:
+    if not path.exists():
+        return None
+    saved = load_checkpoint(path)
+    changed = [key for key in identity if saved.get("identity", {}).get(key) != identity[key]]
+    if not changed and saved["step"] <= steps:
+        return saved
+    previous = path.replace(path.with_suffix(f".previous{path.suffix}"))
+    what = " and ".join(changed) or "number of steps"
+    print(f"The {what} changed, so training starts again. The old run is now {previous}.")
+    return None
+
+
+def _advise(model: nn.Module, nesterov: bool, seconds: float) -> None:
+    dense = [
+        name
+        for name, parameter in model.named_parameters()
+        if parameter.grad is not None and not parameter.grad.is_sparse and parameter.numel() > 1e6
+    ]
+    if seconds < SLOW_RUN_SECONDS or not (dense or nesterov):
+        return
+    fixes = ["use optimizer='sgd'"] if nesterov else []
+    if dense:
+        fixes.append(
+            f"look up the rows of {' and '.join(dense)} with nn.Embedding(..., sparse=True) "
+            "or F.embedding(..., sparse=True)"
+        )
+    tqdm.write(
+        f"This run will take about {seconds / 3600:.1f} hours, because dense gradients rewrite "
+        f"every word's vector at every step. To make it minutes, stop it and {', and '.join(fixes)}."
+    )
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[threading.Event]:
+    """Let the current step finish, so that the saved weights are never half updated."""
+    asked = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield asked
+        return
+
+    def remember(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    previous = signal.signal(signal.SIGINT, remember)
+    try:
+        yield asked
+    finally:
+        signal.signal(signal.SIGINT, previous)
