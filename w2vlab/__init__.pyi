@@ -9,6 +9,7 @@ from .noise import noise_distribution as noise_distribution, draw_noise as draw_
 from .training import seed_everything as seed_everything, train as train, sgd_step as sgd_step
 from .training import FunctionModel as FunctionModel
 from .plots import plot_curve as plot_curve, plot_tsne as plot_tsne
+from .plots import tsne_points as tsne_points
 from .vectors import WordVectors as WordVectors, show_neighbors as show_neighbors
 from .vectors import save_vectors as save_vectors, load_vectors as load_vectors
 from .selfcheck import check_model as check_model

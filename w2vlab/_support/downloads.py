@@ -1,13 +1,11 @@
-"""Get the lab's texts: by download, from a file placed by hand, or out of gensim."""
+"""Get the lab's texts: by download, from a file placed by hand, or out of the package."""
 
-import bz2
-import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from w2vlab import LabError
-from w2vlab._support.files import cache_folder, replacing
+from w2vlab._support.files import cache_folder, packaged_text, replacing
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
@@ -76,21 +74,9 @@ def _progress_bar(copy: Copy) -> object:
 
 
 def sample_file() -> Path:
-    """The Wikipedia articles that gensim ships, one on each line, cleaned in the way of text8."""
+    """The offline sample: Wikipedia articles, one on each line, cleaned in the way of text8."""
     path = cache_folder() / "sample.txt"
     if not path.exists():
-        from gensim.corpora.wikicorpus import extract_pages, filter_wiki
-        from gensim.test.utils import datapath
-
-        dump = datapath("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2")
-        with bz2.open(dump) as pages:
-            texts = [text for _, text, _ in extract_pages(pages, ("0",))]
-        articles = [_clean(filter_wiki(text)) for text in texts if text[:9].upper() != "#REDIRECT"]
         with replacing(path) as scratch:
-            scratch.write_text("\n".join(filter(None, articles)), encoding="utf-8")
+            scratch.write_text(packaged_text("sample.txt"), encoding="utf-8")
     return path
-
-
-def _clean(article: str) -> str:
-    spelled = re.sub("[0-9]", lambda digit: f" {DIGITS[int(digit[0])]} ", article.lower())
-    return " ".join(re.findall("[a-z]+", spelled))

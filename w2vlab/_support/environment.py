@@ -8,11 +8,10 @@ from w2vlab import LabError, _attach_names
 
 # The name to import, and what to ask pip for.
 PACKAGES = {
-    "torch": "torch>=2.4",
+    "torch": "torch>=2.6",
     "numpy": "numpy",
     "matplotlib": "matplotlib>=3.8",
     "sklearn": "scikit-learn>=1.5",
-    "gensim": "gensim>=4.4",
     "platformdirs": "platformdirs",
     "lazy_loader": "lazy_loader>=0.4",
     "pooch": "pooch",

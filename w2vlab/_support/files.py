@@ -1,9 +1,11 @@
 """Where the helper keeps files, and how it writes them."""
 
+import lzma
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import resources
 from pathlib import Path
 
 import platformdirs
@@ -14,6 +16,13 @@ def cache_folder() -> Path:
     folder = Path(os.environ.get("W2VLAB_CACHE") or platformdirs.user_cache_dir("w2vlab"))
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def packaged_text(name: str) -> str:
+    """One of the texts that come with the helper. data/README.md lists them."""
+    return lzma.decompress(
+        (resources.files("w2vlab") / "data" / f"{name}.xz").read_bytes()
+    ).decode()
 
 
 @contextmanager
