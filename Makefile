@@ -30,6 +30,7 @@ lint: $(READY)
 	"$(BIN)/python" -m ruff check .
 	"$(BIN)/python" -m ruff format --check .
 	"$(BIN)/python" -m mypy
+	"$(BIN)/lint-imports"
 
 test-browser: $(READY) ## JupyterLab and the formgrader in Chromium
 	"$(BIN)/python" -m pytest -m browser tests
@@ -54,8 +55,8 @@ bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lectu
 	"$(BIN)/python" -m benchmarks $(call option,corpus,CORPUS) $(PARTS)
 
 .venv/.w2vlab-installed: constraints.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' || { \
-	  echo "w2vlab needs Python 3.11, 3.12 or 3.13, but $(PYTHON) is: $$($(PYTHON) --version 2>&1)"; \
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))' || { \
+	  echo "w2vlab needs Python 3.11 to 3.14, but $(PYTHON) is: $$($(PYTHON) --version 2>&1)"; \
 	  echo "Install one of those and name it, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; \
 	  echo "Or use conda: conda env create -f environment.yml && conda activate w2vlab"; exit 1; }
 	$(PYTHON) -m venv .venv

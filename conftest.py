@@ -31,7 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
             if Path(cwd).name == "solutions":
                 patch.setenv("W2VLAB_STRICT_CHECKS", "1")
             else:
-                from autograder.release import student_zip
+                from autograder.authoring.release import student_zip
 
                 zipfile.ZipFile(io.BytesIO(student_zip({}))).extractall(folder)
                 startup = folder / "startup.py"

@@ -7,7 +7,6 @@ dependencies:
   - make
   - pytorch-cpu=2.13
   - filelock
-  - gensim>=4.4,<5
   - ipywidgets>=8.1
   - jinja2
   - jupyterlab>=4.2,<5
@@ -27,6 +26,7 @@ dependencies:
   - typer
   - xlsxwriter
   # For make test
+  - gensim>=4.4,<5
   - hatchling
   - hypothesis
   - import-linter

@@ -1,113 +1,180 @@
 """The `w2vlab` command. Each command imports what it needs, so that --help answers at once."""
 
-import argparse
+import functools
 import io
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
 
 from w2vlab import LabError
 
 if TYPE_CHECKING:
-    from autograder.course import Course
+    from autograder.core.course import Course
 
-Arguments = argparse.Namespace
-CORPUS_HELP = "text8, sample, or a .txt, .gz or .zip file or a folder"
+CORPUS_HELP = "text8, sample, or a text file, an archive of one, or a folder"
+_CourseFile = Annotated[
+    Path | None, Option(metavar="FILE", help="default: ./course.toml, or else the installed one")
+]
+_Jupyter = Annotated[
+    list[str] | None, Option(metavar="OPTION", help="passed on, as in --jupyter=--no-browser")
+]
+_Corpus = Annotated[str | None, Option(help=CORPUS_HELP)]
+_Out = Annotated[Path, Option(metavar="DIR")]
+_Recipe = StrEnum("_Recipe", ["lecture", "fast"])
+
+_app = Typer(
+    help="The Word2Vec lab's course pack.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 
 
-def _course(arguments: Arguments) -> "Course":
-    from autograder.course import load_course
+def _command(run: Callable[..., None]) -> Callable[..., None]:
+    @_app.command(run.__name__.strip("_"))
+    @functools.wraps(run)
+    def guarded(**options: Any) -> None:
+        try:
+            run(**options)
+        except (LabError, OSError) as error:
+            print(f"w2vlab: {error}", file=sys.stderr)
+            raise Exit(1) from None
+        except KeyboardInterrupt as stop:
+            print(f"\n{str(stop) or 'Stopped. Finished work is kept.'}", file=sys.stderr)
+            raise Exit(130) from None
 
-    return load_course(arguments.course)
+    return run
 
 
-def start(arguments: Arguments) -> None:
-    """lay out the students' folder; files that are there already are kept"""
-    from autograder import layout
+def _load(path: Path | None) -> "Course":
+    from autograder.tasks import load_course
 
-    for name in layout.start(_course(arguments), arguments.folder):
+    return load_course(path)
+
+
+@_command
+def _start(folder: Path, course: _CourseFile = None) -> None:
+    """Lay out the students' folder. Files that are there already are kept."""
+    from autograder.authoring import layout
+
+    for name in layout.start(_load(course), folder):
         print(f"Kept your {name}, which differs from the release. Delete it to get a new one.")
-    print(f"The lab is in {arguments.folder}. Begin with its README.md.")
+    print(f"The lab is in {folder}. Begin with its README.md.")
 
 
-def lab(arguments: Arguments) -> None:
-    """lay out the students' folder and open its first lesson in JupyterLab"""
-    start(arguments)
-    first = min(arguments.folder.glob("[0-9]*.ipynb")).name
-    _jupyter_lab(arguments.folder, f"/lab/tree/{first}", arguments.jupyter)
+@_command
+def _lab(
+    folder: Annotated[Path, Argument()] = Path("lab"),
+    course: _CourseFile = None,
+    jupyter: _Jupyter = None,
+) -> None:
+    """Lay out the students' folder and open its first lesson in JupyterLab."""
+    _start(folder, course)
+    _jupyter_lab(folder, f"/lab/tree/{min(folder.glob('[0-9]*.ipynb')).name}", jupyter or [])
 
 
-def handin(arguments: Arguments) -> None:
-    """check a saved assignment and copy it to its hand-in name"""
+@_command
+def _handin(notebook: Path, student_id: str) -> None:
+    """Check a saved assignment and copy it to its hand-in name."""
     from w2vlab._support.handin import hand_in
 
-    hand_in(arguments.student_id, notebook=arguments.notebook)
+    hand_in(student_id, notebook=notebook)
 
 
-def train(arguments: Arguments) -> None:
-    """train vectors; writes curve.csv and vectors.bin"""
-    from autograder.training import train_recipe
+@_command
+def _train(
+    out: _Out,
+    recipe: _Recipe = _Recipe.lecture,
+    corpus: _Corpus = None,
+    seed: int = 0,
+    course: _CourseFile = None,
+) -> None:
+    """Train vectors. Writes curve.csv and vectors.bin."""
+    from autograder.train_command import train_recipe
 
-    train_recipe(
-        arguments.recipe, arguments.corpus, arguments.out, arguments.seed, arguments.course
-    )
-
-
-def grade(arguments: Arguments) -> None:
-    """mark an LMS download; writes grades.csv, feedback/ and class.html"""
-    from autograder import grading
-
-    course = _course(arguments)
-    grading.grade(arguments.submissions, arguments.out, course, arguments.roster, arguments.jobs)
+    train_recipe(recipe, corpus, out, seed, course)
 
 
-def formgrader(arguments: Arguments) -> None:
-    """override marks and add comments in nbgrader's formgrader"""
-    from autograder import grading
+@_command
+def _grade(
+    submissions: Annotated[Path, Argument(help="the LMS's zip, or a folder")],
+    roster: Annotated[
+        Path | None, Option(metavar="CSV", help="the LMS's export, or a list")
+    ] = None,
+    jobs: Annotated[int | None, Option(min=1, help="default: one for each core")] = None,
+    out: _Out = Path("grading"),
+    course: _CourseFile = None,
+) -> None:
+    """Mark an LMS download. Writes grades.csv, feedback/ and class.html."""
+    from autograder import pipeline
 
-    course = _course(arguments)
-    if not (arguments.out / "state.json").exists():
-        raise LabError(f"Nothing has been graded in {arguments.out}. Run `make grade` first.")
+    pipeline.grade(submissions, out, _load(course), roster, jobs)
+
+
+@_command
+def _formgrader(
+    out: _Out = Path("grading"), course: _CourseFile = None, jupyter: _Jupyter = None
+) -> None:
+    """Override marks and add comments in nbgrader's formgrader."""
+    from autograder import pipeline
+
+    loaded = _load(course)
+    if not (out / "state.json").exists():
+        raise LabError(f"Nothing has been graded in {out}. Run `make grade` first.")
     print("When you have finished, press Ctrl+C here to update grades.csv and the feedback.")
-    page = f"/formgrader/gradebook/{course.name}/{course.name}"
+    page = f"/formgrader/gradebook/{loaded.name}/{loaded.name}"
     # Left alone, the formgrader sets the login cookie for its first page only.
-    _jupyter_lab(
-        arguments.out, page, ["--IdentityProvider.cookie_options=path=/", *arguments.jupyter]
-    )
-    grading.refresh(arguments.out, course)
+    _jupyter_lab(out, page, ["--IdentityProvider.cookie_options=path=/", *(jupyter or [])])
+    pipeline.refresh(out, loaded)
 
 
-def release(arguments: Arguments) -> None:
-    """regenerate notebooks/ and the student zip, after proving them"""
-    from autograder import release
+@_command
+def _release(course: _CourseFile = None) -> None:
+    """Regenerate notebooks/ and the student zip, after proving them."""
+    from autograder.authoring.release import release
+    from autograder.marking import Marker
 
-    print(f"Wrote notebooks/ and {release.release(_course(arguments))}")
-
-
-def reference(arguments: Arguments) -> None:
-    """regenerate the reference loss curves"""
-    from autograder.reference import regenerate
-
-    print(f"Wrote {regenerate(_course(arguments), arguments.corpus, arguments.seeds)}")
+    loaded = _load(course)
+    print(f"Wrote notebooks/ and {release(loaded, Marker(loaded).mark)}")
 
 
-def site(arguments: Arguments) -> None:
-    """build a static site of the executed lessons, without answers"""
-    from autograder.site import build_site
+@_command
+def _reference(
+    corpus: _Corpus = None,
+    seeds: Annotated[int | None, Option(min=1)] = None,
+    course: _CourseFile = None,
+) -> None:
+    """Regenerate the reference loss curves: one corpus's, or the sample's and the grading run's."""
+    from autograder.tasks.word2vec.reference import regenerate
 
-    corpus = (
-        Path(arguments.corpus).resolve() if Path(arguments.corpus).exists() else arguments.corpus
-    )
-    print(f"Open {build_site(_course(arguments), arguments.out, str(corpus))}")
+    print(f"Wrote {regenerate(_load(course), corpus, seeds)}")
 
 
-def demo(arguments: Arguments) -> None:
-    """run the lessons, the release and a synthetic class on the sample"""
+@_command
+def _site(
+    corpus: _Corpus = "sample", out: _Out = Path("build/site"), course: _CourseFile = None
+) -> None:
+    """Build a static site of the executed lessons, without answers."""
+    from autograder.authoring.site import build_site
+    from autograder.marking import Marker
+
+    loaded, path = _load(course), Path(corpus or "sample")
+    source = str(path.resolve() if path.exists() else path)
+    print(f"Open {build_site(loaded, out, source, Marker(loaded).mark)}")
+
+
+@_command
+def _demo(out: _Out = Path("build/demo"), course: _CourseFile = None) -> None:
+    """Run the lessons, the release and a synthetic class on the sample."""
     from autograder.demo import run_demo
 
-    run_demo(_course(arguments), arguments.out)
+    run_demo(_load(course), out)
 
 
 def _jupyter_lab(folder: Path, page: str, options: list[str]) -> None:
@@ -120,74 +187,13 @@ def _jupyter_lab(folder: Path, page: str, options: list[str]) -> None:
         raise LabError("JupyterLab stopped with an error. Its messages are above.")
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
-def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="w2vlab", description="The Word2Vec lab's course pack.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    add = {}
-    for run in (start, lab, handin, train, grade, formgrader, release, reference, site, demo):
-        command = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-        command.set_defaults(run=run)
-        add[run] = command.add_argument
-        if run is not handin:
-            add[run](
-                "--course",
-                type=Path,
-                metavar="FILE",
-                help="default: ./course.toml, or else the installed one",
-            )
-        if run in (lab, formgrader):
-            add[run](
-                "--jupyter",
-                action="append",
-                default=[],
-                metavar="OPTION",
-                help="passed on, as in --jupyter=--no-browser",
-            )
-    add[start]("folder", type=Path)
-    add[lab]("folder", type=Path, nargs="?", default=Path("lab"))
-    add[handin]("notebook", type=Path)
-    add[handin]("student_id")
-    add[train]("--recipe", choices=["lecture", "fast"], default="lecture")
-    add[train]("--corpus", help=CORPUS_HELP)
-    add[train]("--out", type=Path, required=True, metavar="DIR")
-    add[train]("--seed", type=int, default=0)
-    add[grade]("submissions", type=Path, help="the LMS's zip, or a folder")
-    add[grade](
-        "--roster",
-        type=Path,
-        metavar="CSV",
-        help="student_id, and optionally name and submitted_at",
-    )
-    add[grade]("--jobs", type=_positive, help="default: one for each core")
-    add[reference]("--corpus", help=f"{CORPUS_HELP} (default: the sample and the grading run)")
-    add[reference]("--seeds", type=_positive)
-    add[site]("--corpus", default="sample", help=CORPUS_HELP)
-    for run, out in (
-        (grade, "grading"),
-        (formgrader, "grading"),
-        (site, "build/site"),
-        (demo, "build/demo"),
-    ):
-        add[run]("--out", type=Path, default=Path(out), metavar="DIR", help=f"default: {out}")
-    return parser
-
-
 def main(argv: list[str] | None = None) -> int:
-    arguments = make_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Chinese file name must not end a run
     try:
-        arguments.run(arguments)
-    except (LabError, OSError) as error:
-        print(f"w2vlab: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt as stop:
-        print(f"\n{str(stop) or 'Stopped. Finished work is kept.'}", file=sys.stderr)
-        return 130
+        _app(argv, prog_name="w2vlab")
+    except SystemExit as end:
+        if end.code == 2:  # wrong usage
+            raise
+        return int(end.code or 0)
     return 0

@@ -10,11 +10,12 @@ import nbformat
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from autograder.course import Course
-from autograder.execution import execute, write_html
-from autograder.grading import grade
-from autograder.release import release
-from autograder.sources import source_notebooks
+from autograder.authoring.execution import execute, write_html
+from autograder.authoring.release import release
+from autograder.core.course import Course
+from autograder.core.sources import source_notebooks
+from autograder.marking import Marker
+from autograder.pipeline import grade
 from autograder.synthetic.uploads import write_demo_class
 from w2vlab.corpus import load_corpus
 
@@ -35,7 +36,7 @@ def run_demo(course: Course, out: Path) -> None:
         ):
             solved[name] = notebook
             write_html(notebook, out / "solved" / f"{name}.html")
-    archive = release(course, nbformat.writes(solved[course.name]).encode())
+    archive = release(course, Marker(course).mark, nbformat.writes(solved[course.name]).encode())
 
     shutil.rmtree(out / "grading", ignore_errors=True)
     download, roster = write_demo_class(course, solved[course.name], out)

@@ -7,8 +7,8 @@ from argparse import Namespace
 
 from tqdm import tqdm
 
-from autograder.synthetic.answers import RIGHT, WRONG
 from autograder.synthetic.trusted import mark_trusted
+from autograder.tasks.word2vec.synthetic import RIGHT, WRONG
 
 
 def _mistake(case: tuple[str, int]) -> str:

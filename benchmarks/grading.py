@@ -9,11 +9,11 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.course import load_course
-from autograder.execution import execute
-from autograder.sources import assignment, grade_id
-from autograder.synthetic.answers import RIGHT
+from autograder.authoring.execution import execute
+from autograder.core.sources import assignment, grade_id
 from autograder.synthetic.uploads import with_answer
+from autograder.tasks import load_course
+from autograder.tasks.word2vec.synthetic import RIGHT
 from benchmarks.measure import measure
 
 PLAIN_STUDENTS = 3  # nbgrader is serial, so a few give its time for each

@@ -10,10 +10,10 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from autograder.course import load_course
-from autograder.execution import execute
+from autograder.authoring.execution import execute
+from autograder.core.sources import assignment
 from autograder.marking import Marker
-from autograder.sources import assignment
+from autograder.tasks import load_course
 from w2vlab.corpus import load_corpus
 
 ROOT = Path(__file__).parents[1]

@@ -2,12 +2,16 @@ import ast
 import csv
 import io
 import json
+import os
+import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import nbformat
 
-from autograder.runner import HANDOUT_IMPORTS
+from autograder.tasks.word2vec.probe import HANDOUT_IMPORTS
 
 ROOT = Path(__file__).parents[1]
 CLASS_COLUMNS = ("model", "curve", "neighbors")
@@ -60,3 +64,19 @@ def replace_in(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def copy_of_checkout(folder):
+    for name in ("autograder", "w2vlab", "solutions", "notebooks"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "course.toml", folder)
+    return folder
+
+
+def run_python(checkout, *arguments):
+    """What Python prints when it runs on that checkout's code."""
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

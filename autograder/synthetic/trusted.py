@@ -6,13 +6,13 @@ from typing import Any
 
 import torch
 
-from autograder.class_marks import judge_class
-from autograder.course import load_course
-from autograder.marks import Result
-from autograder.program import Notebook
-from autograder.reference import load_bands
-from autograder.retraining import grading_corpus, job_plan
-from autograder.runner import Job
+from autograder.core.marks import Result
+from autograder.tasks import load_course
+from autograder.tasks.word2vec.answer import Notebook
+from autograder.tasks.word2vec.judge import judge_class
+from autograder.tasks.word2vec.probe import Job
+from autograder.tasks.word2vec.reference import load_bands
+from autograder.tasks.word2vec.retraining import grading_corpus, job_plan
 from w2vlab._support.saved import Cell
 
 

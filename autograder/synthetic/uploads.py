@@ -8,9 +8,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from autograder.course import Course
-from autograder.sources import grade_id
-from autograder.synthetic.answers import RIGHT, WRONG
+from autograder.core.course import Course
+from autograder.core.sources import grade_id
+from autograder.tasks.word2vec.synthetic import RIGHT, WRONG
 
 
 def with_answer(notebook: NotebookNode, answer: str) -> NotebookNode:

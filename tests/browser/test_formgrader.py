@@ -5,7 +5,7 @@ from browser.driver import expect, serving
 from support import notebook_of, read_grades
 
 from autograder.cli import main
-from autograder.synthetic.answers import PLAIN
+from autograder.tasks.word2vec.synthetic import PLAIN
 
 pytestmark = pytest.mark.browser
 

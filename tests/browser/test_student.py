@@ -15,7 +15,7 @@ from browser.driver import (
 from support import read_grades
 
 from autograder.cli import main
-from autograder.synthetic.answers import PLAIN, WRONG
+from autograder.tasks.word2vec.synthetic import PLAIN, WRONG
 
 pytestmark = pytest.mark.browser
 

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from w2vlab.selfcheck.findings import Finding
 from w2vlab.selfcheck.formula import Term
 from w2vlab.selfcheck.problem import HUGE_SCORE, Problem
 
@@ -79,17 +80,19 @@ UNKNOWN_FORMULA = (
 def crashed(seen: dict[str, Any], problem: Problem) -> str:
     if seen.get("unanswered"):
         return "The class is not finished. Replace each `raise NotImplementedError()` with code."
-    return (
+    return Finding(
         f"Your class raised an error. {seen['error']}. It was built with vocabulary_size = "
         f"{problem.vocabulary_size}, embed_size = {problem.embed_size} and num_sampled = "
-        f"{problem.num_sampled}, on the CPU, and given two tensors of shape [{problem.batch_size}]."
+        f"{problem.num_sampled}, on the CPU, and given two tensors of shape [{problem.batch_size}].",
+        "The class raised an error",
     )
 
 
 def wrong_value(yours: float, expected: float) -> str:
-    return (
+    return Finding(
         f"The loss and its gradients disagree. Yours is {yours:.4f}, but the gradients belong to a "
-        f"loss of {expected:.4f}. Remove any .detach(), added constant or change to the result."
+        f"loss of {expected:.4f}. Remove any .detach(), added constant or change to the result.",
+        "The loss and its gradients disagree",
     )
 
 
@@ -132,6 +135,9 @@ def _reduction_faults(weights: list[float], problem: Problem) -> list[str]:
     if has(1 / problem.num_sampled) or has(1 / (problem.num_sampled + 1)):
         return ["The loss is averaged over the noise words. Sum over them, then average the batch."]
     return [
-        f"A term of the loss is {wrong[0]:.3g} times what it should be. For each pair, add the "
-        "target's term to the sum over the noise words. Then take the mean over the batch."
+        Finding(
+            f"A term of the loss is {wrong[0]:.3g} times what it should be. For each pair, add the "
+            "target's term to the sum over the noise words. Then take the mean over the batch.",
+            "A term of the loss has the wrong scale",
+        )
     ]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from w2vlab.selfcheck.findings import Finding
 from w2vlab.selfcheck.problem import Problem
 
 # With 16 groups of words, a right sampler passes this chi-square in all but 1 run in 10^10.
@@ -52,7 +53,12 @@ def _count_faults(counts: np.ndarray, problem: Problem) -> list[str]:
     if not faults and share_right < 0.95:
         low, high = np.percentile(totals, [5, 95]).astype(int)
         drawn = low if low == high else f"{low} to {high}"
-        return [f"With num_sampled = {k}, each pair met {drawn} noise words. It must meet {k}."]
+        return [
+            Finding(
+                f"With num_sampled = {k}, each pair met {drawn} noise words. It must meet {k}.",
+                "The number of noise words is wrong",
+            )
+        ]
     return faults
 
 
@@ -64,10 +70,13 @@ def _distribution_faults(counts: np.ndarray, problem: Problem) -> list[str]:
     found = np.add.reduceat(counts.sum(0)[:, order], _GROUP_STARTS, axis=1)
     if ((found - wanted) ** 2 / wanted).sum(1).max() > CHI_SQUARE_LIMIT:
         return [
-            f"The noise words do not follow noise_dist: in {len(counts):,} calls, the ten likeliest "
-            f"words came {counts[:, 0, order[:10]].sum():,.0f} times, where about "
-            f"{expected[order[:10]].sum():,.0f} is right. Draw from noise_dist as it is given: "
-            "it already has the 3/4 power."
+            Finding(
+                f"The noise words do not follow noise_dist: in {len(counts):,} calls, the ten likeliest "
+                f"words came {counts[:, 0, order[:10]].sum():,.0f} times, where about "
+                f"{expected[order[:10]].sum():,.0f} is right. Draw from noise_dist as it is given: "
+                "it already has the 3/4 power.",
+                "The noise words do not follow noise_dist",
+            )
         ]
     return []
 

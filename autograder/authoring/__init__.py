@@ -1,0 +1,1 @@
+"""From solutions/ to the students' release and the site."""

@@ -1,0 +1,55 @@
+"""Look for answers and hidden tests in what students would get."""
+
+import json
+import re
+
+from nbformat import NotebookNode
+
+_REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS)\n(.*?)\n[^\n]*END \1", re.DOTALL)
+_MARKER = re.compile(
+    r"(BEGIN|END)[ _]+(SOLUTIONS?|HIDDEN[ _]+TESTS?)|import autograder|from autograder",
+    re.IGNORECASE,
+)
+_DISTINCTIVE = 30  # characters; shorter lines recur by chance
+
+
+def find_leaks(sources: dict[str, NotebookNode], files: dict[str, bytes]) -> list[str]:
+    """A whole answer may be in no file. Its single lines may be taught elsewhere, but not beside it."""
+    texts = {name: _text(name, content) for name, content in files.items()}
+    leaks = [
+        f"{name} contains {found[0]!r}"
+        for name, text in texts.items()
+        if (found := _MARKER.search(text))
+    ]
+    squeezed = {name: _squeeze(text) for name, text in texts.items()}
+    for name, notebook in sources.items():
+        for cell in notebook.cells:
+            for kind, region in _REGION.findall(cell.source):
+                lines = [line for line in map(_squeeze, region.splitlines()) if line]
+                places = [
+                    file
+                    for file, text in squeezed.items()
+                    if len(lines) > 1 and "".join(lines) in text
+                ]
+                if any(
+                    len(line) >= _DISTINCTIVE and line in squeezed[f"{name}.ipynb"]
+                    for line in lines
+                ):
+                    places.append(f"{name}.ipynb")
+                first = region.strip().splitlines()[0] if region.strip() else ""
+                leaks += [
+                    f"{file} has {kind.lower()} from {name}: {first}"
+                    for file in sorted(set(places))
+                ]
+    return leaks
+
+
+def _text(name: str, content: bytes) -> str:
+    if not name.endswith(".ipynb"):
+        return content.decode(errors="replace")
+    cells = json.loads(content)["cells"]
+    return "\n".join("".join(cell["source"]) + str(cell.get("outputs") or "") for cell in cells)
+
+
+def _squeeze(text: str) -> str:
+    return re.sub(r"\s+", "", text)

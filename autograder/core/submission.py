@@ -1,0 +1,45 @@
+"""One student's work, from intake to export."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from enum import IntEnum
+
+from autograder.core.marks import StoredDoubt
+
+
+class Progress(IntEnum):
+    """How much of an answer a file is. Of one student's files, the highest is marked."""
+
+    NOT_A_NOTEBOOK = 0
+    NO_CLASS = 1
+    BLANK = 2
+    UNREADABLE = 3
+    OTHER_CLASS = 4
+    ANSWERED = 5
+
+
+@dataclass(frozen=True)
+class LmsKey:
+    """What an LMS knows a submission by."""
+
+    system: str
+    user: str = ""  # its own number or login for the student
+    prefix: str = ""  # what the download puts before this student's files
+
+
+@dataclass
+class Submission:
+    student_id: str
+    name: str = ""
+    file: str = ""  # empty for a student on the roster who handed in nothing
+    digest: str = ""
+    problem: str = ""
+    submitted_at: str = ""
+    marked_late: bool = False
+    doubts: list[StoredDoubt] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # Manual marks that a TA gave before this upload replaced an earlier one.
+    earlier_marks: dict[str, float] = field(default_factory=dict)
+    _: KW_ONLY
+    lms: LmsKey | None = None
+    progress: Progress | None = None
+    modules: dict[str, str] = field(default_factory=dict)  # digests of the .py files beside it

@@ -1,0 +1,1 @@
+"""Tables, pages, and what goes back to an LMS."""

@@ -1,0 +1,63 @@
+"""A submission as the formgrader shows it."""
+
+import copy
+
+from nbformat import NotebookNode, v4
+from nbgrader import utils
+
+from autograder.core.marks import Result
+from autograder.core.outputs import picture, printed_text
+from autograder.core.sources import column_of, grade_cells, grade_id
+from w2vlab._support.saved import Cell
+
+MAX_CELLS, MAX_OUTPUTS = 300, 20
+
+
+def formgrader_notebook(template: NotebookNode, cells: list[Cell], result: Result) -> NotebookNode:
+    """The marks first, then the student's cells. Each mark and comment box appears exactly once."""
+    tests = [cell for cell in grade_cells(template) if not utils.is_solution(cell)]
+    answers = {grade_id(cell): cell for cell in template.cells if utils.is_solution(cell)}
+    places = {cell.grade_id: place for place, cell in enumerate(cells) if cell.grade_id in answers}
+    answer_at = {place: name for name, place in (places | result.answer_cells).items()}
+
+    shown = [_mark_cell(test, result) for test in tests]
+    for place, cell in enumerate(cells):
+        if place in answer_at or (place < MAX_CELLS and _worth_showing(cell, template)):
+            shown.append(_student_cell(cell))
+            if place in answer_at:
+                shown[-1].metadata.nbgrader = copy.deepcopy(
+                    answers[answer_at[place]].metadata.nbgrader
+                )
+    for name in answers:
+        if name not in answer_at.values():
+            metadata = {"nbgrader": copy.deepcopy(answers[name].metadata.nbgrader)}
+            shown.append(
+                v4.new_code_cell("# No cell of the upload has this id.", metadata=metadata)
+            )
+    return v4.new_notebook(cells=shown, metadata={"kernelspec": template.metadata.kernelspec})
+
+
+def _worth_showing(cell: Cell, template: NotebookNode) -> bool:
+    handout = any(cell.source == own.source for own in template.cells if own.cell_type != "code")
+    return not handout and not (cell.grade_id.endswith("_test") and not cell.outputs)
+
+
+def _mark_cell(test: NotebookNode, result: Result) -> NotebookNode:
+    column = column_of(grade_id(test))
+    lines = [f"Unreadable: {result.unreadable}"]
+    if mark := result.marks.get(column):
+        lines = [f"REVIEW: {mark.review}"] * bool(mark.review) + (mark.faults or ["Passed."])
+    output = v4.new_output("stream", name="stdout", text="\n".join(lines))
+    metadata = {"nbgrader": copy.deepcopy(test.metadata.nbgrader)}
+    return v4.new_code_cell(f"# {column}", metadata=metadata, outputs=[output])
+
+
+def _student_cell(cell: Cell) -> NotebookNode:
+    """Always a code cell: the formgrader would run HTML in Markdown and raw ones."""
+    outputs = []
+    for output in cell.outputs[-MAX_OUTPUTS:]:
+        if found := picture(output):
+            outputs.append(v4.new_output("display_data", {found[0]: found[1]}))
+        elif text := printed_text(output):
+            outputs.append(v4.new_output("stream", name="stdout", text=text + "\n"))
+    return v4.new_code_cell(cell.source[:50_000], outputs=outputs)

@@ -1,0 +1,73 @@
+"""The rows as grades.csv and grades.xlsx."""
+
+import csv
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder.core.course import Sheet
+from autograder.core.rows import Row
+from w2vlab import LabError
+from w2vlab._support.files import replacing
+
+Value = str | float | None
+
+
+def grade_table(rows: list[Row], course: Sheet) -> list[list[Value]]:
+    header = ["student_id", "status", "total", *course.points]
+    header += ["late_penalty", "submitted_at", "review", "notes", "comments", "name", "file"]
+    table: list[list[Value]] = [list(header)]
+    for row in rows:
+        submission, marked = row.submission, row.total is not None
+        table.append(
+            [
+                submission.student_id,
+                row.status,
+                row.total,
+                *(row.entry.scores.get(column) for column in course.points),
+                row.late_penalty if marked else None,
+                submission.submitted_at or ("unknown" if submission.file else ""),
+                "; ".join(row.review),
+                "; ".join(row.notes),
+                "\n".join(row.entry.comments),
+                submission.name,
+                submission.file,
+            ]
+        )
+    return table
+
+
+def write_csv(path: Path, table: Sequence[Sequence[Value]]) -> None:
+    try:
+        # Excel reads a CSV as UTF-8 only if it starts with a byte order mark.
+        with (
+            replacing(path) as scratch,
+            scratch.open("w", encoding="utf-8-sig", newline="") as file,
+        ):
+            csv.writer(file).writerows([_csv_text(value) for value in row] for row in table)
+    except PermissionError:
+        raise LabError(f"Cannot write {path}. Close it in Excel, and run this again.") from None
+
+
+def write_xlsx(path: Path, table: list[list[Value]]) -> None:
+    """The same table with typed cells: Excel drops an id's leading zeros from any CSV."""
+    from xlsxwriter import Workbook
+
+    as_text = {"strings_to_formulas": False, "strings_to_urls": False}
+    with replacing(path) as scratch, Workbook(scratch, as_text) as workbook:
+        sheet = workbook.add_worksheet("grades")
+        for number, row in enumerate(table):
+            # write_row would still take {=...} for a formula.
+            for column, value in enumerate(row):
+                (sheet.write_string if isinstance(value, str) else sheet.write)(
+                    number, column, value
+                )
+        sheet.freeze_panes(1, 1)
+        sheet.autofit()
+
+
+def _csv_text(value: Value) -> str:
+    if value is None or not isinstance(value, str):
+        return "" if value is None else f"{value:g}"
+    # A quote stops a formula, also after a semicolon, where some regions' Excel splits a line.
+    return re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@])", r"\1'", value.replace("\0", ""))

@@ -1,0 +1,1 @@
+"""From a download and a roster to one submission for each student."""

@@ -1,0 +1,1 @@
+"""The grading folder, and nbgrader's gradebook."""

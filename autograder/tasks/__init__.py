@@ -1,0 +1,19 @@
+"""Everything that is marked. A task is one folder here, and one line below."""
+
+from pathlib import Path
+
+from autograder.core.course import Course, read_course
+from autograder.tasks.question.task import Questions
+from autograder.tasks.report.task import Report
+from autograder.tasks.word2vec.task import Word2Vec
+
+TASKS = (
+    Word2Vec,
+    Report,
+    Questions,
+)
+
+
+def load_course(path: Path | None = None) -> Course:
+    """The given course.toml, or else the one in this folder, or else the installed one."""
+    return read_course(path, TASKS)

@@ -1,0 +1,43 @@
+"""What the hidden test cells call, so that plain `nbgrader autograde` gives our marks.
+
+Each returns a plain float and writes nothing to stderr: nbgrader misreads anything else.
+"""
+
+import functools
+from typing import Any
+
+from autograder.core.marks import Mark, Result
+from autograder.core.task import GRADER_SEED
+from autograder.tasks import load_course
+from autograder.tasks.report.judge import judge_report
+from autograder.tasks.word2vec.judge import judge_class
+from autograder.tasks.word2vec.probe import observe_training
+from autograder.tasks.word2vec.reference import load_bands
+from autograder.tasks.word2vec.retraining import GRADING, grading_corpus
+from w2vlab._support.figures import shown_results
+from w2vlab.selfcheck.probe import observe_model
+
+
+def mark_class(namespace: dict[str, Any], column: str, out_of: str) -> float:
+    return _points(_class_result(namespace["Word2Vec"]).marks[column], column, out_of)
+
+
+def mark_report(out_of: str) -> float:
+    bands = load_bands(load_course())["corpora"]
+    return _points(judge_report(shown_results, bands, attempted=False), "report", out_of)
+
+
+@functools.cache
+def _class_result(model_class: type) -> Result:
+    seen = {
+        "model": observe_model(model_class, GRADER_SEED),
+        "training": observe_training(model_class, grading_corpus().ids, GRADING, GRADER_SEED),
+    }
+    return judge_class(seen, load_bands(load_course())["grading"], GRADER_SEED)
+
+
+def _points(mark: Mark, column: str, out_of: str) -> float:
+    for fault in mark.faults:
+        print(fault)
+    # In solutions/, the placeholder for the points is not filled in yet.
+    return mark.points(load_course().points[column] if "{" in out_of else float(out_of))

@@ -1,0 +1,1 @@
+"""The Word2Vec class: its exact loss, and a short training run."""

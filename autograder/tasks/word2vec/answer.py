@@ -1,0 +1,35 @@
+"""What is taken from a notebook: the class Word2Vec, with the statements that it needs."""
+
+import ast
+
+from autograder.core import program
+from autograder.core.statements import Statement
+from w2vlab._support.saved import Cell
+from w2vlab.selfcheck.spellings import setting_named
+
+CLASS_NAME = "Word2Vec"
+_HANDOUT_NAMES = {"math", "random", "np", "torch", "F", "nn", "draw_noise", "noise_distribution"}
+
+
+def _is_setting(name: str, binder: Statement | None) -> bool:
+    value = getattr(binder.node, "value", None) if binder else None
+    # `count = 0` is the student's own, not the lecture's list of word counts.
+    return bool(setting_named(name)) and not (name == "count" and isinstance(value, ast.Constant))
+
+
+def _is_model_like(node: ast.AST) -> bool:
+    """A class of another name whose forward takes two inputs, as the stub's does."""
+    return isinstance(node, ast.ClassDef) and any(
+        isinstance(child, ast.FunctionDef)
+        and child.name in ("forward", "call")
+        and len(child.args.args) - len(child.args.defaults) == 3
+        for child in node.body
+    )
+
+
+WANTED = program.Wanted(CLASS_NAME, "model", frozenset(_HANDOUT_NAMES), _is_setting, _is_model_like)
+
+
+class Notebook(program.Notebook):
+    def __init__(self, cells: list[Cell]) -> None:
+        super().__init__(cells, WANTED)

@@ -1,0 +1,160 @@
+"""The reference solution, and the bands of loss curves that are made from it."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import numpy as np
+from tqdm import tqdm
+
+from autograder.core.course import INSTALLED_PACK, Course
+from autograder.core.program import Program
+from autograder.core.sources import assignment
+from autograder.tasks.word2vec import retraining
+from autograder.tasks.word2vec.answer import CLASS_NAME, Notebook
+from autograder.tasks.word2vec.retraining import GRADING, grading_corpus
+from autograder.tasks.word2vec.samplers import SAMPLERS
+from w2vlab import LabError, recipes
+from w2vlab._support.files import replacing
+from w2vlab._support.saved import read_cells
+from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.plots import published_curve
+
+CURVES_FILE = INSTALLED_PACK / "solutions" / "reference_curves.json"
+GRADING_SEEDS, CORPUS_SEEDS = 6, 5
+OTHER_SAMPLERS = list(SAMPLERS)
+# The published losses are a reference only while the recipe is the one that made them.
+PUBLISHED_RECIPE = recipes.Recipe(50_000, 512, 256, 512, 80_000, 2_000, 2, 1.0, 0.1, False)
+
+Bands = dict[str, Any]
+
+
+def reference_program(course: Course) -> Program:
+    cells = read_cells(nbformat.writes(assignment(course)).encode())
+    programs = Notebook(cells).model_programs()
+    if not programs or programs[0].blank:
+        raise LabError("The assignment's `model` cell has no working Word2Vec class.")
+    return programs[0]
+
+
+def reference_class(course: Course) -> type:
+    """The class from the solved assignment, which is the only copy of it."""
+    return _class_in(_solution_text(course))
+
+
+def _class_in(source: str) -> type:
+    namespace: dict[str, Any] = {"__name__": "reference"}
+    exec(source, namespace)
+    return namespace[CLASS_NAME]
+
+
+def curves_file(course: Course) -> Path:
+    return course.root / "solutions" / CURVES_FILE.name
+
+
+def load_bands(course: Course) -> Bands:
+    """{"grading": band, "corpora": {name: band}}, refused if they fit other code or settings."""
+    path = curves_file(course)
+    bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
+    solution = _solution_text(course)
+    if bands.get("grading", {}).get("made_from") != _grading_fingerprint(solution):
+        raise _stale()
+    for name, band in bands["corpora"].items():
+        if band["made_from"] != _fingerprint(solution, recipes.recipe_for(band["words"])):
+            raise _stale(name)
+    if "text8" not in bands["corpora"]:
+        if recipes.LECTURE != PUBLISHED_RECIPE:
+            raise _stale("text8")
+        steps, losses = published_curve()
+        bands["corpora"]["text8"] = {"steps": steps, "low": losses, "high": losses}
+    return bands
+
+
+def regenerate(course: Course, source: str | None = None, seeds: int | None = None) -> Path:
+    """Remake the grading band and the sample's, or else the band of one other corpus."""
+    course.editable_root()
+    path, solution = curves_file(course), _solution_text(course)
+    bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
+    model_class, corpus = reference_class(course), load_corpus(source or "sample", fallback=False)
+    if corpus.name == "sample":
+        band = _grading_band(model_class, seeds or GRADING_SEEDS)
+        bands["grading"] = band | {"made_from": _grading_fingerprint(solution)}
+    made_from = _fingerprint(solution, recipes.recipe_for(len(corpus.ids)))
+    band = _corpus_band(model_class, corpus, seeds or CORPUS_SEEDS)
+    bands["corpora"][corpus.name] = band | {"words": len(corpus.ids), "made_from": made_from}
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(bands, indent=1, sort_keys=True) + "\n", encoding="utf-8")
+    return path
+
+
+def build_model(model_class: type, corpus: Corpus, seed: int) -> Any:
+    from w2vlab.noise import noise_distribution
+    from w2vlab.training import seed_everything
+
+    seed_everything(seed)
+    recipe, noise_dist = corpus.recipe, noise_distribution(corpus.counts)
+    return model_class(recipe.vocabulary_size, recipe.embed_size, recipe.num_sampled, noise_dist)
+
+
+def _grading_band(model_class: type, seeds: int) -> dict[str, Any]:
+    from autograder.tasks.word2vec.probe import HANDOUT_IMPORTS, observe_training
+
+    classes = [
+        model_class,
+        *(_class_in(HANDOUT_IMPORTS + SAMPLERS[name]) for name in OTHER_SAMPLERS),
+    ]
+    runs = [
+        observe_training(one, grading_corpus().ids, GRADING, 1_000 + number)
+        for number, one in enumerate(tqdm(classes * seeds, "grading band"))
+    ]
+    for run in runs:
+        if "losses" not in run:
+            raise LabError(f"The reference solution does not train. {run.get('error', '')}")
+    scores = [retraining.neighbor_score(retraining.neighbor_lists(r["embedding"])) for r in runs]
+    steps = range(GRADING.report_every, GRADING.steps + 1, GRADING.report_every)
+    return _band(list(steps), [run["losses"] for run in runs]) | {
+        "neighbors": round(min(scores), 3)
+    }
+
+
+def _corpus_band(model_class: type, corpus: Corpus, seeds: int) -> dict[str, Any]:
+    from w2vlab.training import train
+
+    runs = [train(build_model(model_class, corpus, s), corpus, seed=s) for s in range(seeds)]
+    return _band(runs[0].steps, [run.losses for run in runs])
+
+
+def _band(steps: list[int], curves: list[list[float]]) -> dict[str, Any]:
+    low, high = np.min(curves, 0).round(3).tolist(), np.max(curves, 0).round(3).tolist()
+    return {"steps": steps, "low": low, "high": high, "runs": len(curves)}
+
+
+def _solution_text(course: Course) -> str:
+    """The solution without its comments and layout, which change no curve."""
+    return "\n".join(reference_program(course).statements)
+
+
+def _grading_fingerprint(solution: str) -> str:
+    return _fingerprint(solution + repr(retraining.WORD_GROUPS), retraining.GRADING)
+
+
+def _fingerprint(solution: str, recipe: recipes.Recipe) -> str:
+    from w2vlab.noise import noise_distribution
+
+    # Python versions print brackets and quotes differently, so those are left out.
+    code = solution.translate(str.maketrans("", "", "()'\""))
+    noise = [f"{chance:.4f}" for chance in noise_distribution(np.array([1, 10])).tolist()]
+    return hashlib.sha256(repr((code, asdict(recipe), noise)).encode()).hexdigest()[:16]
+
+
+def _stale(corpus: str = "sample") -> LabError:
+    option, variable = (
+        ("", "") if corpus == "sample" else (f" --corpus {corpus}", f" CORPUS={corpus}")
+    )
+    return LabError(
+        "The reference curves are stale: the solution or a hyperparameter has changed since they "
+        f"were made. Regenerate them with `make reference{variable}` (or `w2vlab reference{option}`)."
+    )

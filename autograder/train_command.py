@@ -1,0 +1,53 @@
+"""`w2vlab train`: run a recipe, and write its curve and vectors."""
+
+from pathlib import Path
+
+from w2vlab._support.files import replacing
+from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.extras.export import save_word2vec
+from w2vlab.training import Run, train
+from w2vlab.vectors import WordVectors
+
+
+def train_recipe(
+    recipe: str, source: str | None, out: Path, seed: int, course_file: Path | None
+) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    # Without --corpus this acts as a notebook does. A corpus that was named is never swapped.
+    if recipe == "fast":
+        from w2vlab.extras.fast import load_for_fast, train_fast
+
+        corpus = load_for_fast(source, fallback=source is None)
+        print(corpus, flush=True)
+        vectors, run = train_fast(corpus, seed=seed)
+    else:
+        corpus = load_corpus(source, fallback=source is None)
+        print(f"{corpus}\n{corpus.recipe}", flush=True)
+        vectors, run = _train_lecture(corpus, out / "checkpoint.pt", seed, course_file)
+    points = "".join(
+        f"{step},{loss:.4f}\n" for step, loss in zip(run.steps, run.losses, strict=True)
+    )
+    with replacing(out / "curve.csv") as scratch:
+        scratch.write_text(f"step,loss\n{points}", encoding="utf-8")
+    save_word2vec(vectors, out / "vectors.bin")
+    if recipe == "lecture":
+        (out / "checkpoint.pt").unlink()
+    print(f"{run}\nWrote {out / 'curve.csv'} and {out / 'vectors.bin'}.")
+
+
+def _train_lecture(
+    corpus: Corpus, checkpoint: Path, seed: int, course_file: Path | None
+) -> tuple[WordVectors, Run]:
+    from autograder.tasks import load_course
+    from autograder.tasks.word2vec.reference import build_model, reference_class
+    from w2vlab.selfcheck.probe import find_weights
+    from w2vlab.selfcheck.problem import small_problem
+
+    model_class = reference_class(load_course(course_file))
+    # The solution may call its embedding matrix anything, so a small copy shows which it is.
+    small = find_weights(model_class, small_problem(0))
+    assert small.inputs
+    name = next(name for name, p in small.model.named_parameters() if p is small.inputs.tensor)
+    model = build_model(model_class, corpus, seed)
+    run = train(model, corpus, seed=seed, checkpoint=checkpoint)
+    return WordVectors(model.get_parameter(name), corpus), run

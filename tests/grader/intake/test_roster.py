@@ -1,0 +1,46 @@
+from datetime import datetime
+
+import pytest
+
+from autograder.intake.roster import Student, read_roster
+from w2vlab import LabError
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "student_id,name,submitted_at\n0123,王 明,2026-10-21 21:05\n",
+        "\ufeffsep=;\r\nClass list\r\n\r\n"
+        "Name;Student ID;Submitted At\r\n;;\r\n王 明; 0123 ;21.10.2026 21:05",
+        "學號\t姓名\t繳交時間\n'0123\t王 明\t2026/10/21 下午 09:05:00\n",
+        'Student,ID,SIS User ID,timestamp\nPoints Possible,,,\n王 明,55,="0123",10/21/26 9:05 PM\n',
+    ],
+)
+def test_rosters_as_they_are_saved(tmp_path, text):
+    (tmp_path / "r.csv").write_bytes(text.encode())
+    assert list(read_roster(tmp_path / "r.csv").students.values()) == [
+        Student("0123", "王 明", datetime(2026, 10, 21, 21, 5))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"student_id\n1.11E+08", "line 2: a spreadsheet has rounded"),
+        (b"student_id,submitted_at\n1,01/02/2026 10:00", "day first or month first"),
+        (b"student_id,submitted_at\n1,2026-10-21", "needs a year, month, day and time"),
+        (b"student_id,name\n1,a\n1,b", "twice"),
+        (b"who,what\na,b", "no column of student ids"),
+        (b"student_id\n../x", "not an id"),
+        ("學號\n1".encode("big5"), "not UTF-8"),
+    ],
+)
+def test_an_unclear_roster_names_its_cause(tmp_path, content, cause):
+    (tmp_path / "r.csv").write_bytes(content)
+    with pytest.raises(LabError, match=cause):
+        read_roster(tmp_path / "r.csv")
+
+
+def test_ids_match_after_a_spreadsheet_drops_their_zeros(tmp_path):
+    (tmp_path / "r.csv").write_text("123\n456\n")
+    assert read_roster(tmp_path / "r.csv").find("00123").student_id == "123"

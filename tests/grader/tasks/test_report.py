@@ -1,0 +1,32 @@
+import json
+
+import nbformat
+import pytest
+
+from autograder.tasks.report.judge import judge_report, results_in
+from w2vlab._support.figures import RESULT_TYPE
+from w2vlab._support.saved import read_cells
+
+
+@pytest.mark.parametrize(
+    ("kind", "change", "credit", "reviewed"),
+    [
+        ("curve", {"losses": [9.0] * 40}, 0.8, True),
+        ("curve", {"steps": [10], "losses": [4.0]}, 0.8, True),
+        ("curve", {"corpus": "novels.txt"}, 0.8, True),
+        ("curve", {"losses": "forged"}, 0.6, True),
+        ("tsne", {"structure": 1.0}, 0.85, True),
+        ("tsne", {"kind": "something else"}, 0.7, True),
+        ("neighbors", {"word": "same"}, 0.85, False),
+    ],
+)
+def test_the_report_mark(marker, solved, kind, change, credit, reviewed):
+    results = results_in(read_cells(nbformat.writes(solved).encode()))
+    results = [record | change if record["kind"] == kind else record for record in results]
+    mark = judge_report(results, marker.bands["corpora"], attempted=True)
+    assert (mark.credit, bool(mark.review)) == (credit, reviewed) and mark.faults
+
+
+def test_a_record_without_its_picture_does_not_count():
+    cell = {"cell_type": "code", "outputs": [{"data": {RESULT_TYPE: {"kind": "tsne"}}}]}
+    assert results_in(read_cells(json.dumps({"cells": [cell]}).encode())) == []
