@@ -1,12 +1,12 @@
 name: w2vlab-student
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.12
-  - pytorch-cpu=2.13
+  - python>=3.11,<3.15
+  - pytorch-cpu>=2.6,<3
   - numpy
   - matplotlib-base>=3.8
   - scikit-learn>=1.5
-  - gensim>=4.4,<5
+  - lazy-loader>=0.4
   - platformdirs
   - pooch
   - tqdm

@@ -4,9 +4,7 @@ import argparse
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-
-from typer.main import get_command
+from typing import get_args, get_type_hints
 
 from autograder import cli
 
@@ -29,10 +27,18 @@ def make_parser() -> argparse.ArgumentParser:
     for name, run in _RUNS.items():
         command = commands.add_parser(name)
         command.set_defaults(run=run)
-        for one in get_command(cli._app).commands[name].params:  # type: ignore[attr-defined]
-            kind = Path if one.type.name == "path" else one.type
-            extra: Any = (
-                {"action": "append"} if one.multiple else {} if one.required else {"nargs": "?"}
+        function = getattr(cli, f"_{name}")
+        for key, one in inspect.signature(function).parameters.items():
+            if (hint := get_type_hints(function)[key]) is bool:
+                continue  # no released command had a switch
+            kind = next((kind for kind in (Path, int) if kind in (hint, *get_args(hint))), str)
+            placed = key in ("folder", "notebook", "student_id", "submissions")
+            required = one.default is one.empty
+            command.add_argument(
+                key if placed else f"--{key}",
+                type=kind,
+                default=None if required else one.default,
+                nargs="?" if placed and not required else None,
+                action="append" if key == "jupyter" else "store",
             )
-            command.add_argument(one.opts[0], type=kind, default=one.default, **extra)
     return parser

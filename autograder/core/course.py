@@ -72,6 +72,7 @@ class Limits(_Section):
 class Settings(_Section):
     lab: Lab
     points: dict[str, Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]]
+    shares: dict[str, dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]]] = {}
     late: Late = Late()
     extensions: dict[str, Moment] = {}
     limits: Limits = Limits()
@@ -134,6 +135,12 @@ class Course:
     def points(self) -> dict[str, float]:
         """The tasks' columns first, then the instructor's own questions."""
         return {name: self.settings.points[name] for name in (*self.rubric, *self.settings.points)}
+
+    def shares(self, column: str) -> dict[str, float]:
+        """Each check's part of the column. They add up to 1."""
+        (default,) = [task.shares[column] for task in self.tasks if column in task.shares]
+        weights = self.settings.shares.get(column, default)
+        return {check: weights.get(check, 0) / sum(weights.values()) for check in default}
 
     @property
     def calendar(self) -> Calendar:

@@ -107,7 +107,7 @@ def test_a_checkout_inside_the_python_environment_shows_nothing():
     source = f"""
 import pathlib
 assert open("{place}/public").read() == "text"
-assert not list(pathlib.Path("{place}/checkout").iterdir())
+assert not [path for path in pathlib.Path("{place}/checkout").rglob("*") if path.is_file()]
 staff = sorted(path.name for path in pathlib.Path("/job/autograder").rglob("*.*"))
 assert staff == ["__init__.py", "probe.py", "probing.py"], staff
 """

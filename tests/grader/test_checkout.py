@@ -1,0 +1,36 @@
+"""Nothing depends on the name or place of the checkout, or on where a module lies in it."""
+
+import nbformat
+import pytest
+from support import ROOT, copy_of_checkout, run_python
+
+RELEASE = """
+import sys
+from autograder.release import release
+from autograder.tasks import load_course
+print(release(load_course(), open(sys.argv[1], "rb").read()))
+"""
+FINGERPRINT = """
+from autograder.marking import Marker
+from autograder.tasks import load_course
+print(Marker(load_course()).fingerprint())
+"""
+
+
+@pytest.mark.parametrize("name", ["pack", "mes cours/été"])
+def test_a_release_from_any_folder(tmp_path, solved, name):
+    checkout = copy_of_checkout(tmp_path / name)
+    nbformat.write(solved, tmp_path / "solved.ipynb")
+    assert str(checkout / "dist") in run_python(checkout, "-c", RELEASE, tmp_path / "solved.ipynb")
+
+
+def test_any_change_of_the_code_regrades_but_a_move_of_the_checkout_does_not(tmp_path, marker):
+    checkout = copy_of_checkout(tmp_path)
+    assert run_python(checkout, "-c", FINGERPRINT).strip() == marker.fingerprint()
+    (checkout / "autograder/tasks/word2vec/moved_here.py").write_text("SHARE = 1")
+    assert run_python(checkout, "-c", FINGERPRINT).strip() != marker.fingerprint()
+
+
+def test_importing_the_grader_leaves_the_environment_alone():
+    script = "import os; os.environ['PATH'] = 'x'; import autograder.pipeline"
+    assert run_python(ROOT, "-c", f"{script}; print(os.environ['PATH'])") == "x\n"

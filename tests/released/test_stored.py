@@ -1,0 +1,45 @@
+"""What 360d0af stored opens whole, with the same marks."""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import read_grades
+
+from autograder.cli import main, make_parser
+from autograder.pipeline import refresh
+from autograder.tasks import load_course
+
+STORED = Path(__file__).with_name("360d0af")
+KEPT = ["status", "total", "model", "curve", "neighbors", "report", "late_penalty", "comments"]
+
+
+def marks_in(folder):
+    return {key: [row[name] for name in KEPT] for key, row in read_grades(folder).items()}
+
+
+@pytest.mark.parametrize("regrade", [False, True])
+def test_a_grading_folder_keeps_its_marks_and_its_settled_doubts(tmp_path, regrade):
+    zipfile.ZipFile(STORED / "grading.zip").extractall(tmp_path)
+    released = marks_in(tmp_path)
+    assert released["900000003"][:2] == ["graded", "92.5"]
+    (tmp_path / "grades.csv").unlink()
+    if regrade:
+        options = ["--out", str(tmp_path), "--course", str(STORED)]
+        assert main(["grade", str(STORED / "download.zip"), *options]) == 0
+    else:
+        refresh(tmp_path, load_course(STORED))
+    assert marks_in(tmp_path) == released
+
+
+def test_a_handed_in_notebook_keeps_full_marks(marker):
+    marks = marker.mark((STORED / "Lab10_900000001.ipynb").read_bytes(), "900000001").marks
+    assert [(mark.credit, mark.review) for mark in marks.values()] == [(1, "")] * 4
+
+
+def test_the_argparse_form_still_runs_a_command(tmp_path):
+    arguments = make_parser().parse_args(["start", str(tmp_path), "--course", str(STORED)])
+    arguments.run(arguments)
+    assert (tmp_path / "README.md").exists()
+    given = make_parser().parse_args(["grade", "a.zip", "--jobs", "2"])
+    assert (given.submissions, given.out, given.jobs) == (Path("a.zip"), Path("grading"), 2)
