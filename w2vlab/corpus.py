@@ -7,12 +7,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from w2vlab import LabError
-from w2vlab._support.sources import chosen_corpus, encoded_once, locate
-from w2vlab._support.text import read_words, text_files
+from w2vlab._support.sources import (
+    COURSE_TEXTS,
+    Encoded,
+    chosen_corpus,
+    chosen_tokenizer,
+    encoded_once,
+    locate,
+)
+from w2vlab._support.text import Form, Tokenizer, read_words, text_files
 from w2vlab.recipes import Recipe, recipe_for
 
 UNK = "UNK"
@@ -28,6 +36,7 @@ class Corpus:
     counts: np.ndarray = field(repr=False)  # counts[i] is how often words[i] occurs
     ids: np.ndarray = field(repr=False)  # the whole text, one int32 for each word
     distinct_words: int  # before rare words became UNK
+    loaded_with: dict[str, Any] | None = field(default=None, repr=False)  # for your own text
 
     @cached_property
     def word_to_id(self) -> dict[str, int]:
@@ -49,15 +58,26 @@ def load_corpus(
     vocabulary_size: int | None = None,
     min_count: int = 1,
     fallback: bool = True,
+    *,
+    tokenizer: Tokenizer | None = None,
+    unicode_form: Form = "NFKC",
 ) -> Corpus:
-    """Load "text8", "sample", or a .txt, .gz or .zip file, or a folder of them.
+    """Load "text8", "sample", or a .txt, .gz, .bz2, .xz or .zip file, or a folder of them.
 
     Words outside the `vocabulary_size` most frequent, or seen fewer than `min_count` times,
     become UNK. If text8 cannot be had, `fallback` goes on with the sample.
+    `tokenizer` turns one line into a list of words. Chinese needs one, since it has no spaces.
     """
     name, path = locate(str(source or chosen_corpus()), fallback)
-    files = text_files(path)
-    words, counts, ids = encoded_once(files, lambda: _encode(read_words(files)))
+    files, loaded_with = text_files(path), None
+    if tokenizer is None and name not in COURSE_TEXTS:
+        tokenizer = chosen_tokenizer()
+        loaded_with = {"source": path, "vocabulary_size": vocabulary_size, "min_count": min_count}
+
+    def encode() -> Encoded:
+        return _encode(read_words(files, tokenizer, unicode_form))
+
+    words, counts, ids = encode() if tokenizer else encoded_once(files, unicode_form, encode)
     if len(ids) == 0:
         raise LabError(f"{path} is empty: it has no words.")
     if len(ids) < MIN_WORDS or len(words) <= MIN_DISTINCT_WORDS:
@@ -70,7 +90,7 @@ def load_corpus(
     size = min(vocabulary_size, 1 + int((counts[1:] >= min_count).sum()))
     if size < 2:
         raise LabError(f"No word of {path} is left. Raise vocabulary_size or lower min_count.")
-    return _keep_frequent(name, words, counts, ids, size)
+    return replace(_keep_frequent(name, words, counts, ids, size), loaded_with=loaded_with)
 
 
 def corpus_from_words(name: str, text: list[str], min_count: int = 1) -> Corpus:
@@ -89,7 +109,7 @@ def _keep_frequent(
     return Corpus(name, words[:size], counts[:size], ids, distinct_words=len(words) - 1)
 
 
-def _encode(pieces: Iterable[list[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:
+def _encode(pieces: Iterable[list[str]]) -> Encoded:
     """Number every word by frequency, from 1. Ties go to the word that was seen first."""
     first_seen: dict[str, int] = defaultdict(itertools.count().__next__)
     text = array("i")

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +12,7 @@ from torch import nn
 
 from w2vlab import LabError
 from w2vlab._support.curves import Run
+from w2vlab._support.devices import pick_device
 from w2vlab._support.progress import Progress
 from w2vlab.corpus import Corpus
 from w2vlab.pairs import pair_batches
@@ -35,19 +35,6 @@ def seed_everything(seed: int = 0) -> None:
     random.seed(seed)
     np.random.seed(seed)
     torch.manual_seed(seed)
-
-
-def pick_device() -> torch.device:
-    """An NVIDIA GPU, or else an Apple GPU that can do sparse gradients, or else the CPU."""
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    if torch.backends.mps.is_available():
-        with suppress(RuntimeError, NotImplementedError):
-            table, row = nn.Embedding(2, 2, sparse=True).to("mps"), torch.tensor([0]).to("mps")
-            (table(row) + table(row)).sum().backward()
-            sgd_step(table.parameters(), 1.0)
-            return torch.device("mps")
-    return torch.device("cpu")
 
 
 @torch.no_grad()
@@ -105,7 +92,7 @@ def train(
     `optimizer="nesterov"` is the lecture's own: the same curve, but dense and far slower.
     """
     recipe = recipe or corpus.recipe
-    device = device or pick_device()
+    device = device if isinstance(device, torch.device) else pick_device(device)
     model.to(device).train().zero_grad()
     update, nesterov = make_update(model, recipe, optimizer)
     batches = pair_batches(

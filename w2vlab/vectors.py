@@ -1,7 +1,6 @@
 """Trained word vectors: cosine similarity, neighbours and analogies."""
 
 import difflib
-import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,8 @@ import numpy as np
 
 from w2vlab import LabError
 from w2vlab._support.figures import show_output
-from w2vlab.corpus import Corpus
+from w2vlab._support.text import spellings, split_words
+from w2vlab.corpus import Corpus, load_corpus
 
 
 class WordVectors:
@@ -33,17 +33,24 @@ class WordVectors:
         return f"{len(self.words):,} vectors of width {self.matrix.shape[1]} from {self.corpus}"
 
     def __contains__(self, word: str) -> bool:
-        return _spelling(word) in self.word_to_id
+        return self.lookup(word) is not None
 
     def __getitem__(self, word: str) -> np.ndarray:
         return self.matrix[self.id_of(word)]
 
+    def lookup(self, typed: str) -> str | None:
+        """The vocabulary's spelling of a word as you typed it, or None if it has no vector."""
+        return next((word for word in spellings(str(typed)) if word in self.word_to_id), None)
+
     def id_of(self, word: str) -> int:
-        if word not in self:
-            close = difflib.get_close_matches(_spelling(word), self.words[1:], n=5)
-            advice = f"Close spellings: {', '.join(close)}." if close else "Try a commoner word."
-            raise LabError(f"{word!r} is not in the vocabulary of {self.corpus}. {advice}")
-        return self.word_to_id[_spelling(word)]
+        if found := self.lookup(word):
+            return self.word_to_id[found]
+        parts = split_words(str(word))
+        close = difflib.get_close_matches("".join(parts), self.words[1:], n=5)
+        advice = f"Close spellings: {', '.join(close)}." if close else "Try a commoner word."
+        if len(parts) > 1:
+            advice = f"It is read as {len(parts)} words: {', '.join(parts)}. Ask for one of them."
+        raise LabError(f"{word!r} is not in the vocabulary of {self.corpus}. {advice}")
 
     def unit(self, ids: Any) -> np.ndarray:
         """These rows, scaled to length 1."""
@@ -88,18 +95,15 @@ class WordVectors:
         return [(self.words[i], float(cosines[i])) for i in order if i not in (0, *left_out)][:k]
 
 
-def _spelling(word: str) -> str:
-    return unicodedata.normalize("NFC", str(word).strip().lower())
-
-
 def show_neighbors(vectors: WordVectors, word: str, k: int = 5) -> None:
     """Print a word's k nearest neighbours with their cosines."""
     if not hasattr(vectors, "neighbors"):
         raise LabError("show_neighbors needs word vectors: vectors = WordVectors(matrix, corpus).")
-    found = vectors.neighbors(word, k)
-    lines = [f"Nearest to {word!r} (corpus: {vectors.corpus})"]
+    found, spelling = vectors.neighbors(word, k), vectors.lookup(word)
+    read_as = "" if spelling == str(word).strip().lower() else f", read as {spelling!r}"
+    lines = [f"Nearest to {word!r}{read_as} (corpus: {vectors.corpus})"]
     lines += [f"  {rank}. {near:<18}{cosine:.3f}" for rank, (near, cosine) in enumerate(found, 1)]
-    result = {"kind": "neighbors", "word": _spelling(word), "nearest": [near for near, _ in found]}
+    result = {"kind": "neighbors", "word": spelling, "nearest": [near for near, _ in found]}
     show_output({"text/plain": "\n".join(lines)}, result | vectors.summary())
 
 
@@ -116,4 +120,7 @@ def load_vectors(path: str | Path, corpus: Corpus) -> WordVectors | None:
     from w2vlab._support.checkpoints import load_checkpoint
 
     saved = load_checkpoint(path) if Path(path).exists() else {}
+    if saved and saved.get("words") != corpus.words and corpus.loaded_with:
+        # Vectors from the first release keep their own words, in which "ﬁrst" is not "first".
+        corpus = load_corpus(**corpus.loaded_with, unicode_form="NFC")
     return WordVectors(saved["matrix"], corpus) if saved.get("words") == corpus.words else None

@@ -1,14 +1,16 @@
 """A checkpoint and vectors that the first release saved."""
 
+import json
 import shutil
+import sys
+import zipfile
 from dataclasses import replace
 
 import pytest
 import torch
-from support import ROOT, class_from
+from support import ROOT
 
 import w2vlab
-from autograder.synthetic.answers import PLAIN
 
 STORED = ROOT / "tests/released/360d0af"
 
@@ -18,13 +20,22 @@ def tiny():
     return w2vlab.load_corpus("sample", 60)
 
 
+def released_class():
+    """The class that made the checkpoint. It was also handed in."""
+    notebook = zipfile.Path(STORED / "download.zip", "900000003/Lab10_900000009.ipynb").read_bytes()
+    imports = "import torch, torch.nn.functional as F\nfrom torch import nn\n"
+    exec(imports + json.loads(notebook)["cells"][0]["source"], names := {"__name__": "answer"})
+    return names["Word2Vec"]
+
+
 def train_plain(corpus, steps, checkpoint=None):
     w2vlab.seed_everything(0)
-    model = class_from(PLAIN)(60, 4, 5, w2vlab.noise_distribution(corpus.counts))
+    model = released_class()(60, 4, 5, w2vlab.noise_distribution(corpus.counts))
     recipe = replace(corpus.recipe, embed_size=4, num_sampled=5, steps=steps, report_every=10)
     return model, w2vlab.train(model, corpus, recipe, checkpoint=checkpoint, progress=False)
 
 
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="it names Python 3.11's bytecode")
 def test_the_checkpoint_resumes_as_if_the_run_had_never_stopped(tiny, tmp_path, capsys):
     saved = torch.load(STORED / "checkpoint.pt", weights_only=True)
     path = shutil.copy(STORED / "checkpoint.pt", tmp_path)

@@ -2,7 +2,10 @@ import os
 import signal
 from collections import Counter
 from dataclasses import replace
+from itertools import groupby
 
+import nbclient
+import nbformat
 import numpy as np
 import pytest
 import torch
@@ -142,3 +145,19 @@ def test_checkpoints_run_no_code_and_carry_a_version(tmp_path):
         load_checkpoint(tmp_path / "new.pt")
     torch.save({"format_version": 1, "words": ["é"]}, tmp_path / "first.pt")
     assert load_checkpoint(tmp_path / "first.pt") == {"words": ["é"]}
+
+
+def test_a_notebook_shows_one_progress_bar():
+    cell = """
+import dataclasses, torch, w2vlab
+layer, corpus = torch.nn.Embedding(60, 2), w2vlab.load_corpus("sample", 60)
+model = w2vlab.FunctionModel(lambda centers, _: layer(centers).square().mean(), layer)
+run = w2vlab.train(model, corpus, dataclasses.replace(corpus.recipe, steps=3))
+"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)])
+    outputs = nbclient.execute(notebook, coalesce_streams=False).cells[0].outputs
+    # Jupyter joins neighbouring pieces of text, and a picture between them would cut the bar in two.
+    assert [kind for kind, _ in groupby(o.output_type for o in outputs)] == [
+        "display_data",
+        "stream",
+    ]

@@ -5,7 +5,6 @@ import signal
 import sys
 import threading
 import time
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -16,8 +15,9 @@ import torch
 from torch import nn
 from tqdm import tqdm
 
-from w2vlab._support.checkpoints import code_fingerprint, load_checkpoint, save_checkpoint
 from w2vlab._support.curves import LiveCurve, Run
+from w2vlab._support.devices import quick_products
+from w2vlab._support.run_files import RunFile
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
 
@@ -38,16 +38,13 @@ class Progress:
         nesterov: torch.optim.Optimizer | None,
         checkpoint: str | Path | None,
     ) -> None:
-        self.model, self.recipe, self.nesterov, self.path = model, recipe, nesterov, checkpoint
+        self.model, self.recipe, self.nesterov = model, recipe, nesterov
         self.run, self.step, self.recent, self.random = Run(corpus.name), 0, list[float](), None
-        self.identity = {
-            "model": code_fingerprint(model),
-            "corpus": zlib.crc32(corpus.counts.tobytes()),
-            "recipe": asdict(recipe) | {"steps": None},  # asking for more steps continues a run
-            "optimizer": "nesterov" if nesterov else "sgd",
-            "seed": seed,
-        }
-        if checkpoint and (saved := _resumable(Path(checkpoint), self.identity, recipe.steps)):
+        self.file = None
+        if checkpoint:
+            optimizer = "nesterov" if nesterov else "sgd"
+            self.file = RunFile(Path(checkpoint), model, corpus, recipe, optimizer, seed)
+        if self.file and (saved := self.file.resume()):
             model.load_state_dict(saved["weights"])
             if nesterov:
                 nesterov.load_state_dict(saved["momentum"])
@@ -57,10 +54,12 @@ class Progress:
 
     @contextmanager
     def watching(self, title: str, shown: bool) -> Iterator[None]:
+        # The picture first: one that came after the bar would leave its first line frozen above.
+        self.live = LiveCurve(self.recipe.steps, shown)
         self.bar = tqdm(desc=title, total=self.recipe.steps, initial=self.step, unit="step",
                         file=sys.stdout, mininterval=0.5, disable=not shown)  # fmt: skip
-        self.live = LiveCurve(self.recipe.steps, shown)
-        with self.bar, self.live, _interrupts_deferred() as self.interrupted:
+        size = self.recipe.batch_size * self.recipe.embed_size * self.recipe.num_sampled
+        with self.bar, self.live, quick_products(size), _interrupts_deferred() as self.interrupted:
             yield
 
     def remaining(self, batches: Iterator[Any]) -> Iterator[Any]:
@@ -76,7 +75,7 @@ class Progress:
                 self._save()
                 saved_at = time.monotonic()
             if stopping:
-                raise Interrupted(self.step, self.path)
+                raise Interrupted(self.step, self.file.path if self.file else None)
 
     def record(self, loss: float) -> None:
         """Call this while the gradients are still there."""
@@ -96,10 +95,8 @@ class Progress:
             self.live.update(self.run)
 
     def _save(self) -> None:
-        if self.path:
-            save_checkpoint(
-                self.path,
-                identity=self.identity,
+        if self.file:
+            self.file.save(
                 weights=self.model.state_dict(),
                 momentum=self.nesterov and self.nesterov.state_dict(),
                 random=torch.get_rng_state(),
@@ -111,24 +108,14 @@ class Progress:
 
 class Interrupted(KeyboardInterrupt):
     def __init__(self, step: int, checkpoint: str | Path | None) -> None:
-        advice = " Run the same code again to go on from there." if checkpoint else ""
-        super().__init__(f"Training was stopped at step {step:,}.{advice}")
+        advice = (
+            " It is saved. To go on from there, run this cell again. If you restart the kernel, "
+            "run all the cells above it first."
+        )
+        super().__init__(f"Training was stopped at step {step:,}.{advice if checkpoint else ''}")
 
     def _render_traceback_(self) -> list[str]:
         return [str(self)]
-
-
-def _resumable(path: Path, identity: dict[str, Any], steps: int) -> dict[str, Any] | None:
-    if not path.exists():
-        return None
-    saved = load_checkpoint(path)
-    changed = [key for key in identity if saved.get("identity", {}).get(key) != identity[key]]
-    if not changed and saved["step"] <= steps:
-        return saved
-    previous = path.replace(path.with_suffix(f".previous{path.suffix}"))
-    what = " and ".join(changed) or "number of steps"
-    print(f"The {what} changed, so training starts again. The old run is now {previous}.")
-    return None
 
 
 def _advise(model: nn.Module, nesterov: bool, seconds: float) -> None:

@@ -1,9 +1,9 @@
 """The helper's released modules, and where their names are now."""
 
 MOVED = {
-    "w2vlab.checkpoints": ["w2vlab._support.checkpoints"],
+    "w2vlab.checkpoints": ["w2vlab._support.checkpoints", "w2vlab._support.fingerprints"],
     "w2vlab.checks": ["w2vlab._support.checks"],
-    "w2vlab.corpus": ["w2vlab._support.sources"],
+    "w2vlab.corpus": ["w2vlab._support.sources", "w2vlab._support.settings"],
     "w2vlab.diagrams": ["w2vlab.pictures.diagrams"],
     "w2vlab.downloads": ["w2vlab._support.downloads"],
     "w2vlab.environment": ["w2vlab._support.environment"],
@@ -18,6 +18,6 @@ MOVED = {
     "w2vlab.plots": ["w2vlab._support.curves"],
     "w2vlab.saved": ["w2vlab._support.saved"],
     "w2vlab.stories": ["w2vlab.extras.stories"],
-    "w2vlab.text": ["w2vlab._support.text"],
+    "w2vlab.text": ["w2vlab._support.text", "w2vlab._support.reading"],
     "w2vlab.training": ["w2vlab._support.progress"],
 }

@@ -1,8 +1,8 @@
 """Which text to load, where it is, and the cache that makes the second load quick."""
 
-import configparser
+import builtins
 import hashlib
-import os
+import pkgutil
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,23 +13,29 @@ import numpy as np
 from w2vlab import LabError
 from w2vlab._support import downloads
 from w2vlab._support.files import cache_folder, replacing
+from w2vlab._support.settings import setting
+from w2vlab._support.text import Tokenizer
 
-SETTINGS_FILE = "w2vlab.ini"
-_CACHE_VERSION = 1
+COURSE_TEXTS = ("text8", "sample")
+_CACHE_VERSION = 2
 Encoded = tuple[list[str], np.ndarray, np.ndarray]  # words, counts and ids
 
 
 def chosen_corpus() -> str:
     """The one setting for all notebooks: W2VLAB_CORPUS, or else w2vlab.ini, or else text8."""
-    settings = configparser.ConfigParser(interpolation=None)
+    return setting("corpus") or "text8"
+
+
+def chosen_tokenizer() -> Tokenizer | None:
+    """The function that the setting names, such as `list` or `jieba.lcut`."""
+    name = setting("tokenizer")
     try:
-        settings.read(SETTINGS_FILE, encoding="utf-8-sig")
-    except (configparser.Error, UnicodeDecodeError):
+        builtin = name.partition(".")[0] in vars(builtins)
+        return pkgutil.resolve_name(f"builtins.{name}" if builtin else name) if name else None
+    except (ImportError, AttributeError, ValueError) as error:
         raise LabError(
-            f"{SETTINGS_FILE} must be UTF-8 text with the two lines [lab] and corpus = text8."
+            f"The tokenizer {name} cannot be found ({error}). Is it installed?"
         ) from None
-    written = [section["corpus"] for section in settings.values() if section.get("corpus")]
-    return (os.environ.get("W2VLAB_CORPUS") or [*written, "text8"][0]).strip("\"' ")
 
 
 def locate(source: str, fallback: bool) -> tuple[str, Path]:
@@ -49,9 +55,9 @@ def locate(source: str, fallback: bool) -> tuple[str, Path]:
     return path.resolve().name, path
 
 
-def encoded_once(files: list[Path], encode: Callable[[], Encoded]) -> Encoded:
+def encoded_once(files: list[Path], form: str, encode: Callable[[], Encoded]) -> Encoded:
     stamps = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    key = hashlib.sha256(repr((_CACHE_VERSION, stamps)).encode()).hexdigest()[:16]
+    key = hashlib.sha256(repr((_CACHE_VERSION, form, stamps)).encode()).hexdigest()[:16]
     path = cache_folder() / f"corpus-{key}.npz"
     missing_or_damaged = (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile)
     with suppress(*missing_or_damaged), path.open("rb") as file, np.load(file) as saved:

@@ -1,19 +1,26 @@
-"""Read UTF-8 text files as lower-case words, a piece at a time."""
+"""Cut text into lower-case words."""
 
-import gzip
-import io
+import os
+import re
 import unicodedata
-import zipfile
-import zlib
-from collections.abc import Iterator
-from pathlib import Path, PurePath
-from typing import IO
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Literal
 
 from w2vlab import LabError
+from w2vlab._support.reading import decoded_blocks
+from w2vlab._support.reading import text_files as text_files
 
 PIECE = 1 << 20  # characters
-MAX_BYTES = 4_000_000_000  # of unpacked text
-TEXT_ENDINGS = ("", ".txt")
+Tokenizer = Callable[[str], Iterable[str]]
+Form = Literal["NFKC", "NFC"]
+
+# Scripts without spaces, each with a length that its words stay well below on average.
+_UNSPACED = {
+    re.compile("[\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af]+"): 3,  # Chinese, Japanese
+    re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"): 10,  # Thai, Lao, Burmese, Khmer
+}
+_KEYBOARD = str.maketrans("’‘ʼ‐‑‒–—−", "'''------")
 
 
 class _Separators(dict[int, str]):
@@ -32,81 +39,84 @@ _SEPARATORS = _Separators({ord("\N{SOFT HYPHEN}"): ""})
 
 def split_words(text: str) -> list[str]:
     """Lower-case words, with their accents and without punctuation."""
-    return unicodedata.normalize("NFC", text.translate(_SEPARATORS).lower()).split()
+    return _normal(text.translate(_SEPARATORS)).split()
 
 
-def text_files(path: Path) -> list[Path]:
-    """The file itself, or a folder's .txt, .gz and .zip files in name order."""
-    if not path.exists():
-        raise LabError(f"There is no file or folder {path}. Give a path, 'text8' or 'sample'.")
-    if path.is_file():
-        return [path]
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.is_file() and _is_wanted(file.relative_to(path), (".txt", ".gz", ".zip"))
-    ]
-    if not files:
-        raise LabError(f"The folder {path} has no .txt, .gz or .zip file.")
-    return files
+def spellings(typed: str) -> list[str]:
+    """What a typed word may be called in a vocabulary, the most exact first."""
+    word = _normal(typed.strip())
+    keyboard = word.translate(_KEYBOARD)
+    found = [_normal(typed.strip(), "NFC"), word, keyboard, keyboard.replace("'", "’")]
+    # An apostrophe cuts a word in the corpus too, so the vector of "don't" is that of "don".
+    if len(split_words(keyboard.replace("'", ""))) == 1:
+        found.append(max(split_words(keyboard), key=len))
+    return [*found, "_".join(word.split())]
 
 
-def read_words(files: list[Path]) -> Iterator[list[str]]:
+def read_words(
+    files: list[Path], tokenizer: Tokenizer | None = None, form: Form = "NFKC"
+) -> Iterator[list[str]]:
     """Yield the files' words in pieces, so that the whole text is never in memory."""
-    _check_size(sum(file.stat().st_size for file in files), files[0])
-    characters = 0
-    for file in files:
-        name = str(file)
-        try:
-            for name, stream in _streams(file):
-                for piece in _pieces(name, stream):
-                    characters += len(piece)
-                    _check_size(characters, file)
-                    yield split_words(piece)
-        except UnicodeDecodeError:
-            raise LabError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise LabError(f"{name} is damaged or cannot be opened: {error}") from None
+    if tokenizer is not None and not callable(tokenizer):
+        raise LabError(f"tokenizer must be a function, such as list, not {tokenizer!r}.")
+    if tokenizer:
+        return (_tokens(piece, tokenizer, form) for piece in _pieces(files))
+    return _spaced_words(files, form)
 
 
-def _is_wanted(path: PurePath, endings: tuple[str, ...]) -> bool:
-    hidden = any(part.startswith((".", "__MACOSX")) for part in path.parts)
-    return path.suffix.lower() in endings and not hidden
+def _normal(text: str, form: Form = "NFKC") -> str:
+    # NFKC can make new capitals, out of mathematical letters for example.
+    return unicodedata.normalize(form, text.lower()).lower()
 
 
-def _check_size(size: int, file: Path) -> None:
-    if size > MAX_BYTES:
-        raise LabError(f"{file} takes the text past the limit of {MAX_BYTES / 1e9:g} GB.")
+def _tokens(text: str, tokenizer: Tokenizer, form: Form) -> list[str]:
+    lines = filter(str.strip, unicodedata.normalize(form, text).splitlines())
+    results = [tokenizer(line) for line in lines]
+    listed = all(isinstance(one, Iterable) and not isinstance(one, str) for one in results)
+    tokens = [token for one in results for token in one] if listed else []
+    if not (listed and all(isinstance(token, str) for token in tokens)):
+        raise LabError("The tokenizer must return a list of strings, as str.split does.")
+    # Files of vectors have no room for a space inside a word.
+    return ["_".join(t.lower().split()) for t in tokens if t.translate(_SEPARATORS).strip()]
 
 
-def _streams(file: Path) -> Iterator[tuple[str, IO[bytes] | gzip.GzipFile]]:
-    if file.suffix.lower() != ".zip":
-        with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
-            yield str(file), stream
-        return
-    with zipfile.ZipFile(file) as archive:
-        members = [
-            member
-            for member in archive.infolist()
-            if not member.is_dir() and _is_wanted(PurePath(member.filename), TEXT_ENDINGS)
-        ]
-        if not members:
-            raise LabError(f"{file} has no .txt file inside.")
-        _check_size(sum(member.file_size for member in members), file)
-        for member in sorted(members, key=lambda member: member.filename):
-            with archive.open(member) as stream:
-                yield f"{member.filename} in {file}", stream
+def _spaced_words(files: list[Path], form: Form) -> Iterator[list[str]]:
+    unchecked = ""
+    for piece in _pieces(files):
+        text = _normal(piece.translate(_SEPARATORS), form)
+        unchecked += text
+        if len(unchecked) >= PIECE:
+            _refuse_unsegmented(unchecked, files)
+            unchecked = ""
+        yield text.split()
+    _refuse_unsegmented(unchecked, files)
 
 
-def _pieces(name: str, stream: IO[bytes] | gzip.GzipFile) -> Iterator[str]:
-    unfinished_word = ""
-    with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-        while piece := text.read(PIECE):
-            if "\0" in piece:
-                raise LabError(f"{name} is not UTF-8 text. Save it again as UTF-8.")
-            piece = unfinished_word + piece.translate(_SEPARATORS)
-            finished, _, unfinished_word = piece.rpartition(" ")
-            if len(unfinished_word) >= PIECE:
-                raise LabError(f"{name} has no spaces between its words.")
-            yield finished
-    yield unfinished_word
+def _refuse_unsegmented(text: str, files: list[Path]) -> None:
+    unsegmented = len(text) >= PIECE and " " not in text
+    for script, longest_mean in () if text.isascii() else _UNSPACED.items():
+        runs = script.findall(text)
+        unsegmented |= sum(map(len, runs)) > max(longest_mean * len(runs), len(text) / 10)
+    if unsegmented:
+        path = Path(os.path.commonpath(files)).as_posix()
+        raise LabError(
+            f"{path} has no spaces between its words, so a whole clause would count as one word. "
+            "This line makes each character a word:\n"
+            f"    corpus = w2vlab.load_corpus({path!r}, tokenizer=list)\n"
+            "For real Chinese words, run `%pip install jieba` and `import jieba`, and use "
+            "tokenizer=jieba.lcut. To set it for every notebook, write `tokenizer = list` in "
+            "w2vlab.ini. For the w2vlab command, set W2VLAB_TOKENIZER=list."
+        )
+
+
+def _pieces(files: list[Path]) -> Iterator[str]:
+    """The text, cut after a line where possible, or else after a word."""
+    rest = ""
+    for block in decoded_blocks(files, PIECE):
+        text = rest + block
+        ends = (i + 1 for i in reversed(range(len(text))) if _SEPARATORS[ord(text[i])] == " ")
+        cut = text.rfind("\n") + 1 or text.rfind(" ") + 1 or next(ends, 0)
+        if not cut and len(text) > PIECE:
+            cut = len(text)
+        yield text[:cut]
+        rest = text[cut:]
