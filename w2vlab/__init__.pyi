@@ -19,4 +19,6 @@ from . import extras as extras
 class LabError(Exception):
     def _render_traceback_(self) -> list[str]: ...
 
+_WRONG_PYTHON: str
+
 def _attach_names() -> None: ...

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 import w2vlab
 
 
@@ -35,3 +37,17 @@ import w2vlab
 print(w2vlab.load_corpus.__name__)
 """)
     assert "Installing lazy_loader" in printed and printed.endswith("load_corpus\n")
+
+
+@pytest.mark.parametrize("version", [(3, 10, 9), (3, 15, 0)])
+def test_an_unsupported_python_gets_one_line(version):
+    code = f"""
+import importlib, sys
+sys.version_info, sys.modules["pooch"] = {version}, None
+try:
+    importlib.import_module("w2vlab.environment").install_missing()
+except (SystemExit, Exception) as stop:
+    print(stop)
+"""
+    (line,) = run_python(code).splitlines()
+    assert line.startswith("This lab needs Python 3.11 to 3.14")

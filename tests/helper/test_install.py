@@ -6,6 +6,8 @@ import subprocess
 import sys
 import types
 
+import pytest
+from packaging.requirements import Requirement
 from support import ROOT
 
 from autograder.layout import helper_files
@@ -36,3 +38,17 @@ def test_only_missing_packages_are_installed(monkeypatch):
     )
     environment.install_missing()
     assert [command[3:] for command in commands] == [["install", "--quiet", "some-package"]]
+
+
+def test_a_package_that_is_too_old_is_named_with_its_remedy(monkeypatch, capsys):
+    versions = {"torch": "2.5.1+cpu", "matplotlib": "3.10.0", "ipywidgets": "7.7.1"}
+    monkeypatch.setattr("importlib.metadata.version", lambda name: versions.get(name, "99"))
+    environment.install_missing()
+    assert capsys.readouterr().out.endswith('%pip install "torch>=2.6"\n')
+
+
+@pytest.mark.parametrize("minor", range(9, 17))
+def test_pip_stops_at_once_on_an_unsupported_python(minor):
+    lines = (ROOT / "solutions/student/requirements.txt").read_text().splitlines()
+    first = Requirement(next(line for line in lines if not line.startswith("#")))
+    assert first.marker.evaluate({"python_version": f"3.{minor}"}) == (not 11 <= minor <= 14)
