@@ -1,0 +1,95 @@
+"""What a run in the assignment records about itself, so that a grader can train its start again."""
+
+import inspect
+import weakref
+import zlib
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from w2vlab._support.student import current_student, own_seed
+from w2vlab.corpus import Corpus
+from w2vlab.recipes import Recipe
+
+OPENING_STEPS = 10  # a run keeps the loss of each of these
+_trained: "weakref.WeakValueDictionary[int, nn.Module]" = weakref.WeakValueDictionary()
+
+
+def run_origin(
+    model: nn.Module, corpus: Corpus, recipe: Recipe, seed: int, optimizer: str, device: object
+) -> dict[str, Any]:
+    """Plain data, and empty in the lessons. `seed` is what `train` was given."""
+    if (student := current_student()) is None:
+        return {}
+    fresh, _trained[id(model)] = id(model) not in _trained, model
+    return {
+        "student": student,
+        "seed_argument": int(seed),
+        "seed": int(own_seed(seed)),
+        "code": _methods(model),
+        "recipe": asdict(recipe),
+        "optimizer": optimizer,
+        "corpus_checksum": corpus_checksum(corpus),
+        "device": str(device),
+        "dice": dice(),
+        "fresh": fresh,
+        "makeup": makeup(model),
+        "resumed_at": [],
+    }
+
+
+def resumed_origin(first: dict[str, Any], now: dict[str, Any], step: int) -> dict[str, Any]:
+    """The start is the first sitting's. The id and the code are as they are spelled now."""
+    if not (first and now):
+        return now and now | {"resumed_at": [step]}
+    current = {key: now[key] for key in ("student", "seed_argument", "code", "recipe")}
+    return first | current | {"resumed_at": sorted({*first["resumed_at"], step})}
+
+
+def corpus_checksum(corpus: Corpus) -> int:
+    return zlib.crc32(corpus.counts.astype("<i8").tobytes())
+
+
+def dice() -> int:
+    """Equal on two computers if their samplers turn one seed into the same numbers."""
+    source, chances = torch.Generator().manual_seed(0), torch.ones(100, device="cpu")
+    numpy_source = np.random.default_rng(0)
+    draws = [
+        torch.rand(20, generator=source, dtype=torch.float64, device="cpu"),
+        torch.randint(100, (20,), generator=source, device="cpu"),
+        torch.multinomial(chances, 20, generator=source),
+        torch.multinomial(chances, 20, replacement=True, generator=source),
+        numpy_source.permutation(100),
+        numpy_source.integers(1, 3, 100),
+        numpy_source.choice(100, 20, replace=False, p=np.full(100, 0.01)),
+    ]
+    return zlib.crc32(repr([draw.tolist() for draw in draws]).encode())
+
+
+def makeup(model: nn.Module) -> list[float]:
+    """How the model was built: the numbers that it keeps, and each tensor's size and scale."""
+    numbers: list[float] = []
+    for layer in model.modules():
+        own = [*layer.parameters(recurse=False), *layer.buffers(recurse=False)]
+        for value in [*own, *vars(layer).values()]:
+            if type(value) in (int, float):
+                numbers.append(value)
+            elif isinstance(value, torch.Tensor) and not value.is_sparse and value.numel():
+                rows = value.detach().flatten()[: 1 << 18].cpu().double()
+                numbers += [value.numel(), rows.square().mean().sqrt().item()]
+    return [float(f"{number:.6g}") for number in np.nan_to_num(np.array(numbers[:100], float))]
+
+
+def _methods(model: nn.Module) -> list[str]:
+    """The text of each method that the notebook gave the model or its layers."""
+    texts = []
+    for owner in dict.fromkeys(base for layer in model.modules() for base in type(layer).__mro__):
+        for method in map(inspect.unwrap, filter(inspect.isfunction, vars(owner).values())):
+            if method.__globals__.get("__name__") == "__main__" and method.__name__ != "<lambda>":
+                with suppress(OSError):  # a cell under %%time leaves no text
+                    texts.append(inspect.getsource(method))
+    return texts
