@@ -89,19 +89,20 @@ def train(
     """Train `model` in place and return its learning curve.
 
     With a `checkpoint` path, the same call goes on from where an earlier one stopped.
+    In the assignment, your student id is mixed into `seed`, so that your run is your own.
     `optimizer="nesterov"` is the lecture's own: the same curve, but dense and far slower.
     """
     recipe = recipe or corpus.recipe
     device = device if isinstance(device, torch.device) else pick_device(device)
     model.to(device).train().zero_grad()
     update, nesterov = make_update(model, recipe, optimizer)
-    batches = pair_batches(
-        corpus.ids, recipe.window, recipe.batch_size, shuffle=recipe.shuffle, seed=seed
-    )
     # Not the lesson: the log keeps the curve, the progress bar and the checkpoint.
-    log = Progress(model, corpus, recipe, seed, nesterov, checkpoint)
-    seed_everything(seed + log.step)
-    with log.watching(f"{corpus.name} on {device}", progress):
+    log = Progress(model, corpus, recipe, seed, nesterov, checkpoint, device)
+    batches = pair_batches(
+        corpus.ids, recipe.window, recipe.batch_size, shuffle=recipe.shuffle, seed=log.seed
+    )
+    seed_everything(log.seed + log.step)
+    with log.watching(progress):
         for center_words, target_words in log.remaining(batches):
             loss = model(center_words.to(device), target_words.to(device))
             _check(loss, log.step)

@@ -1,6 +1,7 @@
 """Trained word vectors: cosine similarity, neighbours and analogies."""
 
 import difflib
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from w2vlab import LabError
 from w2vlab._support.figures import show_output
+from w2vlab._support.student import signature
 from w2vlab._support.text import spellings, split_words
 from w2vlab.corpus import Corpus, load_corpus
 
@@ -85,7 +87,11 @@ class WordVectors:
         cosines = np.corrcoef(frequent - frequent.mean(0))
         # Untrained rows are independent, so their cosines spread by 1 / sqrt(width): 1.0 here.
         spread = cosines[np.triu_indices(len(cosines), 1)].std() * self.matrix.shape[1] ** 0.5
-        return {"corpus": self.corpus, "structure": round(float(np.nan_to_num(spread)), 3)}
+        return signature() | {
+            "corpus": self.corpus,
+            "structure": round(float(np.nan_to_num(spread)), 3),
+            "checksum": zlib.crc32(self.matrix[1:401].tobytes()),
+        }
 
     def _nearest(self, vector: np.ndarray, k: int, left_out: list[int]) -> list[tuple[str, float]]:
         if k < 1:

@@ -9,6 +9,7 @@ import pytest
 import w2vlab
 from w2vlab._support.checkpoints import load_checkpoint
 from w2vlab._support.fingerprints import code_fingerprint
+from w2vlab._support.student import as_student
 
 SOURCE = """
 import dataclasses, functools, types
@@ -152,3 +153,16 @@ def test_more_steps_go_on_and_the_shorter_run_is_kept(run):
 def test_the_same_words_in_another_order_are_another_corpus(run, corpus):
     run(built())
     assert "word order changed" in run(built(), text=replace(corpus, ids=corpus.ids[::-1]))[2]
+
+
+def test_a_students_run_keeps_its_start_when_it_is_resumed(corpus, tmp_path, capsys):
+    def run_as(student, steps):
+        with as_student(student):
+            recipe = replace(corpus.recipe, steps=steps, report_every=1)
+            return w2vlab.train(built(), corpus, recipe, checkpoint=tmp_path / "run.pt")
+
+    first, resumed, other = run_as("s1", 12), run_as("s1", 14), run_as("s2", 12)
+    assert first.opening == resumed.opening == first.losses[:10] != other.opening
+    assert (resumed.origin["student"], resumed.origin["resumed_at"]) == ("s1", [12])
+    assert "seed (or your student id) changed" in capsys.readouterr().out
+    assert run_as(None, 12).origin == {}

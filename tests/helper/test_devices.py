@@ -28,7 +28,7 @@ def gpu(tmp_path, monkeypatch):
 
 def test_the_argument_beats_the_environment_which_beats_the_file(gpu, tmp_path, monkeypatch):
     assert pick_device().type == "cuda"
-    (tmp_path / "w2vlab.ini").write_text("[lab]\nDevice = CPU\n")
+    (tmp_path / "w2vlab.ini").write_text("[lab]\nDevice = CPU  # a remark\n")
     assert pick_device().type == "cpu"
     monkeypatch.setenv("W2VLAB_DEVICE", "cuda:1")
     assert pick_device() == torch.device("cuda:1")

@@ -15,6 +15,8 @@ class Run:
     corpus: str
     steps: list[int] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
+    opening: list[float] = field(default_factory=list, compare=False)  # the first steps' losses
+    origin: dict[str, Any] = field(default_factory=dict, compare=False)  # who trained what, and how
 
     def __repr__(self) -> str:
         end = f"loss {self.losses[-1]:.2f} at step {self.steps[-1]:,}" if self.steps else "empty"

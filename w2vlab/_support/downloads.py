@@ -34,19 +34,24 @@ TEXT8 = [
 ]
 
 
+def cached(copies: list[Copy]) -> Path | None:
+    """The first copy that is on this computer and whose checksum is right. Nothing is downloaded."""
+    import pooch
+
+    for path, copy in _files_here(copies):
+        algorithm, expected = copy.checksum.split(":")
+        if pooch.file_hash(path, algorithm) == expected:
+            return path
+    return None
+
+
 def fetch(copies: list[Copy]) -> Path:
     """The first copy that is here or can be downloaded, and whose checksum is right."""
     import pooch
 
-    problems = []
-    for folder in (Path(), Path("data"), Path("..", "data"), cache_folder()):
-        for copy in copies:
-            if (path := folder / copy.file_name).is_file():
-                algorithm, expected = copy.checksum.split(":")
-                if pooch.file_hash(path, algorithm) == expected:
-                    return path
-                problems.append(f"{path} is incomplete or damaged")
-
+    if here := cached(copies):
+        return here
+    problems = [f"{path} is incomplete or damaged" for path, _ in _files_here(copies)]
     pooch.get_logger().setLevel("WARNING")
     for copy in copies:
         if copy.url:
@@ -64,6 +69,12 @@ def fetch(copies: list[Copy]) -> Path:
         f"To mend this, download {copies[0].url} with a browser, put the file beside the "
         f"notebooks (or in {cache_folder()}), and run the cell again."
     )
+
+
+def _files_here(copies: list[Copy]) -> list[tuple[Path, Copy]]:
+    folders = (Path(), Path("data"), Path("..", "data"), cache_folder())
+    places = [(folder / copy.file_name, copy) for folder in folders for copy in copies]
+    return [(path, copy) for path, copy in places if path.is_file()]
 
 
 def _progress_bar(copy: Copy) -> object:

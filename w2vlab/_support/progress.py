@@ -18,6 +18,8 @@ from tqdm import tqdm
 from w2vlab._support.curves import LiveCurve, Run
 from w2vlab._support.devices import quick_products
 from w2vlab._support.run_files import RunFile
+from w2vlab._support.student import own_seed
+from w2vlab._support.student_run import OPENING_STEPS, resumed_origin, run_origin
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
 
@@ -37,26 +39,30 @@ class Progress:
         seed: int,
         nesterov: torch.optim.Optimizer | None,
         checkpoint: str | Path | None,
+        device: torch.device,
     ) -> None:
         self.model, self.recipe, self.nesterov = model, recipe, nesterov
-        self.run, self.step, self.recent, self.random = Run(corpus.name), 0, list[float](), None
-        self.file = None
+        self.seed, self.title = own_seed(seed), f"{corpus.name} on {device}"
+        optimizer = "nesterov" if nesterov else "sgd"
+        origin = run_origin(model, corpus, recipe, seed, optimizer, device)
+        self.run, self.step = Run(corpus.name, origin=origin), 0
+        self.recent, self.random, self.file = list[float](), None, None
         if checkpoint:
-            optimizer = "nesterov" if nesterov else "sgd"
-            self.file = RunFile(Path(checkpoint), model, corpus, recipe, optimizer, seed)
+            self.file = RunFile(Path(checkpoint), model, corpus, recipe, optimizer, self.seed)
         if self.file and (saved := self.file.resume()):
             model.load_state_dict(saved["weights"])
             if nesterov:
                 nesterov.load_state_dict(saved["momentum"])
             self.run, self.step = Run(**saved["run"]), saved["step"]
+            self.run.origin = resumed_origin(self.run.origin, origin, self.step)
             self.recent, self.random = saved["recent"], saved["random"]
             print(f"Going on from step {self.step:,} of {recipe.steps:,}, saved in {checkpoint}.")
 
     @contextmanager
-    def watching(self, title: str, shown: bool) -> Iterator[None]:
+    def watching(self, shown: bool) -> Iterator[None]:
         # The picture first: one that came after the bar would leave its first line frozen above.
         self.live = LiveCurve(self.recipe.steps, shown)
-        self.bar = tqdm(desc=title, total=self.recipe.steps, initial=self.step, unit="step",
+        self.bar = tqdm(desc=self.title, total=self.recipe.steps, initial=self.step, unit="step",
                         file=sys.stdout, mininterval=0.5, disable=not shown)  # fmt: skip
         size = self.recipe.batch_size * self.recipe.embed_size * self.recipe.num_sampled
         with self.bar, self.live, quick_products(size), _interrupts_deferred() as self.interrupted:
@@ -85,6 +91,8 @@ class Progress:
             self.advised = True
             seconds = spent / (self.step - self.first) * self.recipe.steps
             _advise(self.model, bool(self.nesterov), seconds)
+        if self.first == 1 and self.step <= OPENING_STEPS:
+            self.run.opening.append(loss)
         self.recent.append(loss)
         self.bar.update()
         if self.step % self.recipe.report_every == 0 or self.step == self.recipe.steps:

@@ -14,6 +14,7 @@ from torch import nn
 from w2vlab import LabError
 from w2vlab._support.checkpoints import load_checkpoint, save_checkpoint
 from w2vlab._support.fingerprints import code_fingerprint, first_release_fingerprint
+from w2vlab._support.student import current_student
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
 
@@ -53,6 +54,7 @@ class RunFile:
                     break
         if best_path != self.path and self.path.exists():
             what = " and ".join(changed) or "number of steps"
+            what = what.replace("seed", "seed (or your student id)") if current_student() else what
             so = "an earlier run is taken up" if best else "training starts again"
             print(f"The {what} changed, so {so}. The old run is now {_set_aside(self.path)}.")
         if best_path:

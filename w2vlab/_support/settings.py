@@ -15,7 +15,7 @@ def setting(name: str) -> str:
 
 
 def sections() -> configparser.ConfigParser:
-    parser = configparser.ConfigParser(interpolation=None)
+    parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=["# ", "; "])
     try:
         parser.read(SETTINGS_FILE, encoding="utf-8-sig")
     except configparser.DuplicateOptionError as error:
