@@ -72,7 +72,7 @@ def run_job(
         scratch.mkdir()
         shutil.copytree(Path(w2vlab.__file__).parent, job / "w2vlab")
         shutil.copy(Path(__file__).with_name("runner.py"), job)
-        for module in ("autograder.core.probing", plan["probe"]):
+        for module in ("autograder.core.probing", plan["probe"], *plan.get("modules", ())):
             path = Path(*module.split(".")).with_suffix(".py")
             (job / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(PACKAGE.parent / path, job / path)

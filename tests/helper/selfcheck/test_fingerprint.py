@@ -1,0 +1,50 @@
+import ast
+import runpy
+
+import pytest
+
+from w2vlab.selfcheck.fingerprint import class_fingerprint, source_fingerprint, tree_text
+
+CELLS = '''
+def shift(s, a, b):
+    return s - (a + b)
+
+class Layer:
+    @staticmethod
+    def forward(x):
+        return shift(x, 1, 2)
+
+class Word2Vec(Layer):
+    def loss(self, x):
+        """Words."""
+        return Layer.forward(x)  # more words
+
+def later(self):
+    return f"{self!r:>{3}}"
+Word2Vec.later = later
+'''
+
+
+def test_the_class_and_its_source_agree(tmp_path):
+    (tmp_path / "cells.py").write_text(CELLS)
+    model_class = runpy.run_path(str(tmp_path / "cells.py"))["Word2Vec"]
+    assert class_fingerprint(model_class) == source_fingerprint(["%time 1", CELLS]) != ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("s - (a + b)", "s - a + b", False),
+        ("s - (a + b)", "(s-(a+b))", True),
+        ('"""Words."""', "", True),
+        ("more words", "others", True),
+        ("!r", "!s", False),
+    ],
+)
+def test_only_meaning_counts(old, new, same):
+    assert (source_fingerprint([CELLS]) == source_fingerprint([CELLS.replace(old, new)])) == same
+
+
+def test_how_the_helper_is_imported_does_not_count():
+    forms = ["draw_noise(p)", "w2vlab.draw_noise(p)", "w2vlab.noise.draw_noise(p)"]
+    assert len({tree_text(ast.parse(form)) for form in forms}) == 1
