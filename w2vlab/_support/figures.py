@@ -17,14 +17,24 @@ COLORS = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY]
 RESULT_TYPE = "application/vnd.w2vlab.result+json"
 shown_results: list[dict[str, Any]] = []
 _DPI = 130
+# Matplotlib's own font has no Chinese, Japanese or Korean. Windows, macOS and Linux have these.
+_MORE_FONTS = [
+    *["Microsoft JhengHei", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic"],
+    *["Arial Unicode MS", "Heiti TC", "Hiragino Sans"],
+    *["Noto Sans CJK TC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "Droid Sans Fallback"],
+]
 
 
 def new_figure(
     width: float = 7, height: float = 4, columns: int = 1, rows: int = 1
 ) -> tuple["Figure", Any]:
     """A figure and its axes, on white so that it reads in a dark theme too. Sizes are inches."""
+    from matplotlib import font_manager, rcParams
     from matplotlib.figure import Figure
 
+    if rcParams["font.family"] == ["sans-serif"]:  # a font that the user chose stays
+        installed = font_manager.get_font_names()
+        rcParams["font.family"] = ["sans-serif", *(f for f in _MORE_FONTS if f in installed)]
     figure = Figure((width, height), facecolor="white", layout="constrained")
     axes = figure.subplots(rows, columns)
     for one in figure.axes:

@@ -3,5 +3,12 @@
 import lazy_loader as _lazy
 
 __getattr__, __dir__, __all__ = _lazy.attach(
-    __name__, submod_attrs={"diagrams": ["flow_diagram", "window_diagram"]}
+    __name__,
+    submod_attrs={
+        "_language": ["softmax_steps", "language_model"],
+        "_window": ["sliding_window"],
+        "_noise": ["real_or_noise", "noise_power"],
+        "_step": ["rows_touched", "pull_and_push"],
+        "diagrams": ["flow_diagram", "window_diagram"],
+    },
 )

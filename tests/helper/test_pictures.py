@@ -1,0 +1,83 @@
+import base64
+import io
+import warnings
+
+import ipywidgets
+import numpy as np
+import pytest
+from matplotlib import font_manager, image
+
+import w2vlab
+from w2vlab._support import figures
+from w2vlab.pictures import _slider
+
+WORDS = ["my", "old", "cat", "sleeps"]
+DATA, NOISE = np.array([0.4, 0.3, 0.2, 0.1]), np.full(4, 0.25)
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    outputs = []
+    for module in (figures, _slider):
+        monkeypatch.setattr(module, "show_output", lambda output, _: outputs.append(output))
+    return outputs
+
+
+@pytest.fixture
+def boxes(monkeypatch):
+    made, box = [], ipywidgets.VBox
+    monkeypatch.setattr(ipywidgets, "VBox", lambda parts: made.append(box(parts)) or made[-1])
+    return made
+
+
+@pytest.mark.parametrize(
+    ("draw", "at_first", "value", "afterwards"),
+    [
+        (lambda _: w2vlab.pictures.sliding_window(WORDS), "2, 3, 3, 2", 1, "1, 2, 2, 1"),
+        (lambda _: w2vlab.pictures.real_or_noise(WORDS, DATA, NOISE, k=3), "my 35%", 1, "my 62%"),
+        (lambda corpus: w2vlab.pictures.noise_power(corpus), "power 0.75", 0, "get 2% of the"),
+    ],
+)
+def test_a_slider_redraws_and_leaves_a_still_picture(
+    shown, boxes, corpus, draw, at_first, value, afterwards
+):
+    draw(corpus)
+    (output,), (box,) = shown, boxes
+    assert output["application/vnd.jupyter.widget-view+json"]["model_id"] == box.model_id
+    assert at_first in output["text/html"] and output["image/png"] in output["text/html"]
+    slider, picture = box.children
+    slider.value = value
+    assert afterwards in picture.value and at_first not in picture.value
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: w2vlab.pictures.softmax_steps(WORDS, [1, 0, -1, 2]),
+        lambda: w2vlab.pictures.language_model(),
+        lambda: w2vlab.pictures.rows_touched(WORDS, "cat", "sleeps", ["my"]),
+        lambda: w2vlab.pictures.pull_and_push(WORDS, np.arange(1, 17).reshape(2, 4, 2) / 16),
+        lambda: w2vlab.pictures.window_diagram(WORDS, 1, 2),
+        lambda: w2vlab.pictures.flow_diagram([("in", "ids"), ("out", "loss")], "Two boxes."),
+    ],
+)
+def test_pictures_bring_their_own_white_background_for_dark_themes(shown, draw):
+    draw()
+    pixels = image.imread(io.BytesIO(base64.b64decode(shown[0]["image/png"])))
+    assert pixels[..., 3].min() == 1 and pixels[0, 0].tolist() == [1] * 4
+    assert pixels[..., :3].min() < 0.1
+
+
+def test_words_stay_text(shown):
+    w2vlab.pictures.sliding_window(["<b>", r"$\nothing$", '"'])
+    w2vlab.pictures.window_diagram(["<b>", r"$\nothing$", '"'], 1, 1)
+    assert all("&lt;b&gt;" in one["text/html"] and "<b>" not in one["text/html"] for one in shown)
+
+
+def test_chinese_words_are_drawn_with_an_installed_font(shown):
+    if not set(figures._MORE_FONTS) & set(font_manager.get_font_names()):
+        pytest.skip("this computer has no Chinese font")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Glyph .* missing")
+        w2vlab.pictures.sliding_window(["今天", "天氣", "很", "好"])
+    assert "天氣" in shown[0]["text/plain"]
