@@ -1,13 +1,14 @@
 """Run a solved lesson in this process, so that tests can read its variables and try its checks."""
 
 import contextlib
-import copy
 import io
 import os
+import re
 import sys
 import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest import mock
 
 import nbformat
 import numpy as np
@@ -34,7 +35,8 @@ class Ran:
 @dataclass
 class Lesson:
     folder: Path
-    cells: list[Ran]
+    cells: list[Ran] = field(repr=False)
+    namespace: dict = field(repr=False)  # the globals of the lesson's functions
 
     def __getitem__(self, name):
         return self.cells[-1].names[name]
@@ -56,11 +58,31 @@ class Lesson:
         """What the exercise's check prints, when `code` stands in place of the answer's cell."""
         place = [cell.exercise for cell in self.cells].index(exercise)
         checking = next(cell for cell in self.cells[place + 1 :] if "check(" in cell.source)
-        names = copy.copy(checking.names)
-        with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.chdir(self.folder):
+        with (
+            mock.patch.dict(self.namespace, checking.names) as names,
+            contextlib.redirect_stdout(io.StringIO()) as printed,
+            contextlib.chdir(self.folder),
+        ):
             exec(textwrap.dedent(code), names)
             exec(checking.source, names)
         return printed.getvalue()
+
+    def hint(self, exercise, code):
+        """The advice that this wrong answer gets."""
+        verdict = self.attempt(exercise, code)
+        assert verdict.startswith("✗"), verdict
+        return verdict.partition("Hint: ")[2]
+
+    def edited(self, exercise, old, new):
+        """The model answer with one slip in it."""
+        (source,) = [cell.source for cell in self.cells if cell.exercise == exercise]
+        assert old in source
+        return source.replace(old, new)
+
+    def wide_tables(self, columns=42):
+        """Printed lines with numbers in columns that a page of 390 px would have to scroll."""
+        lines = [line for line in self.printed.split("\n") if "\r" not in line]
+        return [line for line in lines if len(line) > columns and re.search(r"  -?\d", line)]
 
 
 @contextlib.contextmanager
@@ -95,7 +117,7 @@ def _run(name, folder, corpus):
             exercise = marks["grade_id"] if marks.get("solution") else None
             shown = [one.data for one in output.outputs]
             cells.append(Ran(cell.source, exercise, output.stdout, shown, dict(shell.user_ns)))
-    return Lesson(folder, cells)
+    return Lesson(folder, cells, shell.user_ns)
 
 
 @pytest.fixture(scope="session")
