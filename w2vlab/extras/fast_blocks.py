@@ -1,0 +1,112 @@
+"""Blocks of words, and which way each word's vector should move. Lesson 7 explains every step."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch.nn.functional import softplus
+
+BLOCK = 16  # words in a row that are scored against each other
+NOISE = 32  # noise words for each word, borrowed from other blocks of the batch
+BATCH = 2_048  # words in one step: few enough to stay in the processor's cache
+CONTEXT_WEIGHT = 6  # what a word's real pairs weigh together, as in a random window of 5
+_SPAN, _SPANS_IN_POOL = 2_048, 512
+
+
+def keep_chances(counts: np.ndarray, threshold: float) -> np.ndarray:
+    """Each word's chance to survive subsampling. UNK never does."""
+    ratio = threshold * counts[1:].sum() / np.maximum(counts, 1)
+    return np.append(0, np.minimum(1, np.sqrt(ratio) + ratio)[1:]).astype(np.float32)
+
+
+def band_weights(window: int) -> torch.Tensor:
+    """How much word i of a block counts as context of word j: 1 / distance."""
+    distance = (torch.arange(BLOCK)[:, None] - torch.arange(BLOCK)).abs()
+    band = ((distance > 0) & (distance <= window)) / distance.clamp(min=1)
+    return band * CONTEXT_WEIGHT / band.sum(1).mean()
+
+
+def block_batches(ids: np.ndarray, keep: np.ndarray, seed: int) -> Iterator[torch.Tensor]:
+    """Endless batches of shuffled blocks. Only a pool of the text is copied at a time."""
+    random = np.random.default_rng(seed)
+
+    def spans() -> Iterator[np.ndarray]:
+        while True:
+            for start in random.permutation(np.arange(0, len(ids), _SPAN)):
+                yield ids[start : start + _SPAN]
+
+    stream, words = spans(), ids[:0]
+    while True:
+        pool = np.concatenate([next(stream) for _ in range(_SPANS_IN_POOL)])
+        words = np.append(words, pool[random.random(len(pool), np.float32) < keep[pool]])
+        whole, words = np.split(words, [len(words) // BATCH * BATCH])
+        blocks = whole.reshape(-1, BLOCK)
+        yield from torch.from_numpy(blocks[random.permutation(len(blocks))]).long().view(-1, BATCH)
+
+
+def borrow(rows: torch.Tensor) -> torch.Tensor:
+    """Regroup a batch's rows, without copying, into groups of NOISE words from different blocks."""
+    return rows.view(NOISE, BATCH // NOISE, -1).transpose(0, 1)
+
+
+# Two tables: each word has an input vector and an output vector.
+
+
+def block_directions(
+    vectors: torch.Tensor, band: torch.Tensor, noise_weight: torch.Tensor, out: torch.Tensor
+) -> None:
+    """Write minus the loss's gradient to `out`. Both are [input or output, BATCH, width]."""
+    width = vectors.shape[-1]
+    inputs, outputs = vectors.view(2, -1, BLOCK, width)
+    to_inputs, to_outputs = out.view(2, -1, BLOCK, width)
+    pull = (inputs @ outputs.mT).neg_().sigmoid_().mul_(band)
+    torch.bmm(pull, outputs, out=to_inputs)
+    torch.bmm(pull.mT, inputs, out=to_outputs)
+
+    inputs, noise = inputs.view(-1, NOISE, width), borrow(outputs)
+    push = torch.bmm(inputs, noise.mT).sigmoid_().mul_(borrow(noise_weight).mT)
+    to_inputs.view_as(inputs).baddbmm_(push, noise, alpha=-1)
+    borrow(to_outputs).sub_(push.mT @ inputs)
+
+
+def block_loss(
+    vectors: torch.Tensor, band: torch.Tensor, noise_weight: torch.Tensor
+) -> torch.Tensor:
+    inputs, outputs = vectors.view(2, -1, BLOCK, vectors.shape[-1])
+    noise_scores = inputs.view(-1, NOISE, vectors.shape[-1]) @ borrow(outputs).mT
+    real = (softplus(-inputs @ outputs.mT) * band).sum()
+    return real + (softplus(noise_scores) * borrow(noise_weight).mT).sum()
+
+
+# One table: the two vectors are tied, which halves the rows to fetch. `train_fast` uses these.
+# A pair's score is its dot product minus `shift`, so that unrelated words can be at right angles.
+
+
+def tied_directions(
+    vectors: torch.Tensor, band: torch.Tensor, noise_weight: torch.Tensor, shift: float
+) -> torch.Tensor:
+    """Minus the gradient of `tied_loss`. Like `vectors`, it is [BATCH, width]."""
+    blocks = vectors.view(-1, BLOCK, vectors.shape[-1])
+    pull = (shift - blocks @ blocks.mT).sigmoid_().mul_(band)
+    moves = (pull @ blocks).view_as(vectors)
+
+    groups = borrow(vectors).contiguous()  # the words of a group are each other's noise
+    push = (groups @ groups.mT).sub_(shift).sigmoid_().mul_(_noise_pair_weights(noise_weight))
+    borrow(moves).sub_(push @ groups)
+    return moves
+
+
+def tied_loss(
+    vectors: torch.Tensor, band: torch.Tensor, noise_weight: torch.Tensor, shift: float
+) -> torch.Tensor:
+    blocks, groups = vectors.view(-1, BLOCK, vectors.shape[-1]), borrow(vectors)
+    real = softplus(shift - blocks @ blocks.mT) * band
+    noise = softplus(groups @ groups.mT - shift) * _noise_pair_weights(noise_weight)
+    return (real.sum() + noise.sum()) / 2  # each pair is there twice, as (i, j) and as (j, i)
+
+
+def _noise_pair_weights(noise_weight: torch.Tensor) -> torch.Tensor:
+    half = borrow(noise_weight).contiguous() / 2
+    weights = half + half.mT
+    weights.diagonal(dim1=1, dim2=2).zero_()  # no word is its own noise
+    return weights
