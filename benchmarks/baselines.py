@@ -1,5 +1,7 @@
-"""What we compare with. Each is run as a process of its own, and prints its seconds last."""
+"""What we compare with. Each is a process of its own; one that times itself prints that last."""
 
+import ast
+import json
 import os
 import sys
 import tempfile
@@ -59,6 +61,24 @@ def dense_step(path: str) -> None:
         model(*next(batches)).backward()
         optimizer.step()
     print((times[-1] - times[4]) / 40)
+
+
+def lesson_model(path: str, maker: str, out: str) -> None:
+    """Lesson 4's full run, with the model that its function `maker` builds."""
+    from autograder.train_command import write_results
+    from w2vlab import WordVectors, load_corpus, train
+
+    (lesson,) = (Path(__file__).parents[1] / "solutions").glob("04_*.ipynb")
+    namespace: dict = {"__name__": "lesson"}
+    for cell in json.loads(lesson.read_bytes())["cells"]:
+        for node in ast.parse("".join(cell["source"])).body if cell["cell_type"] == "code" else []:
+            if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
+                exec(ast.unparse(node), namespace)
+    corpus = load_corpus(path)
+    model = namespace[maker](corpus.counts, corpus.recipe)
+    with tempfile.TemporaryDirectory() as folder:
+        run = train(model, corpus, checkpoint=Path(folder, "run.pt"), device="cpu")
+    write_results(WordVectors(model.layers[0].table, corpus), run, Path(out))
 
 
 def gensim(path: str, kind: str, out: str) -> None:

@@ -2,25 +2,24 @@
 
 import functools
 import tempfile
-import time
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
+from matplotlib.ticker import LogLocator
 
 from benchmarks.measure import Cost, measure
 from w2vlab._support.figures import BLUE, GREEN, ORANGE, new_figure
 from w2vlab._support.text import read_words, text_files
 from w2vlab.corpus import load_corpus, locate
-from w2vlab.extras.export import save_word2vec
-from w2vlab.extras.fast import FAST, load_for_fast, train_fast
 from w2vlab.plots import curve_figure, published_curve, tsne_figure
 from w2vlab.recipes import LECTURE
 from w2vlab.training import Run
 from w2vlab.vectors import WordVectors
+
+LONG_EFFORT = 10  # the long run, which should end within the time of gensim's skip-gram
+Scores = tuple[float, float, float]  # analogies in %, WordSim-353, SimLex-999
 
 
 @functools.cache
@@ -35,23 +34,15 @@ def _baseline(*arguments: object, **environment: str) -> Cost:
     return replace(cost, seconds=float(cost.last_line))
 
 
-def _train(recipe: str, path: object, out: Path, **environment: str) -> Cost:
-    (out / "checkpoint.pt").unlink(missing_ok=True)
-    return measure(
-        "-m",
-        "autograder",
-        "train",
-        "--recipe",
-        recipe,
-        "--corpus",
-        path,
-        "--out",
-        out,
-        **environment,
-    )
+def _train_fast(path: object, out: Path, effort: float = 1, **environment: str) -> Cost:
+    options = ["--recipe", "fast", "--corpus", path, "--out", out, "--effort", effort]
+    return measure("-m", "autograder", "train", *options, "--device", "cpu", **environment)
 
 
-def _scores(file: Path) -> tuple[float, float, float]:
+def _scores(file: Path) -> Scores:
+    from gensim.models import KeyedVectors
+    from gensim.test.utils import datapath
+
     vectors = KeyedVectors.load_word2vec_format(file, binary=True)
     analogy = vectors.evaluate_word_analogies(datapath("questions-words.txt"), 30_000)[0]
     wordsim, simlex = (
@@ -60,7 +51,7 @@ def _scores(file: Path) -> tuple[float, float, float]:
     return 100 * analogy, wordsim, simlex
 
 
-def _described(scores: tuple[float, float, float]) -> str:
+def _described(scores: Scores) -> str:
     return "analogies {:.1f}%, WordSim-353 {:.3f}, SimLex-999 {:.3f}".format(*scores)
 
 
@@ -75,20 +66,27 @@ def corpus(options: Namespace) -> None:
 
 
 def lecture(options: Namespace) -> None:
+    """The lecture's recipe through both models of lesson 4, against the lecture's dense step."""
+    from gensim.models import KeyedVectors
+
     (name, path), out = _source(options.corpus), options.out / "lecture"
     text = replace(load_corpus(path), name=name)
-    dense, ours = _baseline("dense_step", path), _train("lecture", path, out)
-    steps, losses = np.loadtxt(out / "curve.csv", delimiter=",", skiprows=1, unpack=True)
+    dense = _baseline("dense_step", path)
     print(f"dense Nesterov: {1000 * dense.seconds:.1f} ms a step, {dense.megabytes:.0f} MB")
-    print(
-        f"ours, whole command: {ours} ({dense.seconds * steps[-1] / ours.seconds:.0f} times as fast)"
-    )
-    if text.recipe == LECTURE:
-        gaps = np.abs(losses / published_curve()[1] - 1)
-        print(
-            f"from the published text8 curve: {gaps.mean():.1%} on average, {gaps.max():.1%} at most"
-        )
-    print(_described(_scores(out / "vectors.bin")))
+    for title, maker in [("plain", "make_model"), ("each center once", "make_fast_model")]:
+        ours = measure("-m", "benchmarks.baselines", "lesson_model", path, maker, out)
+        steps, losses = np.loadtxt(out / "curve.csv", delimiter=",", skiprows=1, unpack=True)
+        ratio = dense.seconds * steps[-1] / ours.seconds
+        print(f"lesson 4's model, {title}, whole run: {ours} ({ratio:.0f} times as fast)")
+        if text.recipe == LECTURE:
+            gaps = np.abs(losses / published_curve()[1] - 1)
+            print(
+                f"  from the published text8 curve: {gaps.mean():.1%} on average, "
+                f"{gaps.max():.1%} at most"
+            )
+        else:
+            print("  no distance from the published curve: this corpus gets a smaller recipe")
+        print(f"  {_described(_scores(out / 'vectors.bin'))}", flush=True)
     matrix = KeyedVectors.load_word2vec_format(out / "vectors.bin", binary=True).vectors
     vectors = WordVectors(np.vstack([matrix[:1], matrix]), text)  # the file has no row for UNK
     curve_figure(Run(name, list(steps), list(losses)), True).savefig(
@@ -98,47 +96,50 @@ def lecture(options: Namespace) -> None:
 
 
 def fast(options: Namespace) -> None:
+    """The fast recipe at several efforts, against gensim."""
     (name, path), out = _source(options.corpus), options.out / "fast"
-    ours = _train("fast", path, out)
-    points = {"w2vlab, whole command": [(ours.seconds, _scores(out / "vectors.bin"))]}
-    print(
-        f"ours, whole command: {ours}; {_described(points['w2vlab, whole command'][0][1])}",
-        flush=True,
-    )
+    ours, theirs = {}, {}
+    for effort in (0.25, 0.5, 1, LONG_EFFORT):
+        cost, scores = _train_fast(path, out, effort), _scores(out / "vectors.bin")
+        ours[effort] = cost, scores
+        print(f"ours, effort {effort}, whole command: {cost}; {_described(scores)}", flush=True)
     for kind in ("skip-gram", "CBOW"):
-        theirs, scores = (
-            _baseline("gensim", path, kind, out / "other.bin"),
-            _scores(out / "other.bin"),
-        )
-        points[f"gensim {kind}, training only"] = [(theirs.seconds, scores)]
-        ratio = theirs.seconds / ours.seconds
-        print(
-            f"gensim {kind}: {theirs} (ours is {ratio:.1f} times as fast); {_described(scores)}",
-            flush=True,
-        )
-    efforts = points["w2vlab at effort ⅛, ¼ and ½, training only"] = []
-    for effort in (0.125, 0.25, 0.5):
-        text, start = load_for_fast(path), time.perf_counter()
-        vectors, _ = train_fast(text, replace(FAST, effort=effort), progress=False)
-        seconds = time.perf_counter() - start
-        save_word2vec(vectors, out / "other.bin")
-        efforts.append((seconds, _scores(out / "other.bin")))
-        print(f"effort {effort}: {seconds:.1f} s; {_described(efforts[-1][1])}", flush=True)
+        cost, scores = _baseline("gensim", path, kind, out / "peer.bin"), _scores(out / "peer.bin")
+        theirs[kind] = cost, scores
+        print(f"gensim {kind}, training only: {cost}; {_described(scores)}", flush=True)
 
+    peer_cost, peer_scores = theirs["skip-gram"]
+    print("against gensim's skip-gram:")
+    for title, effort in [("the fast recipe", 1), (f"--effort {LONG_EFFORT}", LONG_EFFORT)]:
+        cost, scores = ours[effort]
+        print(
+            f"  {title}: {peer_cost.seconds / cost.seconds:.1f} times as fast "
+            f"({cost.seconds / peer_cost.seconds:.0%} of its time), "
+            f"{cost.megabytes:.0f} MB against {peer_cost.megabytes:.0f}; "
+            f"analogies {scores[0]:.1f}% against {peer_scores[0]:.1f}%, "
+            f"WordSim-353 {scores[1]:.3f} against {peer_scores[1]:.3f}"
+        )
+    series = {f"w2vlab at effort {', '.join(map(str, ours))}; whole command": [*ours.values()]}
+    series |= {f"gensim {kind}, training only": [run] for kind, run in theirs.items()}
+    _draw_quality(series, name, options.out / "quality.png")
+
+
+def _draw_quality(series: dict[str, list[tuple[Cost, Scores]]], name: str, file: Path) -> None:
     figure, panels = new_figure(8, 4, columns=2)
-    for column, (axes, label) in enumerate(
-        zip(panels, ["analogies, %", "WordSim-353"], strict=True)
-    ):
-        styles = zip(["*", "s", "D", ".-"], [BLUE, ORANGE, GREEN, BLUE], [13, 8, 7, 7], strict=True)
-        for (title, runs), (marker, color, size) in zip(points.items(), styles, strict=True):
-            times, values = [run[0] for run in runs], [run[1][column] for run in runs]
-            axes.semilogx(times, values, marker, color=color, markersize=size, label=title)
+    styles = [("o-", BLUE), ("s", ORANGE), ("D", GREEN)]
+    for column, label in enumerate(["analogies, %", "WordSim-353"]):
+        axes = panels[column]
+        for (title, runs), (marker, color) in zip(series.items(), styles, strict=True):
+            points = np.array([(cost.seconds, scores[column]) for cost, scores in runs])
+            axes.semilogx(*points.T, marker, color=color, label=title)
         axes.set(xlabel="seconds (log scale)", ylabel=label)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     figure.suptitle(f"Quality against time (corpus: {name})")
-    figure.savefig(options.out / "quality.png", dpi=110)
-    print(f"Drew {options.out / 'quality.png'}")
+    figure.savefig(file, dpi=110)
+    print(f"Drew {file}")
 
 
 def scale(options: Namespace) -> None:
@@ -152,7 +153,7 @@ def scale(options: Namespace) -> None:
                     words += len(piece)
                     file.write(" ".join(piece) + "\n")
             _baseline("our_corpus", text, W2VLAB_CACHE=folder)
-            costs.append((_train("fast", text, Path(folder), W2VLAB_CACHE=folder), 4 * words / 1e6))
+            costs.append((_train_fast(text, Path(folder), W2VLAB_CACHE=folder), 4 * words / 1e6))
     (short, short_ids), (long, long_ids) = costs
     print(f"once: {short}; ten times: {long} ({long.seconds / short.seconds:.1f} times as long)")
     print(
