@@ -39,7 +39,7 @@ def dense_step(path: str) -> None:
     """One step with dense gradients and Nesterov momentum."""
     import torch
 
-    from autograder.synthetic.answers import PLAIN
+    from autograder.tasks.word2vec.samplers import PLAIN
     from w2vlab.corpus import load_corpus
     from w2vlab.noise import noise_distribution
     from w2vlab.pairs import pair_batches

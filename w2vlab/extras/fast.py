@@ -3,6 +3,7 @@
 import math
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import torch
 from tqdm import tqdm
 
 from w2vlab import LabError
+from w2vlab._support.text import Tokenizer
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.extras.fast_blocks import (
     BATCH,
@@ -34,7 +36,7 @@ __all__ = [
     "load_for_fast", "recipe_for_effort", "tied_directions", "tied_loss", "train_fast", "whiten",
 ]  # fmt: skip
 
-TRAINED_PER_WORD = 1.0  # words trained on for each word of the text: about 3 subsampled passes
+TRAINED_PER_WORD = 1.0  # words trained on for each word of the text
 
 
 @dataclass(frozen=True)
@@ -65,13 +67,16 @@ def recipe_for_effort(effort: float) -> FastRecipe:
     )
 
 
-def load_for_fast(source: str | Path | None = None, fallback: bool = True) -> Corpus:
+def load_for_fast(
+    source: str | Path | None = None, fallback: bool = True, *, tokenizer: Tokenizer | None = None
+) -> Corpus:
     """Up to 50,000 words that occur five times or more; in a very short text, every word."""
-    corpus = load_corpus(source, 50_000, min_count=5, fallback=fallback)
-    return corpus if len(corpus.words) >= 200 else load_corpus(source, 50_000, fallback=fallback)
+    load = partial(load_corpus, source, 50_000, fallback=fallback, tokenizer=tokenizer)
+    corpus = load(min_count=5)
+    return corpus if len(corpus.words) >= 200 else load()
 
 
-def whiten(matrix: torch.Tensor, strength: float = 0.3) -> torch.Tensor:
+def whiten(matrix: torch.Tensor, strength: float) -> torch.Tensor:
     """Centre the rows, and shrink the directions in which they vary most. Row 0 is UNK.
 
     At `strength` 0 this only centres. At 1, the frequent words vary equally in all directions.
@@ -140,7 +145,8 @@ def train_fast(
             if not np.isfinite(run.losses[-1]):
                 raise LabError(f"The loss is NaN or infinite at step {step}. Lower learning_rate.")
 
-    return WordVectors(whiten(table.cpu()), corpus), run
+    # The wider the table, the more of its weak directions are noise that whitening would lift.
+    return WordVectors(whiten(table.cpu(), 0.3 * min(1, 128 / width)), corpus), run
 
 
 def _noise_weights(kept: np.ndarray, negatives: float) -> torch.Tensor:

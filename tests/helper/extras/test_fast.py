@@ -53,7 +53,7 @@ def test_whitening_goes_from_centring_to_equal_variances():
     assert torch.allclose(fast.whiten(matrix, 0), matrix - matrix[1:].mean(0), atol=1e-4)
     covariance = fast.whiten(matrix, 1)[1:].T.cov()
     assert torch.allclose(covariance / covariance[0, 0], torch.eye(4), atol=1e-3)
-    assert fast.whiten(torch.randn(3, 16)).isfinite().all()
+    assert fast.whiten(torch.randn(3, 16), 0.3).isfinite().all()
 
 
 @pytest.mark.parametrize("native", [False, True])
@@ -105,7 +105,9 @@ def test_the_train_command_on_a_short_text_with_accents(tmp_path, recipe):
         == 0
     )
     gensim = pytest.importorskip("gensim")
-    loaded = gensim.models.KeyedVectors.load_word2vec_format(tmp_path / "o/vectors.bin", binary=True)
+    loaded = gensim.models.KeyedVectors.load_word2vec_format(
+        tmp_path / "o/vectors.bin", binary=True
+    )
     assert all(word.startswith("été") for word, _ in loaded.most_similar("été3", topn=5))
     lines = (tmp_path / "o/curve.csv").read_text().splitlines()
     assert lines[0] == "step,loss" and len(lines) == 41
