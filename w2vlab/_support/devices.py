@@ -51,6 +51,8 @@ def quick_products(multiplications: int) -> Iterator[None]:
     if not (switch and wide and multiplications >= _LARGE_PRODUCT):
         yield
         return
+    # Once glibc has freed a block this large, it reuses smaller ones instead of mapping new pages.
+    torch.empty(30_000_000, dtype=torch.uint8)
     # The one way to oneDNN is to allow it less precision. Only a CPU with AMX takes the offer.
     before, switch.fp32_precision = switch.fp32_precision, "bf16"
     try:
