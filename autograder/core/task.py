@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from autograder.core.marks import Doubt, Exhibit, Result
@@ -21,6 +22,7 @@ GRADER_SEED = 7  # fixed, so that the same upload always gets the same marks
 class Outcome:
     messages: dict[str, Any] = field(default_factory=dict)  # the latest of each kind
     stopped: str = ""  # why we ended the process, if we did
+    timed_out: bool = False  # so a less busy machine might have finished
 
 
 @dataclass
@@ -71,6 +73,11 @@ class Task(ABC):
     def student_files(cls) -> dict[str, bytes]:
         """Files that the students' zip gains when this task is on."""
         return {}
+
+    @classmethod
+    def regenerate(cls, course: "Course") -> list[Path]:
+        """Remake the reference files that this task keeps for itself."""
+        return []
 
     @classmethod
     def mistakes(cls) -> dict[str, str]:

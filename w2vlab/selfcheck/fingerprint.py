@@ -11,6 +11,12 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _NO_MEANING = ("ctx", "kind", "type_comment", "returns")
 
 
+def fingerprint(source: str) -> str:
+    """Of any code, indented or not. Text that is not Python stands for itself."""
+    nodes = _statements(source)
+    return _digest([tree_text(nodes) if nodes else source])
+
+
 def class_fingerprint(model_class: type) -> str:
     """Covers the class's methods, and the student's own classes and functions that they use.
 
@@ -23,11 +29,8 @@ def class_fingerprint(model_class: type) -> str:
             members = [getattr(one, "__func__", one) for one in members]
             return [], [one for one in (*members, *thing.__bases__) if is_own(one)]
         function = inspect.unwrap(thing)
-        with suppress(OSError, TypeError, SyntaxError):
-            # Dedenting would change the text of strings that span lines.
-            source = inspect.getsource(function)
-            node = ast.parse(f"if 1:\n{source}" if source[0].isspace() else source).body[0]
-            if isinstance(node := node.body[0] if isinstance(node, ast.If) else node, _Function):
+        with suppress(OSError, TypeError, IndexError):
+            if isinstance(node := _statements(inspect.getsource(function))[0], _Function):
                 used = [function.__globals__.get(name) for name in _names(node)]
                 return [node], list(filter(is_own, used))
         return [], []
@@ -43,7 +46,7 @@ def source_fingerprint(sources: Iterable[str], name: str = "Word2Vec") -> str:
     """What `class_fingerprint` gives once these cells have run in order. Nothing is run."""
     defined: dict[str, Any] = {}
     added: dict[ast.AST, dict[str, Any]] = {}  # as in `Model.forward = forward`
-    for node in (node for source in sources for node in _statements(source)):
+    for node in (node for source in sources for node in _unwrapped(_statements(source))):
         match node:
             case ast.ClassDef() | ast.FunctionDef() | ast.AsyncFunctionDef():
                 defined[node.name] = node
@@ -92,7 +95,11 @@ def _reached_from(start: Any, read: Callable[[Any], tuple[list[_Function], list[
             functions, used = read(thing)
             texts.update(map(tree_text, functions))
             waiting += used
-    return hashlib.sha256("\n".join(sorted(texts)).encode()).hexdigest()[:16] if texts else ""
+    return _digest(texts) if texts else ""
+
+
+def _digest(texts: Iterable[str]) -> str:
+    return hashlib.sha256(ascii(sorted(texts)).encode()).hexdigest()[:16]
 
 
 def _names(node: ast.AST) -> set[str]:
@@ -102,13 +109,15 @@ def _names(node: ast.AST) -> set[str]:
 def _statements(source: str) -> list[ast.stmt]:
     first, _, rest = source.lstrip().partition("\n")
     source = rest if first.startswith("%%") else source
-    with suppress(SyntaxError, ValueError, RecursionError, RuntimeError):
+    with suppress(SyntaxError, ValueError, RecursionError, RuntimeError, MemoryError):
         try:
-            return _unwrapped(ast.parse(source).body)
+            if source.lstrip("\n")[:1].isspace():  # dedenting would change strings that span lines
+                return ast.parse(f"if 1:\n{source}").body[0].body  # type: ignore[attr-defined]
+            return ast.parse(source).body
         except SyntaxError:
             from IPython.core.inputtransformer2 import TransformerManager
 
-            return _unwrapped(ast.parse(TransformerManager().transform_cell(source)).body)
+            return ast.parse(TransformerManager().transform_cell(source)).body
     return []
 
 

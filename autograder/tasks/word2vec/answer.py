@@ -8,7 +8,7 @@ from w2vlab._support.saved import Cell
 from w2vlab.selfcheck.spellings import setting_named
 
 CLASS_NAME = "Word2Vec"
-_HANDOUT_NAMES = {"math", "random", "np", "torch", "F", "nn", "draw_noise", "noise_distribution"}
+_HANDOUT_NAMES = "math random np torch F nn w2vlab draw_noise noise_distribution"
 
 
 def _is_setting(name: str, binder: Statement | None) -> bool:
@@ -27,7 +27,9 @@ def _is_model_like(node: ast.AST) -> bool:
     )
 
 
-WANTED = program.Wanted(CLASS_NAME, "model", frozenset(_HANDOUT_NAMES), _is_setting, _is_model_like)
+WANTED = program.Wanted(
+    CLASS_NAME, "model", frozenset(_HANDOUT_NAMES.split()), _is_setting, _is_model_like
+)
 
 
 class Notebook(program.Notebook):

@@ -27,7 +27,7 @@ from w2vlab.training import sgd_step
 
 # The handout's imports, for notebooks whose first cells were deleted.
 HANDOUT_IMPORTS = """
-import math, random, numpy as np, torch, torch.nn.functional as F
+import math, random, numpy as np, torch, torch.nn.functional as F, w2vlab
 from torch import nn
 from w2vlab.noise import draw_noise, noise_distribution
 """

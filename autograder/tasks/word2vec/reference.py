@@ -1,14 +1,14 @@
 """The reference solution, and the bands of loss curves that are made from it."""
 
+import ast
 import hashlib
 import json
 from dataclasses import asdict
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import nbformat
 import numpy as np
-from tqdm import tqdm
 
 from autograder.core.course import INSTALLED_PACK, Course
 from autograder.core.program import Program
@@ -22,6 +22,7 @@ from w2vlab._support.files import replacing
 from w2vlab._support.saved import read_cells
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.plots import published_curve
+from w2vlab.selfcheck.fingerprint import tree_text
 
 CURVES_FILE = INSTALLED_PACK / "solutions" / "reference_curves.json"
 GRADING_SEEDS, CORPUS_SEEDS = 6, 5
@@ -33,7 +34,7 @@ Bands = dict[str, Any]
 
 
 def reference_program(course: Course) -> Program:
-    cells = read_cells(nbformat.writes(assignment(course)).encode())
+    cells = read_cells(json.dumps(assignment(course)).encode())
     programs = Notebook(cells).model_programs()
     if not programs or programs[0].blank:
         raise LabError("The assignment's `model` cell has no working Word2Vec class.")
@@ -46,8 +47,10 @@ def reference_class(course: Course) -> type:
 
 
 def _class_in(source: str) -> type:
+    from autograder.tasks.word2vec.probe import HANDOUT_IMPORTS
+
     namespace: dict[str, Any] = {"__name__": "reference"}
-    exec(source, namespace)
+    exec(HANDOUT_IMPORTS + source, namespace)
     return namespace[CLASS_NAME]
 
 
@@ -60,10 +63,10 @@ def load_bands(course: Course) -> Bands:
     path = curves_file(course)
     bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
     solution = _solution_text(course)
-    if bands.get("grading", {}).get("made_from") != _grading_fingerprint(solution):
+    if not _fits(bands.get("grading", {}), solution, retraining.GRADING, retraining.WORD_GROUPS):
         raise _stale()
     for name, band in bands["corpora"].items():
-        if band["made_from"] != _fingerprint(solution, recipes.recipe_for(band["words"])):
+        if not _fits(band, solution, recipes.recipe_for(band["words"])):
             raise _stale(name)
     if "text8" not in bands["corpora"]:
         if recipes.LECTURE != PUBLISHED_RECIPE:
@@ -75,13 +78,25 @@ def load_bands(course: Course) -> Bands:
 
 def regenerate(course: Course, source: str | None = None, seeds: int | None = None) -> Path:
     """Remake the grading band and the sample's, or else the band of one other corpus."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # threads add a repeated word's gradients in no fixed order
+    try:
+        return _regenerate(course, source, seeds)
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _regenerate(course: Course, source: str | None, seeds: int | None) -> Path:
     course.editable_root()
     path, solution = curves_file(course), _solution_text(course)
     bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
     model_class, corpus = reference_class(course), load_corpus(source or "sample", fallback=False)
     if corpus.name == "sample":
         band = _grading_band(model_class, seeds or GRADING_SEEDS)
-        bands["grading"] = band | {"made_from": _grading_fingerprint(solution)}
+        made_from = _fingerprint(solution, retraining.GRADING, retraining.WORD_GROUPS)
+        bands["grading"] = band | {"made_from": made_from}
     made_from = _fingerprint(solution, recipes.recipe_for(len(corpus.ids)))
     band = _corpus_band(model_class, corpus, seeds or CORPUS_SEEDS)
     bands["corpora"][corpus.name] = band | {"words": len(corpus.ids), "made_from": made_from}
@@ -100,12 +115,11 @@ def build_model(model_class: type, corpus: Corpus, seed: int) -> Any:
 
 
 def _grading_band(model_class: type, seeds: int) -> dict[str, Any]:
-    from autograder.tasks.word2vec.probe import HANDOUT_IMPORTS, observe_training
+    from tqdm import tqdm
 
-    classes = [
-        model_class,
-        *(_class_in(HANDOUT_IMPORTS + SAMPLERS[name]) for name in OTHER_SAMPLERS),
-    ]
+    from autograder.tasks.word2vec.probe import observe_training
+
+    classes = [model_class, *(_class_in(SAMPLERS[name]) for name in OTHER_SAMPLERS)]
     runs = [
         observe_training(one, grading_corpus().ids, GRADING, 1_000 + number)
         for number, one in enumerate(tqdm(classes * seeds, "grading band"))
@@ -123,7 +137,9 @@ def _grading_band(model_class: type, seeds: int) -> dict[str, Any]:
 def _corpus_band(model_class: type, corpus: Corpus, seeds: int) -> dict[str, Any]:
     from w2vlab.training import train
 
-    runs = [train(build_model(model_class, corpus, s), corpus, seed=s) for s in range(seeds)]
+    # A GPU adds numbers in no fixed order, so it would not give the same file twice.
+    models = (build_model(model_class, corpus, seed) for seed in range(seeds))
+    runs = [train(model, corpus, seed=seed, device="cpu") for seed, model in enumerate(models)]
     return _band(runs[0].steps, [run.losses for run in runs])
 
 
@@ -137,17 +153,33 @@ def _solution_text(course: Course) -> str:
     return "\n".join(reference_program(course).statements)
 
 
-def _grading_fingerprint(solution: str) -> str:
-    return _fingerprint(solution + repr(retraining.WORD_GROUPS), retraining.GRADING)
+def _fingerprint(solution: str, recipe: recipes.Recipe, *more: object) -> str:
+    code = [node for node in ast.parse(solution).body if not _imports_helper(node)]
+    facts = (tree_text(code), asdict(recipe), _noise_power(), *more)
+    return "tree " + hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
-def _fingerprint(solution: str, recipe: recipes.Recipe) -> str:
+def _imports_helper(node: ast.stmt) -> bool:
+    return ast.unparse(node).startswith(("import w2vlab", "from w2vlab"))
+
+
+def _noise_power() -> str:
+    """Read from the text, because importing the module would load torch."""
+    module = ast.parse((resources.files("w2vlab") / "noise.py").read_bytes())
+    functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    return tree_text(functions["noise_distribution"].args.defaults)
+
+
+def _fits(band: dict[str, Any], solution: str, recipe: recipes.Recipe, *more: object) -> bool:
+    if (made_from := band.get("made_from", "tree")).startswith("tree"):
+        return made_from == _fingerprint(solution, recipe, *more)
+    # The first release hashed the text without its brackets. Bands that it made still count.
     from w2vlab.noise import noise_distribution
 
-    # Python versions print brackets and quotes differently, so those are left out.
-    code = solution.translate(str.maketrans("", "", "()'\""))
+    code = "".join([solution, *map(repr, more)]).translate(str.maketrans("", "", "()'\""))
     noise = [f"{chance:.4f}" for chance in noise_distribution(np.array([1, 10])).tolist()]
-    return hashlib.sha256(repr((code, asdict(recipe), noise)).encode()).hexdigest()[:16]
+    facts = (code, asdict(recipe), noise)
+    return made_from == hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 def _stale(corpus: str = "sample") -> LabError:
