@@ -7,8 +7,8 @@ import numpy as np
 
 from w2vlab import LabError
 from w2vlab._support.curves import Run, curve_axes
-from w2vlab._support.figures import BLUE, GREY, ORANGE, new_figure, show
-from w2vlab._support.labels import label_points
+from w2vlab._support.figures import BLUE, ORANGE, new_figure, show
+from w2vlab._support.maps import draw_map
 from w2vlab.vectors import WordVectors
 
 if TYPE_CHECKING:
@@ -64,18 +64,16 @@ def tsne_figure(
     points = tsne_points(vectors.matrix[1 : count + 1], perplexity, seed)
     side = max(5, 0.6 * len(words) ** 0.5)
     figure, axes = new_figure(side, side)
-    axes.scatter(*points.T, s=9, color=BLUE, alpha=0.7, linewidths=0)
     title = f"t-SNE of the {len(words)} most frequent words (corpus: {vectors.corpus})"
     axes.set_title(title, parse_math=False)
-    axes.set_axis_off()
-    label_points(axes, points, words, line_color=GREY)
+    draw_map(axes, points, words)
     return figure
 
 
 def plot_tsne(
     vectors: WordVectors, count: int = 400, perplexity: float = 30, seed: int = 0
 ) -> None:
-    """Map the `count` most frequent words, without UNK."""
+    """Map the `count` most frequent words, without UNK. Colours mark some groups of English words."""
     if not hasattr(vectors, "matrix"):
         raise LabError("plot_tsne needs word vectors: vectors = WordVectors(matrix, corpus).")
     print("Computing the t-SNE map. This takes a few seconds.", flush=True)

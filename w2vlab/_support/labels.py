@@ -10,7 +10,7 @@ from w2vlab._support.figures import GREY
 _PLACES = np.array(
     [
         (distance * np.cos(angle), distance * np.sin(angle))
-        for distance in range(3, 120, 4)
+        for distance in range(3, 120, 3)
         for angle in np.linspace(0, 2 * np.pi, 16, endpoint=False)
     ]
 )
@@ -23,10 +23,13 @@ def label_points(
     size: float = 9,
     line_color: str = GREY,
     avoid: np.ndarray | None = None,
+    tints: dict[str, str] | None = None,
+    dot_size: float = 1.5,
 ) -> None:
     """Give each word the nearest free place. Call it after everything else is drawn.
 
-    `avoid` has other points that must stay uncovered, such as those along an arrow.
+    `avoid` has other points that must stay uncovered, such as those along an arrow. `tints`
+    gives some words a background colour. `dot_size` is a dot's radius, in points.
     """
     figure = axes.figure
     figure.draw_without_rendering()
@@ -35,11 +38,13 @@ def label_points(
     dots = axes.transData.transform(points) * scale
     low, high = axes.bbox.get_points() * scale
     marks = dots if avoid is None else np.vstack([dots, axes.transData.transform(avoid) * scale])
-    taken = np.hstack([marks, np.full_like(marks, 1.5)])  # boxes, as a middle and half a size
+    taken = np.hstack([marks, np.full_like(marks, dot_size)])  # boxes, as a middle and half a size
     for word, point, dot in zip(words, points, dots, strict=True):
         text = axes.annotate(word, point, (0, 0), textcoords="offset points", size=size,
                              ha="center", va="center", parse_math=False)  # fmt: skip
-        half = text.get_window_extent().size * scale / 2 + (1.2, 0.2)
+        if tints and word in tints:
+            text.set_bbox({"facecolor": tints[word], "alpha": 0.25, "lw": 0, "pad": 0.4})
+        half = text.get_window_extent().size * scale / 2 + (1.2, 0.5)
         direction = _PLACES / np.abs(_PLACES).max(1, keepdims=True)
         middles = dot + _PLACES + direction * half
         near = taken[(np.abs(taken[:, :2] - dot) < 200).all(1)]

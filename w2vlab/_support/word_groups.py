@@ -58,7 +58,14 @@ GROUPS = {
     "topic": {name: words.split() for name, words in _TOPICS.items()},
 }
 _NEIGHBORS = 3
+_FEWEST_GROUPS = 3  # a text in another language still has the single letters
 _MOST_NAMED = 20
+_PHONE_COLUMNS = 40
+
+
+def say(text: str) -> None:
+    """Print a sentence in lines that fit a phone."""
+    print(textwrap.fill(text, _PHONE_COLUMNS, break_long_words=False, break_on_hyphens=False))
 
 
 def known_words(vectors: "WordVectors", words: str | Iterable[str]) -> list[str]:
@@ -67,7 +74,7 @@ def known_words(vectors: "WordVectors", words: str | Iterable[str]) -> list[str]
     if skipped := list(dict.fromkeys(word for word in wanted if word not in vectors)):
         more = len(skipped) - _MOST_NAMED
         names = ", ".join(skipped[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
-        print(textwrap.fill(f"Skipped, not in the vocabulary of {vectors.corpus}: {names}.", 40))
+        say(f"Skipped, not in the vocabulary of {vectors.corpus}: {names}.")
     return [word for word in wanted if word in vectors]
 
 
@@ -76,14 +83,23 @@ def group_score(vectors: "WordVectors", kind: str) -> float:
 
     It is the mean over the "grammar" or "topic" groups' words, and NaN if too few have a vector.
     """
-    known = [[w for w in group if w in vectors] for group in GROUPS[kind].values()]
-    groups = [[vectors.id_of(w) for w in group] for group in known if len(group) > _NEIGHBORS]
-    if len(groups) < 3:  # a text in another language still has the single letters
-        return float("nan")
     unit, hits = vectors.unit(slice(None)), []
-    for ids in groups:
+    for ids in _known_groups(vectors, kind):
         cosines = unit[ids] @ unit.T
         cosines[:, 0] = cosines[range(len(ids)), ids] = -np.inf
         nearest = np.argpartition(-cosines, _NEIGHBORS)[:, :_NEIGHBORS]
-        hits.extend(np.isin(nearest, ids).mean(1))
-    return 100 * float(np.mean(hits))
+        hits += np.isin(nearest, ids).mean(1).tolist()
+    return 100 * float(np.mean(hits)) if hits else float("nan")
+
+
+def same_group_cosines(vectors: "WordVectors") -> np.ndarray:
+    """The cosine of every two words that share a group."""
+    units = [vectors.unit(ids) for kind in GROUPS for ids in _known_groups(vectors, kind)]
+    return np.concatenate([[], *((u @ u.T)[np.triu_indices(len(u), 1)] for u in units)])
+
+
+def _known_groups(vectors: "WordVectors", kind: str) -> list[list[int]]:
+    rows = vectors.word_to_id
+    known = [[rows[word] for word in group if word in rows] for group in GROUPS[kind].values()]
+    large = [ids for ids in known if len(ids) > _NEIGHBORS]
+    return large if len(large) >= _FEWEST_GROUPS else []
