@@ -1,14 +1,14 @@
-"""Score word vectors on three public test sets, from the copies that gensim ships.
+"""Score word vectors on three public test sets.
 
 Analogy questions: Mikolov, Chen, Corrado and Dean (2013). WordSim-353: Finkelstein and others
 (2002). SimLex-999: Hill, Reichart and Korhonen (2015).
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
+from w2vlab._support.files import packaged_text
 from w2vlab.vectors import WordVectors
 
 SIMILARITY_SETS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
@@ -35,9 +35,7 @@ class AnalogyScore:
 
 
 def _lines(file_name: str) -> list[str]:
-    from gensim.test.utils import datapath
-
-    return Path(datapath(file_name)).read_text(encoding="utf-8").lower().splitlines()
+    return packaged_text(file_name).lower().splitlines()
 
 
 def analogy_questions() -> dict[str, list[list[str]]]:

@@ -10,7 +10,6 @@ from w2vlab.vectors import WordVectors
 
 def save_word2vec(vectors: WordVectors, path: str | Path, binary: bool = True) -> None:
     """The format of the original word2vec tool, most frequent word first."""
-    # Written here because importing gensim takes longer than writing the file.
     with replacing(Path(path)) as scratch, scratch.open("wb") as file:
         file.write(f"{len(vectors.words) - 1} {vectors.matrix.shape[1]}\n".encode())
         for word, row in zip(vectors.words[1:], vectors.matrix[1:], strict=True):
