@@ -11,6 +11,7 @@ from .training import FunctionModel as FunctionModel
 from .plots import plot_curve as plot_curve, plot_tsne as plot_tsne
 from .plots import tsne_points as tsne_points
 from .vectors import WordVectors as WordVectors, show_neighbors as show_neighbors
+from ._support.word_groups import known_words as known_words, group_score as group_score
 from .vectors import save_vectors as save_vectors, load_vectors as load_vectors
 from ._support.student import set_student as set_student
 from .selfcheck import check_model as check_model
