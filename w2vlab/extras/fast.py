@@ -158,6 +158,7 @@ def _noise_weights(kept: np.ndarray, negatives: float) -> torch.Tensor:
 
 def _quickest_precision(device: str | torch.device) -> torch.dtype:
     """16-bit products on a processor that has instructions for them. On others they are slower."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older PyTorch does not say
+    # Older PyTorch cannot say what the processor has.
+    capabilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
     native = capabilities.get("avx512_bf16") and torch.backends.mkldnn.is_available()
     return torch.bfloat16 if native and torch.device(device).type == "cpu" else torch.float32
