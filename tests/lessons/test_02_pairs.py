@@ -45,11 +45,15 @@ BATCH_SLIPS = [
     ("place, reach)", "place, 1)", "its own reach"),
     (PAIRED, "torch.tensor([centers, targets]).T.split(batch_size)", "not a list of pairs"),
     ("tensor(targets)", "tensor(targets)[:, None]", "must be 1-D"),
-    ("context_of(ids, place, reach)", "ids[max(0, place - reach) : place + reach + 1]", "own target"),
+    (
+        "context_of(ids, place, reach)",
+        "ids[max(0, place - reach) : place + reach + 1]",
+        "own target",
+    ),
     ("torch.tensor", "torch.Tensor", "Use torch.tensor"),
-    (PAIRED, "(x.tolist() for x in map(torch.stack, zip(center_batches, target_batches)))", "Use torch.tensor"),
+    (PAIRED, "zip(map(list, center_batches), map(list, target_batches))", "Use torch.tensor"),
     ("split(batch_size)", "split(3)", "same places"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("exercise", "answer", "advice"), SLIPS)

@@ -66,7 +66,10 @@ def _draw_power(corpus: "Corpus", power: float) -> tuple["Figure", str]:
     curve.loglog(ranks, unigram, "--", color=GREY, label="unigram")
     curve.set(xlabel="rank", ylabel="probability", ylim=(unigram[-1] / 2, unigram[0] * 2))
     curve.legend()
-    groups = {"the 10 most\nfrequent words": slice(10), "the rarer half\nof the words": slice(len(noise) // 2, None)}  # fmt: skip
+    groups = {
+        "the 10 most\nfrequent words": slice(10),
+        "the rarer half\nof the words": slice(len(noise) // 2, None),
+    }
     before, after = ([chances[g].sum() for g in groups.values()] for chances in (unigram, noise))
     for shift, shares, color in [(-0.2, before, GREY), (0.2, after, NOISE)]:
         bars.bar_label(bars.bar([shift, 1 + shift], shares, 0.4, color=color), fmt="{:.0%}")
