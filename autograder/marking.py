@@ -7,10 +7,11 @@ from typing import Any
 
 import w2vlab
 from autograder.core.course import PACKAGE, Course
-from autograder.core.marks import Exhibit, Result
+from autograder.core.marks import Concern, Doubt, Exhibit, Result
 from autograder.core.submission import Progress
 from autograder.core.task import GRADER_SEED, Outcome, Work
-from autograder.isolation.sandbox import run_job
+from autograder.isolation import sandbox
+from autograder.isolation.sandbox import Isolation
 from w2vlab import LabError
 from w2vlab._support.saved import Cell, read_cells
 
@@ -18,10 +19,16 @@ RETRIES = 3
 
 
 class Marker:
+    """With `run_as`, root runs students' code as that user, and without bubblewrap."""
+
     def __init__(
-        self, course: Course, seed: int = GRADER_SEED, private: tuple[Path, ...] = ()
+        self,
+        course: Course,
+        seed: int = GRADER_SEED,
+        private: tuple[Path, ...] = (),
+        run_as: str | None = None,
     ) -> None:
-        self.limits, self.seed = course.settings.limits, seed
+        self.limits, self.seed, self.run_as = course.settings.limits, seed, run_as
         self.private = (course.root, course.root / "solutions", *private)
         self.tasks = [task(course, seed) for task in course.tasks]
 
@@ -40,16 +47,32 @@ class Marker:
             digest.update(path.read_bytes())
         return digest.hexdigest()
 
+    def trial(self) -> Isolation:
+        """Try the sandbox with the real command. A LabError says why it cannot start."""
+        return sandbox.trial(self.limits, self.private, self.run_as)
+
     def mark(
         self, content: bytes, student_id: str = "", modules: dict[str, str] | None = None
     ) -> Result:
         try:
-            work = Work(read_cells(content), self._run, student_id, modules or {})
+            cells = read_cells(content)
         except LabError as error:
             return Result(unreadable=str(error))
-        result = Result()
+        # Students often hand in their whole folder. The helper in it is not their work.
+        own = {n: text for n, text in (modules or {}).items() if "w2vlab" not in Path(n).parts[:-1]}
+        outcomes: list[Outcome] = []
+
+        def run(plan: dict[str, Any], ids: Any) -> Outcome:
+            outcomes.append(self._run(plan | {"files": own | plan["files"]}, ids))
+            return outcomes[-1]
+
+        work, result = Work(cells, run, student_id, own), Result()
         for task in self.tasks:
-            result.add(task.mark(work, result))
+            found = task.mark(work, result)
+            for outcome in outcomes:
+                _doubt_lost_marks(found, outcome)
+            outcomes.clear()
+            result.add(found)
         return result
 
     def explain(self, cells: list[Cell], result: Result) -> list[Exhibit]:
@@ -57,8 +80,10 @@ class Marker:
 
     def _run(self, plan: dict[str, Any], ids: Any) -> Outcome:
         """A statement that hangs or ends the process is dropped, and the rest get another try."""
+        plan, timed_out = plan | {"statements": list(plan["statements"])}, False
         for _ in range(RETRIES):
-            outcome = run_job(plan, ids, self.limits, self.private)
+            outcome = sandbox.run_job(plan, ids, self.limits, self.private, self.run_as)
+            timed_out = outcome.timed_out = timed_out or outcome.timed_out
             culprit = outcome.messages.get("statement", -1)
             if not (outcome.stopped and culprit in range(len(plan["statements"]))):
                 break
@@ -66,6 +91,16 @@ class Marker:
                 break  # dropping the test itself would pass it
             plan["statements"][int(culprit)] = "pass"
         return outcome
+
+
+def _doubt_lost_marks(result: Result, outcome: Outcome) -> None:
+    """Neither a busy machine nor an error of ours may settle a mark."""
+    for mark in (mark for mark in result.marks.values() if mark.credit < 1):
+        if log := outcome.messages.get("our_error"):
+            mark.review = Doubt("our own measuring code failed", Concern.OUR_ERROR, str(log))
+        elif outcome.timed_out:
+            result.provisional = True
+            mark.review = mark.review or Doubt("some code ran out of time", Concern.CANNOT_RUN)
 
 
 def progress(course: Course, content: bytes) -> Progress:

@@ -28,12 +28,22 @@ class Script:
         for number, source in enumerate(self.plan["statements"]):
             self.send(statement=number)
             namespace.update(pinned)
-            label = f"<cell {number}>"
-            linecache.cache[label] = (len(source), None, source.splitlines(True), label)
             try:
-                exec(compile(source, label, "exec"), namespace)
+                self.execute(source, namespace)
                 errors.append(None)
             except BaseException as error:
                 errors.append(describe_error(error))
-        self.send(statement=None)
+        namespace.update(pinned)
+        self.send(statement=None, setup_errors=[error for error in errors if error][:20])
         return errors
+
+    def execute(self, source: str, namespace: dict[str, Any]) -> None:
+        """As plain Python, for our own answers. The sandbox puts IPython in its place."""
+        label = f"<cell {hash(source)}>"
+        linecache.cache[label] = (len(source), None, source.splitlines(True), label)
+        exec(compile(source, label, "exec"), namespace)
+
+
+def observe(plan: dict[str, Any], ids: np.ndarray, send: Callable[..., None]) -> None:
+    """The least probe, which tries the sandbox."""
+    Script(plan, ids, send).run({"__name__": "__main__"}, {})

@@ -1,17 +1,43 @@
 """The first thing that runs in the sandbox: it calls `observe` in the plan's probe."""
 
+import functools
 import importlib
 import json
 import os
+import re
+import resource
 import sys
+import traceback
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
+_GPU = re.compile(r"(?i)cuda|\bmps\b|[gx]pu|pin_memory|accelerator|(\.to\(|device ?[=(] ?)\d")
+
+
+@functools.cache
+def load() -> Any:
+    """Import what every job needs, and give the shell."""
+    for module in ("torch", "numpy.random", "w2vlab.selfcheck.probe", "w2vlab.selfcheck.gpu"):
+        importlib.import_module(module)
+    return importlib.import_module("_shell").Shell.started()
 
 
 def main(folder: Path) -> None:
+    """Run the job in this folder, and end the process."""
+    unset = _set_limits(folder / "limits.json")
+    shell = load()
+    import numpy as np
+
+    from w2vlab.selfcheck.gpu import gpu_on_cpu
+
+    sys.path.insert(0, str(folder))
+    plan = json.loads((folder / "job.json").read_text(encoding="utf-8"))
+    probe, ids = importlib.import_module(plan["probe"]), np.load(folder / "ids.npy")
+    importlib.import_module("autograder.core.probing").Script.execute = shell.execute
+    _write_modules(plan["files"])
+    _make_repeatable(plan["seed"])
+
     # Messages keep the real stdout. Whatever the student's code prints goes nowhere.
     channel = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -20,19 +46,49 @@ def main(folder: Path) -> None:
     def send(**message: Any) -> None:
         print(json.dumps(message), file=channel, flush=True)
 
-    plan = json.loads((folder / "job.json").read_text(encoding="utf-8"))
-    probe, ids = importlib.import_module(plan["probe"]), np.load(folder / "ids.npy")
-    for name, text in plan["files"].items():
-        Path(name).write_text(text, encoding="utf-8")
-    sys.path.append(str(Path.cwd()))
-    _make_repeatable(plan["seed"])
-    send(started=True)
-    probe.observe(plan, ids, send)
+    send(started=True, limits_not_set=unset)
+    # Looking at every torch call takes time, so it is done only for code that may ask for a GPU.
+    asks = any(map(_GPU.search, [*plan["statements"], *plan["files"].values()]))
+    try:
+        with gpu_on_cpu() if asks else nullcontext():
+            probe.observe(plan, ids, send)
+    except BaseException:
+        send(our_error=traceback.format_exc()[-3000:])
     send(done=True)
+    os._exit(0)  # threads and exit hooks of the student's must not keep us waiting
+
+
+def _set_limits(path: Path) -> dict[str, str]:
+    """Gives those that this machine refuses, each with the reason."""
+    refused = {}
+    for name, value in (json.loads(path.read_bytes()) if path.exists() else {}).items():
+        try:
+            resource.setrlimit(getattr(resource, name), (value, value))
+        except (ValueError, OSError) as error:
+            refused[name] = str(error)
+    return refused
+
+
+def _write_modules(files: dict[str, str]) -> None:
+    """The student's own. Each one's folder can be imported from, wherever it lay at home."""
+    folders = [Path.cwd()]
+    for name, text in files.items():
+        if (path := Path(name).resolve()).is_relative_to(folders[0]):
+            with suppress(OSError, ValueError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8")
+                folders.append(path.parent)
+    # As in Jupyter, the notebook's folder comes after the standard library, before the packages.
+    packages = [place for place, entry in enumerate(sys.path) if entry.endswith("-packages")]
+    sys.path.insert(min(packages, default=len(sys.path)), str(folders[0]))
+    sys.path += map(str, dict.fromkeys(folders[1:]))
 
 
 def _make_repeatable(seed: int) -> None:
     """The same upload must get the same marks, on any machine."""
+    import numpy as np
+    import torch
+
     torch.set_num_threads(1)
     torch.backends.mps.is_available = lambda: False  # type: ignore[assignment]
     seeds, make_generator = np.random.SeedSequence(seed), np.random.default_rng
@@ -42,5 +98,5 @@ def _make_repeatable(seed: int) -> None:
 
 
 if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parent))
     main(Path(sys.argv[1]))
-    os._exit(0)  # threads and exit hooks of the student's must not keep us waiting

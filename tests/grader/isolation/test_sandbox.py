@@ -12,7 +12,7 @@ from support import copy_of_checkout, credits, notebook_of, run_python
 
 from autograder.core.course import Limits
 from autograder.core.program import Program
-from autograder.isolation import sandbox
+from autograder.isolation import _launch, sandbox
 from autograder.tasks.word2vec.retraining import grading_corpus, job_plan
 from autograder.tasks.word2vec.synthetic import PLAIN
 
@@ -24,8 +24,10 @@ def run(source, private=(), **limits):
     return sandbox.run_job(plan, grading_corpus().ids, Limits(**limits), private)
 
 
-@pytest.fixture(params=["bubblewrap", "none"])
+@pytest.fixture(params=["forked", "fresh", "none"])
 def any_walls(request, monkeypatch):
+    if request.param == "fresh":
+        monkeypatch.setattr(sandbox, "_cannot_fork", {sandbox.bubblewrap()})
     if request.param == "none":
         monkeypatch.setattr(sandbox, "bubblewrap", lambda: None)
 
@@ -59,6 +61,49 @@ assert "COURSE_SECRET" not in os.environ
     finally:
         shutil.rmtree(inside)
     assert not asked
+
+
+@needs_walls
+def test_forked_jobs_leave_nothing_for_each_other():
+    token = uuid.uuid4().hex
+    leaving = f"""
+import builtins, ctypes, os, socket, subprocess, torch
+builtins.note = torch.note = os.environ["NOTE"] = "{token}"
+for folder in ["/", "/tmp", "/dev", "/dev/shm", "/dev/pts", "/job", "/job/w2vlab"]:
+    try:
+        open(folder + "/note", "w").write("{token}")
+    except OSError:
+        assert folder != "/tmp"
+assert ctypes.CDLL(None).shmget(77, 4096, 0o1600) >= 0
+listener = socket.socket(socket.AF_UNIX)
+listener.bind("\\0note")
+subprocess.Popen(["sleep", "99"], start_new_session=True, pass_fds=[listener.fileno()])
+"""
+    looking = f"""
+import builtins, ctypes, glob, os, re, socket, torch
+assert not (hasattr(builtins, "note") or hasattr(torch, "note") or "NOTE" in os.environ)
+assert not any(glob.glob(f"{{above}}/note") for above in ["", "/*", "/dev/*", "/job/*"])
+assert ctypes.CDLL(None).shmget(77, 0, 0) == -1
+socket.socket(socket.AF_UNIX).bind("\\0note")
+assert glob.glob("/proc/[0-9]*") == ["/proc/1"] and os.getppid() == 0
+status = open("/proc/self/status").read()
+assert re.findall(r"Cap\\w+:\\s+(\\w+)", status) == ["0" * 16] * 5 and "NoNewPrivs:\\t1" in status
+assert os.statvfs("/proc").f_flag & os.ST_RDONLY
+held = [os.readlink(path) for path in glob.glob("/proc/self/fd/*") if os.path.exists(path)]
+assert all(name == "/dev/null" or name.startswith("pipe:") for name in held), held
+halves = re.compile(b"{token[:16]}(?={token[16:]})")
+for area in open("/proc/self/maps").readlines():
+    if " rw" in area:
+        start, end = (int(address, 16) for address in area.split()[0].split("-"))
+        assert not halves.search((ctypes.c_char * (end - start)).from_address(start))
+"""
+    assert run(leaving).messages["test"] == {"passed": True}
+    if sandbox.bubblewrap() in sandbox._cannot_fork:
+        pytest.skip("every job gets a new Python here")
+    parent = _launch._Parent.idle[-1]
+    assert len(psutil.Process(parent.process.pid).children(recursive=True)) == 1
+    assert run(looking).messages["setup_errors"] == []
+    assert _launch._Parent.idle[-1] is parent
 
 
 def test_a_loop_that_swallows_interrupts_is_stopped_and_nothing_is_left(any_walls):
@@ -105,10 +150,10 @@ def test_a_checkout_inside_the_python_environment_shows_nothing():
     """As with `pip install .`, or a clone under /usr/src: wherever a secret lies, it is hidden."""
     place = Path(sys.prefix, f"test-{uuid.uuid4().hex}")
     source = f"""
-import pathlib
+import pathlib, sys
 assert open("{place}/public").read() == "text"
 assert not [path for path in pathlib.Path("{place}/checkout").rglob("*") if path.is_file()]
-staff = sorted(path.name for path in pathlib.Path("/job/autograder").rglob("*.*"))
+staff = sorted(path.name for path in pathlib.Path(sys.path[0], "autograder").rglob("*.*"))
 assert staff == ["__init__.py", "probe.py", "probing.py"], staff
 """
     script = (
