@@ -6,12 +6,23 @@ from datetime import datetime, time
 
 from dateutil import parser
 
+_GERMAN_MONTHS = {
+    "jan(uar)?|jänner": "Jan",
+    "februar": "Feb",
+    "märz?|mrz": "Mar",
+    "mai": "May",
+    "juni": "Jun",
+    "juli": "Jul",
+    "okt(ober)?": "Oct",
+    "dez(ember)?": "Dec",
+}
+
 
 def parse_time(
     text: str, default_time: time | None = None, day_first: bool | None = None
 ) -> datetime:
     """Raises ValueError, with the cause, unless `text` names exactly one moment."""
-    cleaned = _without_chinese(text.strip())
+    cleaned = _without_german(_without_chinese(text.strip()))
     year_first = bool(re.match(r"\d{4}", cleaned))
     orders = [False] if year_first else [False, True] if day_first is None else [day_first]
     # A part that the text leaves out shows up as a difference between the two defaults.
@@ -51,7 +62,17 @@ def day_comes_first(texts: list[str]) -> bool | None:
 def _without_chinese(text: str) -> str:
     """Excel and Moodle in Chinese write 2026年10月21日(週三) 下午 11:59."""
     text = re.sub(r"(\d{4})\s*年\s*(\d+)\s*月\s*(\d+)\s*日", r"\1-\2-\3 ", text)
-    text = re.sub(r"[(（]?(?:星期|週|周)[一二三四五六日天][)）]?", " ", text)
+    text = re.sub(
+        r"[(（]?(?:星期|週|周)[一二三四五六日天][)）]?|[(（][一二三四五六日][)）]", " ", text
+    )
     for word, half in (("上午", "AM"), ("下午", "PM")):
         text = re.sub(rf"{word}\s*([\d:]+)", rf" \1 {half}", text)
     return text
+
+
+def _without_german(text: str) -> str:
+    """Moodle in German writes Mittwoch, 21. Oktober 2026, 21:40."""
+    text = re.sub(r"\b((Mon|Diens|Donners|Frei|Sams|Sonn)tag|Mittwoch|Uhr)\b,?", " ", text)
+    for german, english in _GERMAN_MONTHS.items():
+        text = re.sub(rf"\b({german})\b", english, text, flags=re.IGNORECASE)
+    return re.sub(r"(?<=\d)\.\s*(?=[A-Z][a-z]{2})", " ", text).strip()

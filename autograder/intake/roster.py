@@ -1,149 +1,177 @@
-"""Read the class list: a CSV with student ids, and perhaps names and hand-in times."""
+"""Read the class list: a CSV with student ids, or an LMS's own export."""
 
+import codecs
 import csv
 import io
 import re
 import unicodedata
-from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
+from autograder.core.lms import Lms
+from autograder.core.roster import Roster, Student, Table, plain_header
 from autograder.core.times import day_comes_first, parse_time
+from autograder.intake.lms import systems
 from w2vlab import LabError
 
+__all__ = ["HEADERS", "MAX_BYTES", "NO_TIME", "Roster", "Student", "read_roster"]
+
 MAX_BYTES = 10_000_000
-# Headers are compared without case, spaces or punctuation. Earlier spellings win.
+# Headers are compared without case, spaces or punctuation. Earlier spellings win, and an LMS's
+# own come before these.
 HEADERS = {
-    "id": "studentid 學號 学号 idnumber sisuserid studentnumber studentno sisloginid 帳號 id username",
-    "name": "name fullname studentname 姓名 student",
+    "id": "studentid 學號 学号 idnumber sisuserid studentnumber studentno "
+    "idnummer matrikelnummer matrikelnr 帳號 id",
+    "name": "name fullname studentname 姓名 全名 vollständigername student",
     "time": "submittedat lastmodifiedsubmission submissiontime submitted timestamp 繳交時間 提交时间",
     "lms": "identifier id",
+    "login": "sisloginid username login benutzername anmeldename 帳號",
+    "email": "emailaddress email emailadresse 電子郵件信箱 電子郵件 電子信箱 电子邮件地址",
+    "first": "firstname givenname vorname",
+    "last": "lastname surname familyname nachname",
 }
 NO_TIME = {"", "-", "—", "–", "n/a", "na", "none", "null", "未繳交"}
+_ID = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
+_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
-
-@dataclass(frozen=True)
-class Student:
-    student_id: str
-    name: str = ""
-    submitted_at: datetime | None = None
-
-
-@dataclass
-class Roster:
-    students: dict[str, Student] = field(default_factory=dict)  # by id in lower case
-    lms_numbers: dict[str, str] = field(default_factory=dict)  # the LMS's own number -> student id
-    warnings: list[str] = field(default_factory=list)
-
-    def find(self, student_id: str) -> Student | None:
-        """Also matches when a spreadsheet has dropped the id's leading zeros."""
-        key = student_id.casefold()
-        return self.students.get(key) or self._without_zeros.get(key.lstrip("0"))
-
-    def key(self, student_id: str) -> str:
-        """The same for every spelling of one student's id."""
-        return (student.student_id if (student := self.find(student_id)) else student_id).casefold()
-
-    @cached_property
-    def _without_zeros(self) -> dict[str, Student | None]:
-        found: dict[str, Student | None] = {}
-        for key, student in self.students.items():
-            found[key.lstrip("0")] = None if key.lstrip("0") in found else student
-        return found
+_Rows = list[tuple[int, tuple[str, ...]]]  # with their line numbers
 
 
 def read_roster(path: Path) -> Roster:
-    rows, columns = _table(path)
-    roster = Roster()
-
-    def value(row: list[str], column: str) -> str:
-        return row[columns[column]] if columns.get(column, len(row)) < len(row) else ""
-
-    day_first = day_comes_first([value(row, "time") for _, row in rows])
-    for line, row in rows:
-        # Spreadsheets keep an id as text by writing '0123 or ="0123", or else turn it into 123.0.
-        student_id = re.sub(r"(?<=\d)[.,]0{1,2}$", "", value(row, "id").lstrip("='").strip('"'))
-        if re.fullmatch(r"\d[.,]\d+e\+?\d+", student_id, re.IGNORECASE):
-            raise LabError(
-                f"{path}, line {line}: a spreadsheet has rounded the id to {student_id}. "
-                "Format the column as text and export it again."
-            )
-        if re.fullmatch(r"\d{1,3}([,.' ]\d{3})+", student_id):
-            student_id = re.sub(r"\D", "", student_id)
-        if (
-            not student_id
-            or _plain(student_id) in (*HEADERS["id"].split(), "total")
-            or row[0][:1] == "#"
-        ):
+    table, lines, columns, lms = _table(path)
+    roster = Roster(system=lms.system, table=table)
+    people = [
+        (line, row, cells)
+        for line, row in zip(lines, table.rows, strict=True)
+        if lms.is_student(cells := _cells(row, columns))
+    ]
+    day_first = day_comes_first([cells["time"] for _, _, cells in people])
+    wanted = Counter((cells["id"] or _stand_in(cells)).casefold() for _, _, cells in people)
+    for line, row, cells in people:
+        student_id, number = (
+            _repaired(cells["id"], path, line),
+            re.findall(r"\d+", cells["lms"])[:1],
+        )
+        # An LMS lists people who have no id. In a list made by hand, such a row is a slip.
+        if stand_in := not student_id and bool(lms.system or "id" not in columns):
+            student_id = _stand_in(cells)
+            if number and (not student_id or wanted[student_id.casefold()] > 1):
+                student_id = f"{student_id[:25] or lms.system}-{number[0]}"
+        heading = plain_header(student_id) in (*HEADERS["id"].split(), "username", "total")
+        remark = row[0].startswith("#") and (" " in row[0].strip() or not lms.system)
+        if not student_id or (heading and not stand_in) or remark or row == table.header:
             roster.warnings.append(f"{path.name}, line {line}: skipped, as it has no student id.")
             continue
-        if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,39}", student_id, re.ASCII):
+        if not _ID.fullmatch(student_id):
             if sum(map(bool, row)) == 1 and " " in student_id and len(columns) > 1:
                 roster.warnings.append(f"{path.name}, line {line}: skipped as a remark.")
                 continue
             raise LabError(
                 f"{path}, line {line}: {student_id!r} is not an id (letters and digits)."
             )
-        written = value(row, "time")
         try:
-            moment = (
-                None if written.lower() in NO_TIME else parse_time(written, day_first=day_first)
-            )
+            untimed = cells["time"].lower() in NO_TIME
+            moment = None if untimed else parse_time(cells["time"], day_first=day_first)
         except ValueError as error:
             raise LabError(f"{path}, line {line}: {error}.") from None
-        student = Student(student_id, value(row, "name"), moment)
+        student = Student(
+            student_id, cells["name"], moment, stand_in=stand_in, logins=_logins(cells), cells=row
+        )
         if roster.students.setdefault(student_id.casefold(), student) != student:
             raise LabError(
                 f"{path}, line {line}: {student_id} is listed twice, with other details."
             )
-        if number := re.search(r"\d+", value(row, "lms")):
-            roster.lms_numbers[number[0]] = student_id
+        roster.lms_numbers.update(dict.fromkeys(number, student_id))
     if not roster.students:
         raise LabError(f"{path} lists no student.")
     return roster
 
 
-def _plain(header: str) -> str:
-    return re.sub(r"[\W_]", "", header).casefold()
+def _cells(row: tuple[str, ...], columns: dict[str, int]) -> dict[str, str]:
+    cells = dict.fromkeys(HEADERS, "")
+    for kind, place in columns.items():
+        cells[kind] = unicodedata.normalize("NFKC", row[place]).strip()
+    for kind in ("id", "login"):
+        # An id is kept as text by writing '0123, ="0123" or #0123.
+        cells[kind] = cells[kind].lstrip("='#").strip('"')
+    if "first" in columns and ("last" in columns or "name" in columns):
+        cells["name"] = f"{cells['first']} {cells['last'] or cells['name']}".strip()
+    if "email" not in columns:  # under a header in a language that we do not know
+        cells["email"] = next((c for c in row if re.fullmatch(r"[\w.+-]+@[\w.-]+", c)), "")
+    return cells
 
 
-def _table(path: Path) -> tuple[list[tuple[int, list[str]]], dict[str, int]]:
-    """The numbered rows below the header, and where each known column is."""
+def _repaired(student_id: str, path: Path, line: int) -> str:
+    """Undo what a spreadsheet does to a number."""
+    student_id = re.sub(r"(?<=\d)[.,]0{1,2}$", "", student_id)
+    if re.fullmatch(r"\d[.,]\d+e\+?\d+", student_id, re.IGNORECASE):
+        raise LabError(
+            f"{path}, line {line}: a spreadsheet has rounded the id to {student_id}. "
+            "Format the column as text and export it again."
+        )
+    grouped = re.fullmatch(r"\d{1,3}([,.' ]\d{3})+", student_id)
+    return re.sub(r"\D", "", student_id) if grouped else student_id
+
+
+def _logins(cells: dict[str, str]) -> tuple[str, ...]:
+    written = cells["login"] or cells["email"]
+    return tuple(filter(None, dict.fromkeys([written.partition("@")[0], written])))
+
+
+def _stand_in(cells: dict[str, str]) -> str:
+    login = "".join(_logins(cells)[:1])
+    return re.sub(r"[^\w-]", "-", login, flags=re.ASCII).strip("_-")[:40]
+
+
+def _table(path: Path) -> tuple[Table, list[int], dict[str, int], Lms]:
+    """The table, its rows' line numbers, where each known column is, and whose export it is."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise LabError(f"{path} is larger than a roster may be ({MAX_BYTES / 1e6:g} MB).")
-        text = path.read_text(encoding="utf-8-sig")
-        tables = [_rows(text, separator) for separator in ",;\t|"]
+        content = path.read_bytes()
+        encoding = _ENCODINGS.get(content[:2], "utf-8")
+        text = content.decode(encoding)
+        tables = {mark: _rows(text.removeprefix("\ufeff"), mark) for mark in ",;\t|"}
     except UnicodeDecodeError:
         raise LabError(f"{path} is not UTF-8. In Excel, save it as 'CSV UTF-8'.") from None
     except (OSError, csv.Error) as error:
         raise LabError(f"{path} cannot be read: {error}") from None
-    headers = [
-        (rows[index + 1 :], columns)
-        for rows in tables
+    choices = [
+        (separator, index, *found)
+        for separator, rows in tables.items()
         for index, (_, row) in enumerate(rows[:30])
-        if "id" in (columns := _columns(row))
+        if (found := _columns(row))
     ]
-    if headers:
-        return max(headers, key=lambda header: len(header[1]))
-    if all(re.fullmatch(r"\w*\d\w*", " ".join(row).strip()) for _, row in tables[0]):
-        return tables[0], {"id": 0}  # a bare list of ids
-    raise LabError(f"{path} has no column of student ids. Give that column the header student_id.")
+    if choices:
+        separator, index, columns, lms = max(choices, key=lambda choice: len(choice[2]))
+        (_, header), *rows = tables[separator][index:]
+    elif all(re.fullmatch(r"[\w-]*\d\w*", " ".join(row).strip()) for _, row in tables[","]):
+        separator, columns, lms = ",", {"id": 0}, Lms()  # a bare list of ids
+        header, rows = ("student_id",), tables[","]
+    else:
+        raise LabError(
+            f"{path} has no column of student ids. Give that column the header student_id."
+        )
+    table = Table(header, (), separator, encoding, text.startswith("\ufeff"))
+    if len(header) * len(rows) > MAX_BYTES:
+        raise LabError(f"{path} has more cells than a roster may have ({MAX_BYTES:,}).")
+    cells = tuple((*row, *[""] * len(header))[: len(header)] for _, row in rows)
+    return replace(table, rows=cells), [line for line, _ in rows], columns, lms
 
 
-def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    rows = (
-        (reader.line_num, [unicodedata.normalize("NFKC", c).strip() for c in row]) for row in reader
-    )
-    return [(line, row) for line, row in rows if any(row)]
+def _rows(text: str, separator: str) -> _Rows:
+    csv.field_size_limit(MAX_BYTES)  # Moodle puts a student's whole typed text into one cell
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    return [(reader.line_num, tuple(row)) for row in reader if "".join(row).strip()]
 
 
-def _columns(row: list[str]) -> dict[str, int]:
-    headers, columns = [_plain(cell) for cell in row], dict[str, int]()
-    for column, spellings in HEADERS.items():
+def _columns(row: tuple[str, ...]) -> tuple[dict[str, int], Lms] | None:
+    """None unless the row is a header with some way to tell students apart."""
+    headers, columns = [plain_header(cell) for cell in row], dict[str, int]()
+    lms = next((lms for lms in systems().values() if lms.exported(headers)), Lms())
+    for kind, spellings in (*lms.headers.items(), *HEADERS.items()):
         places = [headers.index(name) for name in spellings.split() if name in headers]
         if free := [place for place in places if place not in columns.values()]:
-            columns[column] = free[0]
-    return columns
+            columns.setdefault(kind, free[0])
+    return (columns, lms) if lms.system or columns.keys() & {"id", "login"} else None

@@ -1,0 +1,116 @@
+"""The class list, and the table that it was read from."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+
+from autograder.core.submission import LmsKey, Submission
+
+
+@dataclass(frozen=True)
+class Student:
+    student_id: str
+    name: str = ""
+    submitted_at: datetime | None = None
+    _: KW_ONLY
+    # The list has no id for them, so a login or an address stands in until their file gives one.
+    stand_in: bool = field(default=False, compare=False)
+    logins: tuple[str, ...] = field(default=(), compare=False)
+    cells: tuple[str, ...] = field(default=(), compare=False, repr=False)  # their row, as written
+
+
+@dataclass(frozen=True)
+class Table:
+    """A CSV file's cells, and what it takes to write one like it."""
+
+    header: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()  # each as long as the header
+    separator: str = ","
+    encoding: str = "utf-8"
+    byte_order_mark: bool = False
+
+
+@dataclass
+class Roster:
+    students: dict[str, Student] = field(default_factory=dict)  # by id in lower case
+    lms_numbers: dict[str, str] = field(default_factory=dict)  # the LMS's own number -> student id
+    warnings: list[str] = field(default_factory=list)
+    _: KW_ONLY
+    system: str = ""  # the LMS whose export this is
+    table: Table = Table()
+    adopted: set[str] = field(default_factory=set)  # keys of the stand-ins that have their last id
+
+    def find(self, student_id: str) -> Student | None:
+        """Also matches when a spreadsheet has dropped the id's leading zeros."""
+        key = student_id.casefold()
+        return self.students.get(key) or self._index.get(("id", key.lstrip("0")))
+
+    def key(self, student_id: str) -> str:
+        """The same for every spelling of one student's id."""
+        return (student.student_id if (student := self.find(student_id)) else student_id).casefold()
+
+    def with_login(self, login: str) -> Student | None:
+        return self._index.get(("login", login.casefold()))
+
+    def named(self, name: str) -> Student | None:
+        """The one student of that name, whether the family name comes first or last."""
+        return self._index.get(("name", "".join(name_words(name))))
+
+    def with_key(self, key: LmsKey) -> Student | None:
+        """The student whom this list, if it is that LMS's export, has under the LMS's key."""
+        if key.system != self.system or not key.user:
+            return None
+        if self.lms_numbers:
+            return self.find(self.lms_numbers[key.user]) if key.user in self.lms_numbers else None
+        return None if key.user.isdigit() else self.with_login(key.user)
+
+    def entry(self, submission: Submission) -> Student | None:
+        """The student whose work this is, even if the list knows them by a stand-in."""
+        if student := self.find(submission.student_id):
+            return student
+        key = submission.lms
+        student = (self.with_key(key) or self.with_login(key.user)) if key else None
+        student = student or (self.named(submission.name) if key else None)
+        return student if student and student.stand_in else None
+
+    def recall(self, submissions: Iterable[Submission]) -> None:
+        """Give the stand-ins the ids that their stored submissions have."""
+        found = [(self.entry(one), one.student_id) for one in submissions if one.file]
+        self.adopt({old.student_id: new for old, new in found if old and old.stand_in})
+
+    def adopt(self, ids: dict[str, str]) -> None:
+        """`ids` leads from a stand-in to the id that takes its place."""
+        for old, new in ids.items():
+            self.students[new.casefold()] = replace(
+                self.students.pop(old.casefold()), student_id=new
+            )
+            self.adopted.add(new.casefold())
+        self.lms_numbers = {number: ids.get(old, old) for number, old in self.lms_numbers.items()}
+        vars(self).pop("_index", None)
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str], Student | None]:
+        """None where two students share a spelling."""
+        found: dict[tuple[str, str], Student | None] = {}
+        for key, student in self.students.items():
+            words = name_words(student.name)[:12]
+            spellings = {("name", "".join(words[i:] + words[:i])) for i in range(len(words))}
+            spellings |= {("login", login.casefold()) for login in student.logins}
+            for spelling in {("id", key.lstrip("0")), *spellings}:
+                if spelling[1]:
+                    found[spelling] = None if spelling in found else student
+        return found
+
+
+def name_words(name: str) -> list[str]:
+    """Without case or accents."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def plain_header(header: str) -> str:
+    """Headers are compared without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header)).casefold()
