@@ -1,8 +1,10 @@
 """The sizes and settings to train with."""
 
-from dataclasses import dataclass, fields
+import math
+from dataclasses import dataclass, fields, replace
 
 from w2vlab import LabError
+from w2vlab._support.settings import overrides
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Recipe:
             value = getattr(self, field.name)
             if field.type is int and (not isinstance(value, int) or value < 1):
                 raise LabError(f"{field.name} must be a whole number, 1 or more, not {value!r}.")
-        if not (self.learning_rate > 0 and 0 <= self.momentum < 1):
+        if not (0 < self.learning_rate < math.inf and 0 <= self.momentum < 1):
             raise LabError("learning_rate must be above 0, and momentum from 0 to just below 1.")
 
 
@@ -54,5 +56,7 @@ LONG_CORPUS_WORDS = 5_000_000
 
 
 def recipe_for(word_count: int) -> Recipe:
-    """The recipe that suits a text of this length."""
-    return LECTURE if word_count >= LONG_CORPUS_WORDS else SMALL
+    """The recipe that suits a text of this length, with this term's changes from w2vlab.ini."""
+    if word_count >= LONG_CORPUS_WORDS:
+        return replace(LECTURE, **overrides("recipe.long", Recipe))
+    return replace(SMALL, **overrides("recipe.short", Recipe))

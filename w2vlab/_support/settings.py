@@ -1,7 +1,9 @@
 """The settings that all notebooks share: w2vlab.ini, beside them, and the environment."""
 
 import configparser
+import dataclasses
 import os
+from typing import Any
 
 from w2vlab import LabError
 
@@ -12,6 +14,27 @@ def setting(name: str) -> str:
     """W2VLAB_<NAME>, or else that line of w2vlab.ini, or else nothing."""
     written = [section[name] for section in sections().values() if section.get(name)]
     return (os.environ.get(f"W2VLAB_{name.upper()}") or [*written, ""][0]).strip("\"' ")
+
+
+def overrides(title: str, record: Any) -> dict[str, Any]:
+    """The lines under [title], each read as the type of that field of the dataclass `record`."""
+    types, found = {field.name: field.type for field in dataclasses.fields(record)}, {}
+    for section in (one for name, one in sections().items() if name.strip().lower() == title):
+        readers: dict[Any, Any] = {
+            int: (section.getint, "a whole number"),
+            float: (section.getfloat, "a number"),
+            bool: (section.getboolean, "true or false"),
+        }
+        for key in section:
+            where = f"{key} under [{title}] in {SETTINGS_FILE}"
+            if key not in types:
+                raise LabError(f"{where} is not a setting. There are: {', '.join(types)}.")
+            read, kind = readers[types[key]]
+            try:
+                found[key] = read(key)
+            except ValueError:
+                raise LabError(f"{where} must be {kind}, not {section[key]!r}.") from None
+    return found
 
 
 def sections() -> configparser.ConfigParser:
