@@ -50,6 +50,7 @@ BATCH_SLIPS = [
         "ids[max(0, place - reach) : place + reach + 1]",
         "own target",
     ),
+    ("return ", "", "`return` missing"),
     ("torch.tensor", "torch.Tensor", "Use torch.tensor"),
     (PAIRED, "zip(map(list, center_batches), map(list, target_batches))", "Use torch.tensor"),
     ("split(batch_size)", "split(3)", "same places"),

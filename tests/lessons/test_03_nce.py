@@ -99,8 +99,7 @@ def test_nce_nears_the_softmax_as_k_grows(lesson):
 
 
 def test_the_power_favours_rare_words_as_the_helper_does(lesson):
-    counts, flattened = lesson["counts"], lesson["flattened"]
-    change = flattened / (counts / counts.sum())
+    counts, flattened, change = lesson["counts"], lesson["flattened"], lesson["change"]
     assert change[1] < 0.5 and change[-1] > 2
     assert torch.allclose(flattened.float(), w2vlab.noise_distribution(counts.numpy()))
 

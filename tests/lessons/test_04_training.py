@@ -44,6 +44,7 @@ SCORER_SLIPS = [
     ("+ self.b(noise_words)[:, 0]", "", "each noise word"),
     ("self.b(noise_words)[:, 0]", "self.b(noise_words)", "remove its last dimension"),
     ("target_scores, noise_scores", "target_scores, noise_scores.T", "one row for each pair"),
+    ("return target_scores, noise_scores", "", "return two tensors"),
     (", sparse=True", "", "sparse=True"),
     ("self.v(center_words)", "self.v.weight[center_words]", "by calling a table"),
 ]
