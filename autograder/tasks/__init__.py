@@ -3,6 +3,9 @@
 from pathlib import Path
 
 from autograder.core.course import Course, read_course
+from autograder.tasks.cbow.task import Cbow
+from autograder.tasks.fault.task import FindTheFault
+from autograder.tasks.gradient.task import Gradient
 from autograder.tasks.question.task import Questions
 from autograder.tasks.report.task import Report
 from autograder.tasks.word2vec.task import Word2Vec
@@ -10,6 +13,9 @@ from autograder.tasks.word2vec.task import Word2Vec
 TASKS = (
     Word2Vec,
     Report,
+    Gradient,
+    FindTheFault,
+    Cbow,
     Questions,
 )
 

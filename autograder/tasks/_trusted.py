@@ -1,0 +1,42 @@
+"""Mark an optional task with no sandbox: for our own answers, and inside plain nbgrader's kernel."""
+
+import importlib
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from autograder.core.marks import Result
+from autograder.core.task import GRADER_SEED, Outcome, Task, Work
+from autograder.tasks import TASKS, load_course
+from w2vlab._support.saved import Cell
+
+
+def mark_here(task: Task, sources: list[str], student_id: str = "") -> Result:
+    """`sources` are a notebook's code cells. `# %%` also starts a new one."""
+    cells = [Cell("code", part) for source in sources for part in source.split("# %%\n")]
+    return task.mark(Work(cells, _run_here, student_id), Result())
+
+
+def nbgrader_points(namespace: dict[str, Any], column: str, out_of: str) -> float:
+    """What a hidden test cell returns, for the cells that this kernel has run."""
+    (task,) = [task for task in TASKS if column in task.columns]
+    course = replace(load_course(), tasks=(task,))  # the course.toml at hand may have it off
+    mark = mark_here(task(course, GRADER_SEED), namespace["In"]).marks[column]
+    for line in [*mark.faults, *filter(None, [mark.review and f"For a TA: {mark.review}"])]:
+        print(line)
+    return mark.points(float(out_of))
+
+
+def _run_here(plan: dict[str, Any], ids: np.ndarray) -> Outcome:
+    outcome, threads = Outcome(), torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        importlib.import_module(plan["probe"]).observe(
+            plan, ids, lambda **message: outcome.messages.update(json.loads(json.dumps(message)))
+        )
+    finally:
+        torch.set_num_threads(threads)
+    return outcome

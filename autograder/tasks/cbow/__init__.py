@@ -1,0 +1,1 @@
+"""CBOW with negative sampling."""

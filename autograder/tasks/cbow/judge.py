@@ -1,0 +1,71 @@
+"""Compare a recorded loss and its gradients with a key of expected numbers."""
+
+from w2vlab.selfcheck import advice
+from w2vlab.selfcheck.findings import Finding
+
+from .._checks import Check, Formula, Seen, crashed, formula_behind, mismatch
+
+PLAIN = ["four context words", "two context words"]
+LARGE = ["scores near +200", "scores near -200"]
+_WEIGHTS = advice.WEIGHTS | {
+    "shared": "Context words and target words share one matrix. CBOW needs two separate ones.",
+    "one_matrix": "Only one matrix gets a gradient. CBOW needs an embedding matrix and an output "
+    "matrix, both stored on self as nn.Parameter or nn.Embedding.",
+    "swapped": "The matrices are read with the wrong words. Look up context_words in the "
+    "embedding matrix, and both target_words and noise_words in the output matrix.",
+    "extra": "More is trained than two matrices. Remove the extra layers.",
+    "bias": "A bias is trained. This model has none: the score is the dot product alone.",
+}
+_UNKNOWN = (
+    "Compare your code with the formula, term by term, and print your shapes. h is "
+    "[batch, embed_size], the targets' scores are [batch], and the noise scores are [batch, k]."
+)
+_GRADIENT = "Remove any .detach(), .data, padding_idx or scale_grad_by_freq."
+
+
+def judge_cbow(seen: Seen, key: Seen) -> list[Check]:
+    """A slip is named once. The later checks ask only for what follows from the same formula."""
+    weights, loss, gradients, large = checks = [
+        Check(name) for name in ("weights", "loss", "gradients", "large scores")
+    ]
+    if "error" in seen:
+        weights.faults = [crashed(seen)]
+        return checks
+    if "cases" not in seen:
+        weights.faults = [_WEIGHTS[next(name for name in advice.FATAL if name in seen["faults"])]]
+        return checks
+    weights.faults = [_WEIGHTS[name] for name in seen["faults"] if name != "no_bias"]
+    if "no_bias" not in seen["faults"]:  # a fault in skip-gram, and right here
+        weights.faults.append(_WEIGHTS["bias"])
+    weights.credit = 0.25 if weights.faults else 1.0
+
+    cases, right = seen["cases"], Formula(**key["formulas"][0])
+    formula = formula_behind(key, cases, PLAIN, "loss")
+    loss.faults = _first_miss(cases, PLAIN, ["loss"], right, formula.advice if formula else _UNKNOWN)
+    if formula:
+        matrices = ["embedding", "output"]
+        loss.credit = formula.credit
+        gradients.faults = _first_miss(cases, PLAIN, matrices, formula, _GRADIENT)
+        gradients.credit = 0.0 if gradients.faults else formula.credit
+        examined = ["loss"] if gradients.faults else ["loss", *matrices]
+        large.faults = _first_miss(cases, LARGE, examined, formula, advice.OVERFLOW)
+        large.credit = 0.0 if large.faults else formula.credit
+    return checks
+
+
+def raised(seen: Seen) -> bool:
+    return "error" in seen or any("error" in seen.get("cases", {}).get(c, {}) for c in PLAIN)
+
+
+def _first_miss(
+    seen: Seen, cases: list[str], quantities: list[str], formula: Formula, hint: str
+) -> list[str]:
+    for case in cases:
+        if "error" in seen[case]:
+            return [Finding(f"With {case}: {crashed(seen[case])}", "The code raised an error")]
+        for name in quantities:
+            if not formula.fits(seen, case, name):
+                what = "The loss" if name == "loss" else f"The {name} matrix's gradient"
+                what += f" is wrong with {case}."
+                return [mismatch(what, seen[case][name], formula.results[case][name], hint)]
+    return []

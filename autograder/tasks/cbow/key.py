@@ -1,0 +1,94 @@
+"""The batches, and what the right loss and each slip give for them. Staff only."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from autograder.tasks._checks import Seen
+from autograder.tasks.cbow.judge import LARGE, PLAIN
+from autograder.tasks.cbow.probe import ARGUMENTS
+
+_Step = Callable[[torch.Tensor], torch.Tensor]
+
+
+@dataclass(frozen=True)
+class _Loss:
+    """With its defaults, CBOW with negative sampling."""
+
+    advice: str = ""
+    credit: float = 0.4
+    context: _Step = lambda vectors: vectors.mean(1)
+    noise_words: _Step = lambda words: words
+    target: _Step = lambda scores: F.softplus(-scores)
+    noise: _Step = lambda scores: F.softplus(scores).sum(1)
+    over_batch: _Step = torch.mean
+
+    def results(self, case: Seen) -> Seen:
+        embedding, output = (
+            torch.tensor(case[name], dtype=torch.float64, requires_grad=True)
+            for name in ("embedding", "output")
+        )
+        contexts, targets, noise = (torch.tensor(case[name]) for name in ARGUMENTS)
+        scores = self.context(embedding[contexts]) @ output.T
+        real, fake = scores.gather(1, targets[:, None]), scores.gather(1, self.noise_words(noise))
+        loss = self.over_batch(self.target(real[:, 0]) + self.noise(fake))
+        slopes = torch.autograd.grad(loss, [embedding, output])
+        return {"loss": loss.item(), "embedding": slopes[0].tolist(), "output": slopes[1].tolist()}
+
+
+_OWN_NOISE = "Each example has its own row of noise words, and is scored against that row only."
+_LOSSES = [
+    _Loss(credit=1.0),
+    _Loss("The context's vectors are summed. Take their mean.", context=lambda v: v.sum(1)),
+    _Loss("A context need not have four words. Do not divide by 4.", context=lambda v: v.sum(1) / 4),
+    _Loss("Only the first context word is used.", credit=0.2, context=lambda v: v[:, 0]),
+    _Loss("The loss is summed over the batch. Take the mean.", over_batch=torch.sum),
+    _Loss("The loss is minus the log-probability, so it is positive.", over_batch=lambda x: -x.mean()),
+    _Loss("The noise terms are averaged. Sum them.", noise=lambda s: F.softplus(s).mean(1)),
+    _Loss("Noise words need sigmoid(-score).", noise=lambda s: F.softplus(-s).sum(1)),
+    _Loss("The noise term has the wrong sign.", noise=lambda s: -F.softplus(s).sum(1)),
+    _Loss("The target needs sigmoid(score), with no minus inside.", target=F.softplus),
+    _Loss(
+        "The noise scores are added up before the sigmoid. Each needs its own.",
+        noise=lambda s: F.softplus(s.sum(1)),
+    ),
+    _Loss(_OWN_NOISE, noise_words=lambda words: words[:1].expand_as(words)),
+    _Loss(_OWN_NOISE, noise_words=lambda words: words.flatten().repeat(len(words), 1)),
+    _Loss("The noise words' term is missing.", credit=0.2, noise=lambda s: 0 * s.sum(1)),
+    _Loss("The target's term is missing.", credit=0.2, target=lambda s: 0 * s),
+]
+
+
+def make_key(seed: int, size: int, width: int) -> Seen:
+    random = np.random.default_rng(seed)
+    shapes = [(6, 4, 3), (3, 2, 8), (6, 4, 3), (6, 4, 3)]  # batch, context words, noise words
+    cases = {
+        name: _case(random, size, width, *shape)
+        for name, shape in zip(PLAIN + LARGE, shapes, strict=True)
+    }
+    for name, score in zip(LARGE, (200.0, -200.0), strict=True):
+        for inputs, outputs in zip(cases[name]["embedding"], cases[name]["output"], strict=True):
+            inputs[0], outputs[0] = 1.0, score
+    formulas = [
+        {
+            "advice": loss.advice,
+            "credit": loss.credit,
+            "results": {name: loss.results(case) for name, case in cases.items()},
+        }
+        for loss in _LOSSES
+    ]
+    return {"cases": cases, "formulas": formulas}
+
+
+def _case(random: np.random.Generator, size: int, width: int, batch: int, m: int, k: int) -> Seen:
+    """Has what shortcuts get wrong: UNK, repeated words, and a target among its own noise."""
+    contexts, noise = random.integers(size, size=(batch, m)), random.integers(size, size=(batch, k))
+    targets = random.integers(size, size=batch)
+    contexts[0, 0] = targets[1] = noise[2, 0] = 0
+    contexts[1, -1], noise[0, -1], noise[1, 0] = contexts[1, 0], noise[0, 0], targets[1]
+    embedding, output = random.normal(0, 1.2 / width**0.25, (2, size, width)).round(2).tolist()
+    words = dict(zip(ARGUMENTS, (contexts.tolist(), targets.tolist(), noise.tolist()), strict=True))
+    return {"embedding": embedding, "output": output, **words}

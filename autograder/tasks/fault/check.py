@@ -1,0 +1,78 @@
+"""Hand a student their class, and check their test and their mend without saying what is wrong."""
+
+import base64
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from w2vlab import LabError
+from w2vlab._support.student import checked_id
+
+from .._checks import Check, Seen, crashed, mismatch, report, shipped_key
+from .judge import ROUNDS, judge_test, slot_of
+from .probe import class_from, record_class, record_test
+
+_NO_ID = "Your class is chosen by your student id. Type it at the top, and run from there again."
+_NOT_MENDED = (
+    "The checksum mixes the results of all four methods, so it does not say where the fault is. "
+    "Your test should. Write that method again, as the table describes it."
+)
+
+
+def my_class(student_id: str) -> type:
+    """Print this student's faulty class, and give it."""
+    source = _source(student_id)
+    known = checked_id(student_id)
+    print(f"# The class of student {known}\n{source}" if known else _NO_ID)
+    return class_from(source)
+
+
+def check_fault(student_id: str, test: Callable[[type], Any], mended: type | None = None) -> None:
+    """Print what is right and wrong, and raise if anything is wrong. `mended` can come later."""
+    if not checked_id(student_id):
+        print(_NO_ID)
+        return
+    faulty = class_from(_source(student_id))
+    on_faulty = [record_test(test, faulty, seed) for seed in range(ROUNDS)]
+    if mended is None:
+        if (first := judge_test(on_faulty, [])).faults:
+            report([first])
+        if on_faulty[0].get("crashed"):
+            raise LabError(f"Your test must fail at an `assert`. {crashed(on_faulty[0])}")
+        print(f"✓ Your test fails the faulty class: {on_faulty[0]['error']}")
+        print("Next it must pass a right class, so go on to step 2.")
+        return
+    mend = _judge_mend(mended)
+    on_right = [record_test(test, mended, seed) for seed in range(ROUNDS) if mend.credit]
+    tested = judge_test(on_faulty, on_right)
+    report([tested if on_right or tested.faults else Check("test"), mend])
+
+
+def checksum(seen: Seen) -> float:
+    """One number that changes if any result does."""
+    results = [np.ravel(value) for method in seen.values() for value in method.values()]
+    numbers = np.concatenate([[*result, len(result)] for result in results])
+    return float(numbers @ np.cos(np.arange(len(numbers)) ** 2))
+
+
+def _judge_mend(mended: type) -> Check:
+    key = shipped_key(__package__)
+    seen = record_class(mended, key["seed"])
+    if errors := [method for method in seen.values() if "error" in method]:
+        return Check("mend", 0, [crashed(errors[0])])
+    if abs((yours := checksum(seen)) - key["checksum"]) < 1e-3:
+        return Check("mend", 1.0)
+    what = "Mended does not do all that the table says. This is its checksum:"
+    return Check("mend", 0, [mismatch(what, yours, key["checksum"], _NOT_MENDED)])
+
+
+def _source(student_id: str) -> str:
+    classes = shipped_key(__package__)["classes"]
+    return zlib.decompress(base64.b64decode(classes[slot_of(student_id, len(classes))])).decode()
+
+
+def packed(source: str) -> str:
+    """So that opening or searching the key does not show other students' classes. Not a secret."""
+    return base64.b64encode(zlib.compress(source.encode())).decode()

@@ -1,0 +1,112 @@
+"""The batches, and autograd's gradients of the right loss and of each slip. Staff only."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from autograder.tasks._checks import Seen
+from autograder.tasks.gradient.judge import LARGE, PLAIN, REPEATED
+from autograder.tasks.gradient.probe import GRADIENTS
+
+_Term = Callable[[torch.Tensor], torch.Tensor]
+
+
+@dataclass(frozen=True)
+class _Loss:
+    """With its defaults, NCE. A slip in a derivation is the true gradient of some other loss."""
+
+    advice: str = ""
+    credit: float = 0.5
+    target: _Term = lambda z: F.softplus(-z)
+    noise: _Term = F.softplus
+    over_batch: _Term = torch.mean
+    correction: int = -1
+    bias_in_logit: bool = True
+    order: tuple[int, ...] = (0, 1, 2)
+
+    def gradients(self, case: Seen) -> Seen:
+        *weights, log_count = [
+            torch.tensor(values, dtype=torch.float64, requires_grad=True)
+            for values in list(case.values())[:4]
+        ]
+        embedding, output, bias = weights
+        shift = (bias if self.bias_in_logit else bias - bias.detach()) + self.correction * log_count
+        z = embedding[case["center_words"]] @ output.T + shift
+        targets = self.target(z[range(len(z)), case["target_words"]])
+        loss = self.over_batch(targets + self.noise(z[:, case["noise_words"]]).sum(1))
+        found = torch.autograd.grad(loss, weights)
+        return {name: found[i].tolist() for name, i in zip(GRADIENTS, self.order, strict=True)}
+
+
+_TARGET, _NOISE = "Check step 1 for the target:", "Check step 1 for the noise words:"
+_LOSSES = [
+    _Loss(credit=1.0),
+    _Loss("The loss is the mean over the batch, and you have its sum.", over_batch=torch.sum),
+    _Loss(
+        "Every sign is reversed. Return the gradient itself, not the step against it.",
+        over_batch=lambda losses: -losses.mean(),
+    ),
+    _Loss(f"{_TARGET} its slope has the wrong sign.", target=lambda z: -F.softplus(-z)),
+    _Loss(f"{_TARGET} it has the slope of a noise word.", target=F.softplus),
+    _Loss(f"{_TARGET} its sigmoid has the wrong input.", target=lambda z: -F.softplus(z)),
+    _Loss(f"{_NOISE} their slope has the wrong sign.", noise=lambda z: -F.softplus(z)),
+    _Loss(f"{_NOISE} they have the slope of a target.", noise=lambda z: F.softplus(-z)),
+    _Loss(f"{_NOISE} their sigmoid has the wrong input.", noise=lambda z: -F.softplus(-z)),
+    _Loss(
+        "You differentiated the sigmoid, and forgot the log around it.",
+        target=lambda z: -z.sigmoid(),
+        noise=torch.sigmoid,
+    ),
+    _Loss(
+        "The noise words are averaged. The loss sums over them.",
+        noise=lambda z: F.softplus(z) / z.shape[1],
+    ),
+    _Loss("The logits lack the correction term, `log_count`.", correction=0),
+    _Loss("The correction term is added to the logits. Subtract it.", correction=1),
+    _Loss("The logits lack the bias.", bias_in_logit=False),
+    _Loss("The order is d_embedding, d_output, d_bias. Two are swapped.", order=(1, 0, 2)),
+    _Loss("The noise words' part is missing.", credit=0.25, noise=lambda z: 0 * z),
+    _Loss("The targets' part is missing.", credit=0.25, target=lambda z: 0 * z),
+]
+
+
+def make_key(seed: int, small: tuple[int, ...], large: tuple[int, ...]) -> Seen:
+    """Each problem's sizes are (vocabulary, width, batch, noise words)."""
+    random = np.random.default_rng(seed)
+    cases = {name: _case(random, *large) for name in [*PLAIN, *REPEATED, *LARGE]}
+    cases[PLAIN[0]] = _case(random, *small)
+    center, target, noise, both = (cases[name] for name in REPEATED)
+    center["center_words"][-1] = center["center_words"][0]
+    target["target_words"][-1] = target["target_words"][0]
+    noise["noise_words"][-1] = noise["noise_words"][0]
+    both["noise_words"][1] = both["target_words"][-1]
+    (huge,) = (cases[name] for name in LARGE)
+    for place, word in enumerate(huge["target_words"] + huge["noise_words"]):
+        huge["bias"][word] = 200.0 * (-1) ** place
+    formulas = [
+        {
+            "advice": loss.advice,
+            "credit": loss.credit,
+            "results": {name: loss.gradients(case) for name, case in cases.items()},
+        }
+        for loss in _LOSSES
+    ]
+    return {"cases": cases, "formulas": formulas}
+
+
+def _case(random: np.random.Generator, size: int, width: int, batch: int, k: int) -> Seen:
+    """The function's arguments, in order. No row of either matrix is used twice."""
+    words = random.permutation(size).tolist()
+    embedding, output = random.normal(0, 0.8 / width**0.25, (2, size, width)).round(2).tolist()
+    return {
+        "embedding": embedding,
+        "output": output,
+        "bias": random.uniform(-1.5, -0.5, size).round(2).tolist(),
+        "log_count": random.uniform(-2, -0.3, size).round(2).tolist(),
+        "center_words": [0, *(1 + random.permutation(size - 1))[: batch - 1].tolist()],
+        "target_words": words[:batch],
+        "noise_words": words[batch : batch + k],
+    }
