@@ -32,7 +32,9 @@ def train_cbow(model_class: type, seed: int = 0) -> WordVectors:
         raise LabError(f"{cause}\nPass the self-check above first.")
     figure, axes = new_figure(7, 3.4)
     low, high = np.array(band["low"]), np.array(band["high"])
-    axes.fill_between(band["steps"], low, high, color=ORANGE, alpha=0.4, lw=0, label="accepted band")
+    axes.fill_between(
+        band["steps"], low, high, color=ORANGE, alpha=0.4, lw=0, label="accepted band"
+    )
     axes.plot(band["steps"], run["losses"], "o-", color=BLUE, markersize=3, label="yours")
     axes.set(xlabel="training step", ylabel="mean loss", title="Your CBOW (corpus: sample)")
     axes.legend()

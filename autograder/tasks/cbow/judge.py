@@ -41,7 +41,9 @@ def judge_cbow(seen: Seen, key: Seen) -> list[Check]:
 
     cases, right = seen["cases"], Formula(**key["formulas"][0])
     formula = formula_behind(key, cases, PLAIN, "loss")
-    loss.faults = _first_miss(cases, PLAIN, ["loss"], right, formula.advice if formula else _UNKNOWN)
+    loss.faults = _first_miss(
+        cases, PLAIN, ["loss"], right, formula.advice if formula else _UNKNOWN
+    )
     if formula:
         matrices = ["embedding", "output"]
         loss.credit = formula.credit

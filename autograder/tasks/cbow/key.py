@@ -43,10 +43,14 @@ _OWN_NOISE = "Each example has its own row of noise words, and is scored against
 _LOSSES = [
     _Loss(credit=1.0),
     _Loss("The context's vectors are summed. Take their mean.", context=lambda v: v.sum(1)),
-    _Loss("A context need not have four words. Do not divide by 4.", context=lambda v: v.sum(1) / 4),
+    _Loss(
+        "A context need not have four words. Do not divide by 4.", context=lambda v: v.sum(1) / 4
+    ),
     _Loss("Only the first context word is used.", credit=0.2, context=lambda v: v[:, 0]),
     _Loss("The loss is summed over the batch. Take the mean.", over_batch=torch.sum),
-    _Loss("The loss is minus the log-probability, so it is positive.", over_batch=lambda x: -x.mean()),
+    _Loss(
+        "The loss is minus the log-probability, so it is positive.", over_batch=lambda x: -x.mean()
+    ),
     _Loss("The noise terms are averaged. Sum them.", noise=lambda s: F.softplus(s).mean(1)),
     _Loss("Noise words need sigmoid(-score).", noise=lambda s: F.softplus(-s).sum(1)),
     _Loss("The noise term has the wrong sign.", noise=lambda s: -F.softplus(s).sum(1)),

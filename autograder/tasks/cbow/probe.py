@@ -97,7 +97,9 @@ def _built(model_class: type, problem: Problem) -> tuple[Weights, nn.Module]:
 
 def _run(weights: Weights, model: nn.Module, case: Seen) -> Seen:
     assert weights.inputs and weights.outputs
-    weights.load(np.array(case["embedding"]), np.array(case["output"]), np.zeros(len(case["output"])))
+    weights.load(
+        np.array(case["embedding"]), np.array(case["output"]), np.zeros(len(case["output"]))
+    )
     for tensor in weights.tensors:
         tensor.grad = None
     try:

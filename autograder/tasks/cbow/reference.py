@@ -5,6 +5,7 @@ import hashlib
 import json
 import zlib
 from dataclasses import asdict
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,6 @@ def write_band(solution: str) -> Path:
 def _fingerprint(solution: str) -> str:
     # Python versions print brackets and quotes differently, so those are left out.
     code = ast.unparse(ast.parse(solution)).translate(str.maketrans("", "", "()'\""))
-    text = zlib.crc32(retraining.grading_corpus().ids.astype("<i8").tobytes())
+    text = zlib.crc32((resources.files("w2vlab") / "data" / "sample.txt.xz").read_bytes())
     made_from = (code, asdict(RECIPE), text, retraining.WORD_GROUPS)
     return hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]

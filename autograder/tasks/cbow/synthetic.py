@@ -77,7 +77,9 @@ WRONG = {
     "padding_idx": _slip({_V: f"{_V}, padding_idx=0"}, "gradients", "padding_idx"),
     "noise detached": _slip({"u(noise_words)": "u(noise_words).detach()"}, "gradients", "detach"),
     "one matrix": _slip({f"{_U})": "self.u = self.v"}, "weights", "share one matrix"),
-    "noise from the embedding": _slip({"u(noise_words)": "v(noise_words)"}, "weights", "wrong words"),
+    "noise from the embedding": _slip(
+        {"u(noise_words)": "v(noise_words)"}, "weights", "wrong words"
+    ),
     "a bias": _slip(
         {
             _U: f"self.b = nn.Parameter(torch.zeros(vocabulary_size))\n        {_U}",

@@ -104,7 +104,9 @@ class Cbow(OptionalTask):
         rows = [[word, ", ".join(near)] for word, near in run["neighbors"].items()]
         return [
             *exhibits,
-            Exhibit("cbow", "Your CBOW, trained by us", picture, "Its loss, over the accepted band"),
+            Exhibit(
+                "cbow", "Your CBOW, trained by us", picture, "Its loss, over the accepted band"
+            ),
             Exhibit("cbow", "After that run", table=[["Word", "Nearest neighbours"], *rows]),
         ]
 
@@ -131,7 +133,9 @@ def _why_untrained(run: Seen) -> str:
     if "error" in run:
         return Finding(f"In our training run: {crashed(run)}", "The code raised an error")
     if "diverged_at" in run:
-        fault = f"In our training run, the loss became NaN or infinite at step {run['diverged_at']:d}."
+        fault = (
+            f"In our training run, the loss became NaN or infinite at step {run['diverged_at']:d}."
+        )
         return Finding(fault, "The loss became NaN or infinite")
     return "We could not find your two matrices at the sizes of our training run."
 

@@ -33,7 +33,9 @@ def judge_test(on_faulty: list[Seen], on_right: list[Seen]) -> Check:
     if not caught:
         check = Check("test", 0, [Finding(_MISSED, "The test misses the fault")])
     elif caught < len(on_faulty):
-        fault = f"Your test caught the fault in {caught} of {len(on_faulty)} runs. Use fixed inputs."
+        fault = (
+            f"Your test caught the fault in {caught} of {len(on_faulty)} runs. Use fixed inputs."
+        )
         check = Check("test", 0.5, [Finding(fault, "The test catches the fault only by luck")])
     if alarms := [run for run in on_right if run["rejected"]]:
         fault = (

@@ -110,4 +110,7 @@ def _ask(model: Any, method: str, arguments: tuple[Any, ...], asked: str) -> See
     if method != "loss":
         return {asked: plain(result if as_tensors else list(result))}
     slopes = torch.autograd.grad(result, [model.embedding, model.output], materialize_grads=True)
-    return {asked: plain(result), f"The gradient of {asked}": [row for s in slopes for row in plain(s)]}
+    return {
+        asked: plain(result),
+        f"The gradient of {asked}": [row for s in slopes for row in plain(s)],
+    }

@@ -37,7 +37,11 @@ TEST_OF = {
 
 # Whatever the fault. Each with the credit of the check `test`, and words of its feedback.
 WRONG_TESTS = {
-    "checks only shapes": (_test("assert cls(5, 2).embedding.shape == (5, 2)"), 0, "lets the faulty"),
+    "checks only shapes": (
+        _test("assert cls(5, 2).embedding.shape == (5, 2)"),
+        0,
+        "lets the faulty",
+    ),
     "always fails": (_test("assert False, 'found it'"), 0, "fails a right class"),
     "has no assert": (_test("print(cls(5, 2).pairs([1, 2, 3], 1))"), 0, "no assert failed"),
     "ignores its argument": (_test("assert Faulty(3, 2).pairs([1], 1)"), 0, "fails a right class"),

@@ -164,10 +164,16 @@ def _mend_verdict(seen: Seen, expected: Seen, fault: Fault) -> Verdict:
         if "error" in seen[method]:
             wrong[method] = crashed(seen[method])
             verdict.doubts = [Doubt("Mended raised an error", Concern.CANNOT_RUN)]
-        elif misses := [asked for asked in results if not close(seen[method][asked], results[asked])]:
-            hint = "The fault is still there." if method == fault.method else "Your change broke this."
+        elif misses := [
+            asked for asked in results if not close(seen[method][asked], results[asked])
+        ]:
+            hint = (
+                "The fault is still there." if method == fault.method else "Your change broke this."
+            )
             asked = misses[0]
-            wrong[method] = mismatch(f"{asked} is wrong.", seen[method][asked], results[asked], hint)
+            wrong[method] = mismatch(
+                f"{asked} is wrong.", seen[method][asked], results[asked], hint
+            )
     credit = 0.0 if fault.method in wrong else 0.5 if wrong else 1.0
     verdict.checks = [Check("mend", credit, list(dict.fromkeys(wrong.values())))]
     return verdict

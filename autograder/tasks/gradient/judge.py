@@ -64,7 +64,9 @@ def _judge_one(name: str, formula: Formula | None, seen: Seen, key: Seen) -> Che
     return Check(name, formula.credit if formula else 0, [fault])
 
 
-def _judge_harder(title: str, hints: dict[str, str], known: dict[str, Formula], seen: Seen) -> Check:
+def _judge_harder(
+    title: str, hints: dict[str, str], known: dict[str, Formula], seen: Seen
+) -> Check:
     credit, faults = 0.0, dict[str, str]()
     for name, formula in known.items():
         failed = [case for case in hints if not formula.fits(seen, case, name)]

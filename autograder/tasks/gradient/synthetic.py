@@ -64,7 +64,9 @@ def nce_gradients(*arguments):
     return dV / len(c), dU / len(c), db / len(c)
 """,
     "sparse results": edit({"return dv, du,": "return dv.to_sparse(), du.to_sparse(),"}, _PLAIN),
-    "changes its arguments": edit({"shift = bias - log_count": "shift = bias.sub_(log_count)"}, _PLAIN),
+    "changes its arguments": edit(
+        {"shift = bias - log_count": "shift = bias.sub_(log_count)"}, _PLAIN
+    ),
     "compared with autograd in another cell": f"""{_LOSS}{_PLAIN}# %%
 v, ids = torch.randn(3, 2, requires_grad=True), torch.arange(3)
 batch_loss(v, v, v[:, 0], v[:, 1], ids, ids, ids).backward()

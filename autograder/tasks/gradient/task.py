@@ -41,7 +41,9 @@ class Gradient(OptionalTask):
 
         verdict = Verdict(judge.judge_gradients(seen, key))
         if judge.used_autograd(seen):
-            why = f"it runs autograd, so it has 0; its numbers would earn {self.credit(verdict):.0%}"
+            why = (
+                f"it runs autograd, so it has 0; its numbers would earn {self.credit(verdict):.0%}"
+            )
             return Verdict(doubts=[Doubt(why, Concern.BY_EYE)], fault=judge.AUTOGRAD)
         if judge.first_error(seen):
             verdict.doubts.append(Doubt("the function raised an error", Concern.CANNOT_RUN))

@@ -1,0 +1,140 @@
+import ast
+import collections
+
+import pytest
+from optional_tasks import task_of
+
+from autograder.core.marks import Concern
+from autograder.tasks._checks import close
+from autograder.tasks._trusted import mark_here
+from autograder.tasks.fault.catalogue import faults
+from autograder.tasks.fault.check import checksum
+from autograder.tasks.fault.judge import slot_of
+from autograder.tasks.fault.probe import METHODS, class_from, record_class
+from autograder.tasks.fault.synthetic import TEST_OF, WRONG_TESTS, mend, right_mends
+from autograder.tasks.fault.task import FindTheFault
+
+FAULTS = faults()
+CLASS = [str(111_000_000 + number) for number in range(300)]
+ID_OF = {slot_of(student_id, len(FAULTS)): student_id for student_id in CLASS}
+each_fault = pytest.mark.parametrize("slot", range(len(FAULTS)))
+SOLUTION = [FindTheFault.solution(), FindTheFault.solution("fault_mend")]
+BLANK_MEND = "class Mended(Faulty):\n    raise NotImplementedError()"
+
+
+def mark(slot, test, mended, typed=None):
+    top = f"student_id = {ID_OF[slot] if typed is None else typed!r}\nFaulty = my_class(student_id)"
+    result = mark_here(task_of(FindTheFault), [top, test, mended], ID_OF[slot])
+    return result.marks["fault"]
+
+
+def test_a_class_shares_out_eight_faults_or_more():
+    counts = collections.Counter(slot_of(student_id, len(FAULTS)) for student_id in CLASS)
+    assert len(counts) == len(FAULTS) >= 8 and min(counts.values()) >= 15
+
+
+def test_an_id_gets_one_fault_however_it_is_written():
+    spellings = ["b0912", " B0912 ", "Ｂ０９１２", "0099-b0912"]
+    assert len({slot_of(text, 10**6) for text in spellings}) == 1
+    assert slot_of("00123", 10**6) == slot_of("123", 10**6) != slot_of("124", 10**6)
+
+
+@each_fault
+@pytest.mark.parametrize("seed", [7, 2013])
+def test_right_classes_agree_and_a_fault_changes_one_method(slot, seed):
+    fault = FAULTS[slot]
+    sources = FAULTS[0].right_class, fault.right_class, fault.faulty_class
+    first, right, faulty = (record_class(class_from(source), seed) for source in sources)
+
+    def differing(seen):
+        return [m for m in METHODS if not all(close(seen[m][q], first[m][q]) for q in first[m])]
+
+    assert (differing(right), differing(faulty)) == ([], [fault.method])
+    assert abs(checksum(right) - checksum(first)) < 1e-4
+    assert abs(checksum(faulty) - checksum(first)) > 1e-2
+
+
+def test_no_method_is_in_two_classes_so_a_diff_shows_nothing():
+    methods = [
+        ast.unparse(method)
+        for fault in FAULTS
+        for text in {fault.faulty_class, fault.right_class}
+        for method in ast.parse(text).body[0].body[1:]
+    ]
+    assert len(set(methods)) == len(FAULTS) * (len(METHODS) + 1)
+
+
+@each_fault
+def test_right_answers_earn_everything(slot):
+    fault = FAULTS[slot]
+    answers = [(TEST_OF[fault.method], mended) for mended in right_mends(fault).values()]
+    for answer in [SOLUTION, *answers]:
+        found = mark(slot, *answer)
+        assert (found.credit, found.faults, found.review) == (1, [], "")
+
+
+@each_fault
+def test_a_friends_answer_to_another_method_earns_nothing(slot):
+    other = FAULTS[slot - 5]
+    assert other.method != FAULTS[slot].method
+    found = mark(slot, TEST_OF[other.method], mend(other.right_class, other.method))
+    assert (found.credit, found.review) == (0, "")
+    assert "The fault is still there" in found.faults[1]
+
+
+@pytest.mark.parametrize("name", WRONG_TESTS)
+def test_a_wrong_test_is_told_why_and_keeps_the_mends_share(name):
+    test, credit, words = WRONG_TESTS[name]
+    found = mark(2, test, SOLUTION[1])
+    assert found.credit == pytest.approx(0.4 + 0.6 * credit)
+    assert words in " ".join(found.faults)
+    assert bool(found.review) == (name == "has a typo")
+
+
+def test_a_test_alone_earns_its_share():
+    found = mark(2, TEST_OF["pairs"], BLANK_MEND)
+    assert (found.credit, found.review) == (0.6, "")
+
+
+def test_a_mend_that_breaks_another_method_earns_half():
+    broken = (
+        mend(FAULTS[2].right_class, "pairs") + "\n    def noise_dist(self, c): return c / c.sum()"
+    )
+    found = mark(2, TEST_OF["pairs"], broken)
+    assert found.credit == 0.8 and "Your change broke this" in found.faults[0]
+
+
+def test_a_test_that_compares_floats_exactly_goes_to_a_ta():
+    test = TEST_OF["pairs"] + (
+        "    counts = torch.arange(1.0, 50)\n"
+        "    assert torch.equal(cls(2, 2).noise_dist(counts), counts**0.75 / (counts**0.75).sum())"
+    )
+    found = mark(2, test, SOLUTION[1])
+    assert (found.credit, found.review.concern) == (0.7, Concern.CONTRADICTION)
+
+
+def test_comparing_with_the_mended_class_is_fair_but_with_the_faulty_one_is_doubted():
+    test = (
+        "def test_word2vec(cls):\n    assert cls(2, 2).pairs([0, 1], 1) {}(2, 2).pairs([0, 1], 1)"
+    )
+    fair, lazy = (mark(2, test.format(end), SOLUTION[1]) for end in ("== Mended", "!= Faulty"))
+    assert (fair.credit, fair.review) == (1, "")
+    assert (lazy.credit, lazy.review.concern) == (1, Concern.BY_EYE)
+
+
+def test_an_answer_for_a_mistyped_id_keeps_its_mark_and_goes_to_a_ta():
+    found = mark(0, TEST_OF["pairs"], mend(FAULTS[2].right_class, "pairs"), typed=ID_OF[2])
+    assert (found.credit, found.review.concern) == (1, Concern.IDENTITY)
+    assert f"0% for the fault of {ID_OF[0]} and 100% for the fault of {ID_OF[2]}" in found.review
+
+
+def test_a_lost_mark_with_no_typed_id_goes_to_a_ta():
+    found = mark(0, TEST_OF["pairs"], BLANK_MEND, typed="")
+    assert (found.credit, found.review.concern) == (0, Concern.IDENTITY)
+
+
+def test_feedback_names_the_fault_only_to_those_who_mended_it():
+    task = task_of(FindTheFault)
+    for mended, named in ((SOLUTION[1], True), (BLANK_MEND, False)):
+        result = mark_here(task, [SOLUTION[0], mended], ID_OF[3])
+        assert (FAULTS[3].name in repr(task.explain([], result))) == named

@@ -1,0 +1,74 @@
+import pytest
+from optional_tasks import task_of
+
+from autograder.core.marks import Concern
+from autograder.tasks._trusted import mark_here
+from autograder.tasks.gradient.synthetic import FINITE_DIFFERENCES, RIGHT, WRONG
+from autograder.tasks.gradient.task import Gradient
+
+
+def mark(answer, **settings):
+    return mark_here(task_of(Gradient, **settings), [answer]).marks["gradient"]
+
+
+@pytest.mark.parametrize("seed", [7, 8])
+@pytest.mark.parametrize("answer", [*RIGHT.values(), Gradient.solution()], ids=[*RIGHT, "ours"])
+def test_a_right_answer_earns_everything(answer, seed):
+    found = mark(answer, seed=seed)
+    assert (found.credit, found.faults, found.review) == (1, [], "")
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_a_slip_is_named_and_earns_its_part(name):
+    answer, credit, hint = WRONG[name]
+    found = mark(answer)
+    assert found.credit == pytest.approx(credit)
+    assert hint in " ".join(found.faults)
+    assert bool(found.review) == (name.startswith("autograd") or name == "no return")
+
+
+def test_a_ta_is_told_what_an_autograd_answer_would_earn():
+    assert "would earn 100%" in mark(WRONG["autograd: backward"][0]).review
+
+
+def test_finite_differences_keep_their_mark_until_a_ta_has_looked():
+    found = mark(FINITE_DIFFERENCES)
+    assert (found.credit, found.review.concern) == (1, Concern.BY_EYE)
+
+
+def test_the_self_checks_numbers_earn_nothing():
+    key = Gradient.self_check_key()
+    table = {str(case["center_words"]): name for name, case in key["cases"].items()}
+    found = mark(
+        f"def nce_gradients(*a):\n    name = {table}.get(str(a[4].tolist()), 'a larger problem')\n"
+        f"    return list({key['formulas'][0]['results']}[name].values())"
+    )
+    assert found.credit == 0
+
+
+def test_shares_come_from_the_course():
+    answer = WRONG["+= drops repeated targets"][0]
+    assert mark(answer, shares={"repeated words": 1}).credit == pytest.approx(2 / 3, abs=1e-6)
+    found = mark(answer, shares={"d_output": 1})
+    assert (found.credit, found.faults) == (1, [])
+
+
+def test_the_better_version_is_marked_and_a_ta_is_told_if_it_is_not_the_last():
+    right, wrong = RIGHT["index_add_"], WRONG["no correction"][0]
+    last, earlier = mark(f"{wrong}# %%\n{right}"), mark(f"{right}# %%\n{wrong}")
+    assert (last.credit, last.review) == (1, "")
+    assert (earlier.credit, earlier.review.concern) == (1, Concern.CONTRADICTION)
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        ("def nce_gradients(a:\n    pass", "syntax error"),
+        ("x = 1", "no nce_gradients"),
+        ("def nce_gradients(a=1 / 0):\n    return a", "ZeroDivisionError"),
+    ],
+)
+def test_an_answer_that_cannot_run_goes_to_a_ta(answer, words):
+    found = mark(answer)
+    assert (found.credit, found.review.concern) == (0, Concern.CANNOT_RUN)
+    assert words in found.faults[0]

@@ -1,0 +1,21 @@
+import dataclasses
+
+from support import ROOT
+
+from autograder.tasks import load_course
+
+
+def course_with(*tasks, shares=None):
+    """The committed course, with 10 points for each of these optional tasks."""
+    course = load_course(ROOT / "course.toml")
+    columns = [task.answer_cell for task in tasks]
+    changes = {
+        "points": course.settings.points | dict.fromkeys(columns, 10),
+        "shares": dict.fromkeys(columns, shares) if shares else {},
+    }
+    settings = course.settings.model_copy(update=changes)
+    return dataclasses.replace(course, settings=settings, tasks=(*course.tasks, *tasks))
+
+
+def task_of(task, seed=7, shares=None):
+    return task(course_with(task, shares=shares), seed)
