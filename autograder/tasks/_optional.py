@@ -160,7 +160,8 @@ class OptionalTask(Task):
 
     @classmethod
     def solved_cells(cls) -> list[nbformat.NotebookNode]:
-        return nbformat.read(_FOLDER / cls.answer_cell / "cells.ipynb", as_version=4).cells
+        """Without the first, which stands in for the assignment above them."""
+        return nbformat.read(_FOLDER / cls.answer_cell / "cells.ipynb", as_version=4).cells[1:]
 
     @classmethod
     def solution(cls, cell_id: str = "") -> str:

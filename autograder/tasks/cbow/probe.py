@@ -69,7 +69,8 @@ def record_training(
             if not weights.inputs:
                 return {}
             random = np.random.default_rng(seed)
-            weights.load(*random.normal(0, 0.1, (2, len(counts), recipe.embed_size)), 0 * counts)
+            inputs, outputs = random.normal(0, 0.1, (2, len(counts), recipe.embed_size))
+            weights.load(inputs, outputs, 0 * counts)
             model.zero_grad()
             losses = []
             for batch in _batches(ids, recipe, random):
