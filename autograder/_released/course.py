@@ -3,6 +3,11 @@
 import functools
 
 from autograder.core import course
+from autograder.core.settings import Count as Count
+from autograder.core.settings import Lab as Lab
+from autograder.core.settings import Moment as Moment
+from autograder.core.settings import Percent as Percent
+from autograder.core.settings import Positive as Positive
 from autograder.tasks import TASKS
 from autograder.tasks import load_course as load_course
 

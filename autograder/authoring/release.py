@@ -1,5 +1,6 @@
 """Generate the students' release from solutions/, prove it, and only then put it in place."""
 
+import inspect
 import io
 import json
 import logging
@@ -9,6 +10,7 @@ import zipfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
@@ -53,7 +55,7 @@ def generate(course: Course) -> dict[str, bytes]:
         text = (course.root / "solutions" / "student" / name).read_text(encoding="utf-8")
         files[name] = fill_text(text, course).encode()
     return files | {
-        name: data for task in course.tasks for name, data in task.student_files().items()
+        name: data for task in course.tasks for name, data in _task_files(task, course).items()
     }
 
 
@@ -124,3 +126,7 @@ def _run_nbgrader(root: str, lab: str) -> None:
     except NbGraderException:
         causes = [line for line in messages.getvalue().splitlines() if not line.startswith(" ")]
         raise LabError("nbgrader cannot generate the release:\n  " + "\n  ".join(causes)) from None
+
+
+def _task_files(task: Any, course: Course) -> dict[str, bytes]:
+    return task.student_files(*[course][: len(inspect.signature(task.student_files).parameters)])

@@ -1,20 +1,18 @@
-"""Read course.toml, and find the notebooks that go with it."""
+"""One term's course: its settings, its folder, and the tasks that are switched on."""
 
-import difflib
-import math
 import sys
-import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import datetime
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
-
-from autograder.core.times import parse_time
-from w2vlab import LabError
+from autograder.core.calendar import Calendar as Calendar
+from autograder.core.settings import Late as Late
+from autograder.core.settings import Limits as Limits
+from autograder.core.settings import Settings, did_you_mean, read_settings
+from w2vlab import LabError, recipes
 
 if TYPE_CHECKING:
     from autograder.core.task import Task
@@ -22,88 +20,7 @@ if TYPE_CHECKING:
 PACKAGE = Path(str(resources.files("autograder")))
 # A wheel carries the pack inside the package; a checkout has it one level up.
 INSTALLED_PACK = PACKAGE / "pack" if (PACKAGE / "pack").is_dir() else PACKAGE.parent
-
-
-def _moment(value: object) -> datetime:
-    if isinstance(value, str):
-        return parse_time(value, default_time=time(23, 59))
-    if isinstance(value, datetime):
-        return value
-    if isinstance(value, date):
-        return datetime.combine(value, time(23, 59))
-    raise ValueError("write a date and time, such as 2026-10-21 23:59:00")
-
-
-Moment = Annotated[datetime, BeforeValidator(_moment)]
-Positive = Annotated[float, Field(gt=0, strict=True, allow_inf_nan=False)]
-Count = Annotated[int, Field(gt=0, strict=True)]
-Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
-
-
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Lab(_Section):
-    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")
-    lms: str = "the course page"
-    deadline: Moment
-    time_zone: ZoneInfo
-
-
-class Late(_Section):
-    percent_per_day: Percent = 0
-    max_percent: Percent = 100
-    grace_minutes: float = Field(default=0, ge=0, le=1e6)
-    trust_zip_times: bool = False
-
-
-class Limits(_Section):
-    file_mb: Positive = 30
-    unpacked_mb: Positive = 4000
-    files: Count = 20_000
-    zip_depth: Count = 3
-    seconds: Positive = 600
-    stall_seconds: Positive = 20
-    memory_mb: Count = 3000
-    processes: Count = 16
-
-
-class Settings(_Section):
-    lab: Lab
-    points: dict[str, Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]]
-    shares: dict[str, dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]]] = {}
-    late: Late = Late()
-    extensions: dict[str, Moment] = {}
-    limits: Limits = Limits()
-
-
-@dataclass(frozen=True)
-class Calendar:
-    """When work is due, and what lateness costs."""
-
-    zone: ZoneInfo
-    due: datetime
-    extensions: dict[str, datetime]
-    late: Late
-
-    def local(self, moment: datetime) -> datetime:
-        return moment.astimezone(self.zone) if moment.tzinfo else moment.replace(tzinfo=self.zone)
-
-    def deadline(self, student_id: str = "") -> datetime:
-        own = {key.strip().casefold(): moment for key, moment in self.extensions.items()}
-        return self.local(own.get(student_id.casefold(), self.due))
-
-    def late_days(self, student_id: str, submitted_at: datetime) -> int:
-        # An LMS shows 23:59:40 as 23:59, so seconds do not count.
-        handed_in = self.local(submitted_at).replace(second=0, microsecond=0)
-        overdue = timedelta(seconds=handed_in.timestamp() - self.deadline(student_id).timestamp())
-        in_time = overdue <= timedelta(minutes=self.late.grace_minutes)
-        return 0 if in_time else math.ceil(overdue / timedelta(days=1))
-
-    def late_percent(self, student_id: str, submitted_at: datetime) -> float:
-        days = self.late_days(student_id, submitted_at)
-        return min(self.late.max_percent, days * self.late.percent_per_day)
+UNDESCRIBED = "A question that your instructor added to the assignment"
 
 
 @dataclass(frozen=True)
@@ -122,25 +39,51 @@ class Course:
     settings: Settings
     tasks: tuple[type["Task"], ...] = ()  # those that are on
     borrowed: bool = False  # `root` is the installed pack, which stands in for a missing one
+    switched_off: tuple[str, ...] = ()  # the columns of the other tasks
 
     @property
     def name(self) -> str:
         return self.settings.lab.name
 
     @property
-    def rubric(self) -> dict[str, str]:
-        return {column: earns for task in self.tasks for column, earns in task.columns.items()}
-
-    @property
     def points(self) -> dict[str, float]:
         """The tasks' columns first, then the instructor's own questions."""
-        return {name: self.settings.points[name] for name in (*self.rubric, *self.settings.points)}
+        columns = (column for task in self.tasks for column in task.columns)
+        return {name: self.settings.points[name] for name in (*columns, *self.settings.points)}
+
+    @property
+    def rubric(self) -> dict[str, str]:
+        """What earns each column, as plain text."""
+        return {column: text for task in self.tasks for column, text in task.columns.items()}
+
+    @property
+    def questions(self) -> list[str]:
+        """The columns that a TA marks, or a test cell that the instructor wrote."""
+        automatic = [task for task in self.tasks if not getattr(task, "by_hand", False)]
+        return [c for c in self.points if not any(c in task.columns for task in automatic)]
 
     def shares(self, column: str) -> dict[str, float]:
-        """Each check's part of the column. They add up to 1."""
-        (default,) = [task.shares[column] for task in self.tasks if column in task.shares]
+        """Each check's part of the column. They add up to 1, if the column has checks."""
+        default = next((task.shares[column] for task in self.tasks if column in task.shares), {})
         weights = self.settings.shares.get(column, default)
         return {check: weights.get(check, 0) / sum(weights.values()) for check in default}
+
+    @property
+    def corpus_file(self) -> Path | None:
+        """The instructor's own text, if the term uses one."""
+        corpus = self.settings.lab.corpus
+        is_named = corpus.lower() in ("text8", "sample")
+        return None if is_named else self.root / Path(corpus).expanduser()
+
+    @property
+    def corpus_name(self) -> str:
+        return self.corpus_file.name if self.corpus_file else self.settings.lab.corpus.lower()
+
+    def recipe(self, word_count: int) -> recipes.Recipe:
+        """What students train with this term, on a text of that length."""
+        if word_count >= recipes.LONG_CORPUS_WORDS:
+            return self.settings.recipe.long.over(recipes.LECTURE)
+        return self.settings.recipe.short.over(recipes.SMALL)
 
     @property
     def calendar(self) -> Calendar:
@@ -174,41 +117,36 @@ def read_course(path: Path | None, tasks: tuple[type["Task"], ...]) -> Course:
     path = path or Path()
     if path.is_dir():
         path /= "course.toml"
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        settings = Settings.model_validate(tomllib.loads(text))
-    except (OSError, UnicodeDecodeError) as error:
-        raise LabError(f"{path} cannot be read as UTF-8 text: {error}") from None
-    except tomllib.TOMLDecodeError as error:
-        raise LabError(f"{path}: {error}{_offending_line(text, str(error))}") from None
-    except ValidationError as error:
-        raise LabError("\n".join(f"{path}: {_explain(one)}" for one in error.errors())) from None
+    settings = read_settings(path)
     on = [t for t in tasks if not t.optional or any(map(settings.points.get, t.columns))]
-    for column in (column for task in tasks if task not in on for column in task.columns):
+    off = tuple(column for task in tasks if task not in on for column in task.columns)
+    for column in off:
         settings.points.pop(column, None)
-    for column in (column for task in on for column in task.columns):
-        if column not in settings.points:
-            raise LabError(f"{path}: points.{column} is missing.")
+    missing = [c for task in on for c in task.columns if c not in settings.points]
+    mistakes = [*(f"points.{c} is missing." for c in missing), *_share_mistakes(settings, tasks)]
+    if mistakes:
+        raise LabError("\n".join(f"{path}: {mistake}" for mistake in mistakes))
     root = path.resolve().parent
     if borrowed or not (root / "solutions").is_dir():
         lacking = "course.toml in this folder" if borrowed else f"solutions/ beside {path}"
         print(f"There is no {lacking}, so the one in {INSTALLED_PACK} is used.", file=sys.stderr)
         root, borrowed = INSTALLED_PACK, True
-    return Course(root, settings, tuple(on), borrowed)
+    return Course(root, settings, tuple(on), borrowed, off)
 
 
-def _offending_line(text: str, message: str) -> str:
-    lines = enumerate(text.splitlines(), 1)
-    return "".join(f"\n    {line}" for number, line in lines if f"line {number}," in message)
-
-
-def _explain(error: Any) -> str:
-    *sections, last = map(str, error["loc"])
-    key = ".".join([*sections, last])
-    if error["type"] == "missing":
-        return f"{key} is missing."
-    if error["type"] == "extra_forbidden":
-        section = get_type_hints(Settings)[sections[0]] if sections else Settings
-        close = difflib.get_close_matches(last.lower(), section.model_fields, n=1)
-        return f"{key} is not a setting." + "".join(f" Did you mean {name}?" for name in close)
-    return f"{key} = {error['input']!r}: {error['msg'].removeprefix('Value error, ')}."
+def _share_mistakes(settings: Settings, tasks: tuple[type["Task"], ...]) -> Iterator[str]:
+    """A table names every check, so that none is dropped because it was forgotten."""
+    known = {column: checks for task in tasks for column, checks in task.shares.items()}
+    for column, weights in settings.shares.items():
+        if column not in known:
+            hint = did_you_mean(column, known) or f" These have: {', '.join(known)}."
+            yield f"shares.{column} is not a part that has shares.{hint}"
+            continue
+        checks = known[column]
+        for check in (check for check in weights if check not in checks):
+            hint = did_you_mean(check, checks) or f" The checks are: {', '.join(checks)}."
+            yield f"shares.{column}.{check} is not a check.{hint}"
+        for check in (check for check in checks if check not in weights):
+            yield f"shares.{column}.{check} is missing. Give it 0 if it should not count."
+        if weights and not any(weights.values()):
+            yield f"shares.{column} are all 0. To drop the part, write points.{column} = 0."

@@ -1,15 +1,32 @@
-"""The instructor's notebooks, with this term's settings filled in."""
+"""The instructor's notebooks that course.toml declares, with this term's settings filled in."""
 
-import re
+import copy
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
 from autograder.core.course import Course
+from autograder.core.placeholders import filled, term_values, unknown_placeholder
+from autograder.core.settings import did_you_mean
 from w2vlab import LabError
 
 RESERVED_COLUMNS = {"student_id", "status", "total", "late_penalty", "submitted_at", "file", "name"}
+RESERVED_COLUMNS |= {"review", "notes", "comments", "extra_credit"}
+SET_UP = "# Set-up:"  # how the cell that finds the helper begins
+_ASSIGNMENT = "Lab10.ipynb"
+_LESSONS = (
+    "01_language_models",
+    "02_pair_generation",
+    "03_nce_derivation",
+    "04_training",
+    "05_tsne_and_neighbours",
+    "06_cbow_and_analogies",
+    "07_vectors_that_work",
+)
 
 
 def grade_id(cell: Any) -> str:
@@ -27,89 +44,138 @@ def grade_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in graded if grade_id(cell) != "self_check"]
 
 
-def source_notebooks(course: Course) -> dict[str, NotebookNode]:
-    """By released name, without the ending. The assignment has the first task's answer cell."""
-    notebooks, mark = {}, course.tasks[0].answer_cell
-    for path in sorted((course.root / "solutions").glob("*.ipynb")):
-        try:
-            notebook = nbformat.read(path, as_version=4)
-        except (ValueError, nbformat.ValidationError) as error:
-            raise LabError(f"{path} is not a readable notebook: {error}") from None
-        is_assignment = any(grade_id(cell) == mark for cell in notebook.cells)
-        if is_assignment and course.name in notebooks:
-            raise LabError(f"{path} is a second notebook with a `{mark}` cell. Keep only one.")
-        if is_assignment:
-            _add_tasks(notebook, course)
-            _set_points(notebook, course)
-        _fill(notebook, course)
-        notebooks[course.name if is_assignment else path.stem] = notebook
-    if course.name not in notebooks:
+def cell_name(notebook: NotebookNode, index: int) -> str:
+    """Enough to find the cell: its number from the top, its id and how it begins."""
+    cell = notebook.cells[index]
+    start = cell.source.strip().partition("\n")[0][:50]
+    return f"cell {index + 1} (id {grade_id(cell) or cell.get('id', 'none')}, `{start}`)"
+
+
+def assignment_path(course: Course) -> Path:
+    """The assignment is the notebook with the first task's answer cell."""
+    folder, mark = course.root / "solutions", course.tasks[0].answer_cell
+    if declared := course.settings.publish.assignment:
+        return _declared(folder, "assignment", declared)
+    if (folder / _ASSIGNMENT).is_file():
+        return folder / _ASSIGNMENT
+    found = []
+    for path in sorted(folder.glob("*.ipynb")):
+        with suppress(LabError):
+            found += [path] if mark in map(grade_id, _read(path).cells) else []
+    if len(found) != 1:
         raise LabError(
-            f"No notebook in {course.root / 'solutions'} has a cell with the id `{mark}`."
+            f"{len(found)} notebooks in {folder} have a cell with the id `{mark}`. "
+            "Name the assignment in course.toml, as publish.assignment."
         )
-    return notebooks
+    return found[0]
+
+
+def lesson_paths(course: Course) -> list[Path]:
+    folder, declared = course.root / "solutions", course.settings.publish.lessons
+    if declared is None:
+        return [path for name in _LESSONS if (path := folder / f"{name}.ipynb").is_file()]
+    return [_declared(folder, "lessons", name) for name in dict.fromkeys(declared)]
 
 
 def assignment(course: Course) -> NotebookNode:
-    return source_notebooks(course)[course.name]
+    path, mark = assignment_path(course), course.tasks[0].answer_cell
+    notebook = _read(path)
+    if mark not in map(grade_id, notebook.cells):
+        raise LabError(f"{path} has no cell with the id `{mark}`, so it is not the assignment.")
+    _add_tasks(notebook, course)
+    _set_points(notebook, course)
+    _fill(notebook, course, term_values(course))
+    return notebook
 
 
-def _add_tasks(notebook: NotebookNode, course: Course) -> None:
-    """After the last graded cell, so that handing in stays the last step."""
-    place = 1 + notebook.cells.index(grade_cells(notebook)[-1])
-    notebook.cells[place:place] = [cell for task in course.tasks for cell in task.cells(course)]
-
-
-def _set_points(notebook: NotebookNode, course: Course) -> None:
-    cells = {column_of(grade_id(cell)): cell for cell in grade_cells(notebook)}
-    for column in cells.keys() & (RESERVED_COLUMNS | {"review", "notes", "comments"}):
-        raise LabError(f"A graded cell cannot be called {column}: grades.csv has that column.")
-    for column in course.points.keys() - cells.keys():
-        raise LabError(f"course.toml: points.{column} matches no graded cell in the assignment.")
-    for column, cell in cells.items():
-        if column not in course.points:
-            raise LabError(f"course.toml: points.{column} is missing, but a graded cell needs it.")
-        cell.metadata.nbgrader.points = course.points[column]
+def source_notebooks(course: Course) -> dict[str, NotebookNode]:
+    """The lessons in order and then the assignment, by released name without the ending."""
+    main, values, notebooks = assignment(course), term_values(course), {}
+    for path in lesson_paths(course):
+        lesson = notebooks[path.stem] = _read(path)
+        if (mark := course.tasks[0].answer_cell) in map(grade_id, lesson.cells):
+            raise LabError(f"course.toml: publish.lessons has {path.name}, with a `{mark}` cell.")
+        if path.stem.casefold() == course.name.casefold():
+            raise LabError(f"course.toml: lab.name is also the name of the lesson {path.name}.")
+        _fill(lesson, course, values)
+        _refuse_unknown(path, lesson, values)
+        _share_set_up(main, lesson)
+    _refuse_unknown(assignment_path(course), main, values)
+    return notebooks | {course.name: main}
 
 
 def fill_text(text: str, course: Course) -> str:
     """Replace {{lab}}, {{deadline}} and the like."""
-    for name, value in _term_values(course).items():
-        text = text.replace("{{" + name + "}}", value)
-    return text
+    return filled(text, term_values(course))
 
 
-def _fill(notebook: NotebookNode, course: Course) -> None:
-    for cell in notebook.cells:
-        if (column := column_of(grade_id(cell))) in course.points:
-            cell.source = cell.source.replace("{{points}}", f"{course.points[column]:g}")
-        cell.source = fill_text(cell.source, course)
-        unknown = re.search(r"(?<![\w}^\\])\{\{\w+\}\}", cell.source)  # but not LaTeX's braces
-        if unknown and cell.cell_type == "markdown":
+def _declared(folder: Path, key: str, name: str) -> Path:
+    there = {path.name: path for path in folder.glob("*.ipynb")}
+    wanted = name.removeprefix("solutions/").removesuffix(".ipynb") + ".ipynb"
+    if wanted not in there:
+        hint = did_you_mean(wanted, there)
+        raise LabError(f"course.toml: publish.{key} has {name}, which is not in {folder}.{hint}")
+    return there[wanted]
+
+
+def _read(path: Path) -> NotebookNode:
+    try:
+        return nbformat.read(path, as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise LabError(f"{path} is not a readable notebook: {error}") from None
+
+
+def _add_tasks(notebook: NotebookNode, course: Course) -> None:
+    """After the last graded cell, so that handing in stays the last step."""
+    graded = grade_cells(notebook)
+    place = 1 + notebook.cells.index(graded[-1]) if graded else len(notebook.cells)
+    notebook.cells[place:place] = [cell for task in course.tasks for cell in task.cells(course)]
+
+
+def _set_points(notebook: NotebookNode, course: Course) -> None:
+    columns = Counter(column_of(grade_id(cell)) for cell in grade_cells(notebook))
+    for column, count in columns.items():
+        if column in RESERVED_COLUMNS:
+            raise LabError(f"A graded cell cannot be called {column}: grades.csv has that column.")
+        if count > 1 or column in course.switched_off:
             raise LabError(
-                f"{unknown[0]} is not a placeholder. Use {', '.join(_term_values(course))}."
+                f"Another graded cell, or a task of the pack, is also called {column}. "
+                "Give your cell another id, and use that under [points] in course.toml."
             )
-
-
-def _term_values(course: Course) -> dict[str, str]:
-    lab, late = course.settings.lab, course.settings.late
-    rows = [
-        f"| `{column}` | {course.rubric.get(column, 'The question of that name')} | {points:g} |"
-        for column, points in course.points.items()
-    ]
-    total = f"| **Total** | | **{sum(course.points.values()):g}** |"
-    policy = "There is no automatic penalty for late work."
-    if late.percent_per_day and late.max_percent:
-        policy = (
-            f"Late work loses {late.percent_per_day:g}% of its mark for each day or part of a day"
+    for column in (column for column in course.points if column not in columns):
+        hint = did_you_mean(column, [*columns.keys() - course.points.keys(), *course.switched_off])
+        raise LabError(
+            f"course.toml: points.{column} matches no graded cell in the assignment.{hint}"
         )
-        policy += f", at most {late.max_percent:g}%." if late.max_percent < 100 else "."
-        if late.grace_minutes:
-            policy += f" The first {late.grace_minutes:g} minutes are free."
-    return {
-        "lab": lab.name,
-        "lms": lab.lms,
-        "deadline": f"{course.deadline():%Y-%m-%d (%a) %H:%M}, {lab.time_zone.key} time",
-        "late_policy": policy,
-        "rubric": "\n".join(["| Part | What earns it | Points |", "|:--|:--|--:|", *rows, total]),
-    }
+    for cell in grade_cells(notebook):
+        if (column := column_of(grade_id(cell))) not in course.points:
+            raise LabError(f"course.toml: points.{column} is missing, but a graded cell needs it.")
+        cell.metadata.nbgrader.points = course.points[column]
+
+
+def _fill(notebook: NotebookNode, course: Course, values: dict[str, str]) -> None:
+    for cell in notebook.cells:
+        points = course.points.get(column_of(grade_id(cell)))
+        own = {} if points is None else {"points": f"{points:g}"}
+        cell.source = filled(cell.source, values | own)
+
+
+def _refuse_unknown(path: Path, notebook: NotebookNode, values: dict[str, str]) -> None:
+    for index, cell in enumerate(notebook.cells):
+        if mistake := unknown_placeholder(cell.source, values, cell.cell_type == "code"):
+            raise LabError(f"solutions/{path.name}, {cell_name(notebook, index)}: {mistake}")
+
+
+def _share_set_up(main: NotebookNode, lesson: NotebookNode) -> None:
+    """The assignment has the one copy. It replaces the lesson's, or goes below the title."""
+    wanted, found = (
+        [c for c in notebook.cells if c.cell_type == "code" and c.source.startswith(SET_UP)]
+        for notebook in (main, lesson)
+    )
+    if wanted and found:
+        found[0].source = wanted[0].source
+    elif wanted:
+        has_title = bool(lesson.cells) and lesson.cells[0].cell_type == "markdown"
+        lesson.cells.insert(int(has_title), copy.deepcopy(wanted[0]))
+        lesson.cells[int(has_title)].id = "set-up"
+        lesson.nbformat_minor = max(lesson.nbformat_minor, main.nbformat_minor)

@@ -1,0 +1,41 @@
+"""When work is due, and what lateness costs."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from autograder.core.settings import Late
+
+
+@dataclass(frozen=True)
+class Calendar:
+    zone: ZoneInfo
+    due: datetime
+    extensions: dict[str, datetime]
+    late: Late
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(self.zone) if moment.tzinfo else moment.replace(tzinfo=self.zone)
+
+    def deadline(self, student_id: str = "") -> datetime:
+        """The latest that applies, so that an extension never makes anyone later."""
+        wanted = student_id.casefold()
+        own = [end for key, end in self.extensions.items() if key.strip().casefold() == wanted]
+        return max(map(self.local, [self.due, *own]), key=datetime.timestamp)
+
+    def early_extensions(self) -> list[str]:
+        """Those that end before the deadline. They count for nothing."""
+        due = self.local(self.due).timestamp()
+        return [key for key, end in self.extensions.items() if self.local(end).timestamp() < due]
+
+    def late_days(self, student_id: str, submitted_at: datetime) -> int:
+        # An LMS shows 23:59:40 as 23:59, so seconds do not count.
+        handed_in = self.local(submitted_at).replace(second=0, microsecond=0)
+        overdue = timedelta(seconds=handed_in.timestamp() - self.deadline(student_id).timestamp())
+        in_time = overdue <= timedelta(minutes=self.late.grace_minutes)
+        return 0 if in_time else math.ceil(overdue / timedelta(days=1))
+
+    def late_percent(self, student_id: str, submitted_at: datetime) -> float:
+        days = self.late_days(student_id, submitted_at)
+        return min(self.late.max_percent, days * self.late.percent_per_day)
