@@ -2,28 +2,56 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from autograder.core.course import Calendar
 from autograder.core.marks import Concern, Doubt
+from autograder.core.roster import Roster
 from autograder.core.submission import Progress, Submission
 from autograder.core.times import parse_time
-from autograder.intake.identity import (
-    Identifier,
-    Owner,
-    copy_number,
-    lms_key,
-    lms_number,
-    marked_late,
-)
-from autograder.intake.roster import Roster
-from autograder.intake.uploads import NOTEBOOK_ENDING, Upload
+from autograder.intake.identity import Identifier, Owner, copy_number
+from autograder.intake.labels import Filed
+from autograder.intake.modules import Modules
+from autograder.intake.names import COPY, stem
+from autograder.intake.uploads import NOTEBOOK_ENDING, TIME_FILE, Upload
+
+
+@dataclass(frozen=True)
+class _File:
+    upload: Upload
+    owner: Owner
+    filed: Filed | None
+    progress: Progress
+    moment: datetime | None
+    time_problem: str
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """The rule that docs/lms.md states."""
+        when = self.moment.timestamp() if self.moment else 0
+        named, copy = self.owner.named_in_file, copy_number(self.upload)
+        return self.progress, not self.owner.doubt, when, named, copy
+
+    @property
+    def sender(self) -> object:
+        return self.filed.sender if self.filed else self.upload.parts[:-1][:2]
+
+    @property
+    def original_name(self) -> str:
+        """Without a copy's number."""
+        name = self.filed.label.own[-1] if self.filed else self.upload.path
+        return COPY.sub("", stem(name)).casefold()
 
 
 class Intake:
-    """`submissions` is keyed by roster key. `ignored` has a path and a reason for every other file."""
+    """`submissions` is keyed by roster key. `ignored` has a path and a reason for every other file.
+
+    Where the roster knows a student only by a login, it takes the id that their file gives.
+    `earlier` is what the grading folder holds already.
+    """
 
     def __init__(
         self,
@@ -33,18 +61,38 @@ class Intake:
         calendar: Calendar,
         roster: Roster,
         progress: Callable[[bytes], Progress],
+        earlier: Sequence[Submission] = (),
     ) -> None:
         self.store, self.calendar, self.roster, self.progress = store, calendar, roster, progress
         self.submissions: dict[str, Submission] = {}
         self.ignored = [(upload.path, upload.ignored) for upload in uploads if upload.ignored]
-        self.time_files = {upload.parts[:-1]: upload for upload in uploads if upload.text}
-        identifier = Identifier(uploads, lab, roster)
-        by_student: dict[str, list[tuple[Upload, Owner]]] = defaultdict(list)
-        for upload in uploads:
-            if not upload.ignored and (owner := identifier.owner(upload) or self._unnamed(upload)):
-                by_student[roster.key(owner.student_id)].append((upload, owner))
+        self.time_files = {
+            upload.parts[:-1]: upload
+            for upload in uploads
+            if upload.text and upload.parts[-1].lower() == TIME_FILE
+        }
+        self.identifier = Identifier(uploads, lab, roster, earlier)
+        owned = [
+            (upload, self.identifier.owner(upload) or self._unnamed(upload))
+            for upload in uploads
+            if not upload.ignored
+        ]
+        self.modules = Modules(owned, self.identifier)
+        self.imported: dict[str, str] = {}  # a module's path -> whose notebook may import it
+        by_student: dict[str, list[_File]] = defaultdict(list)
+        for upload, owner in owned:
+            if owner:
+                filed = self.identifier.filed.get(upload.parts)
+                file = _File(
+                    upload, owner, filed, self._content(upload), *self._time(upload, filed)
+                )
+                by_student[roster.key(owner.student_id)].append(file)
         for key, files in by_student.items():
             self.submissions[key] = self._choose(files)
+        self.ignored = [
+            (path, f"a module of {self.imported[path]}" if path in self.imported else reason)
+            for path, reason in self.ignored
+        ]
 
     def _unnamed(self, upload: Upload) -> Owner | None:
         """Work without an id still gets a row. Handouts and stray files do not."""
@@ -62,27 +110,11 @@ class Intake:
             return Progress.UNREADABLE if maybe_work else Progress.NOT_A_NOTEBOOK
         return self.progress((self.store / f"{upload.digest}.ipynb").read_bytes())
 
-    def _choose(self, files: list[tuple[Upload, Owner]]) -> Submission:
-        """The rule that docs/grading.md states."""
-        contents = [self._content(upload) for upload, _ in files]
-
-        def rank(index: int) -> tuple[object, ...]:
-            upload, owner = files[index]
-            moment = self._file_time(upload)[0]
-            when = moment.timestamp() if moment else 0
-            return (
-                contents[index],
-                not owner.doubt,
-                when,
-                owner.named_in_file,
-                copy_number(upload),
-                index,
-            )
-
-        best = max(range(len(files)), key=rank)
-        upload, owner = files[best]
+    def _choose(self, files: list[_File]) -> Submission:
+        best = max(reversed(files), key=lambda file: file.rank)
+        upload, owner = best.upload, best.owner
         student = self.roster.find(owner.student_id)
-        moment, time_problem = self._file_time(upload)
+        moment, time_problem = best.moment, best.time_problem
         if student and student.submitted_at:
             moment, time_problem = self.calendar.local(student.submitted_at), ""
         listed = student.student_id if student else ""
@@ -94,52 +126,72 @@ class Intake:
             digest=upload.digest,
             problem=upload.problem,
             submitted_at=moment.isoformat() if moment else "",
-            marked_late=marked_late(upload),
+            marked_late=bool(best.filed and best.filed.label.late),
             doubts=[doubt for doubt in doubts if doubt],
-            lms=lms_key(upload),
-            progress=contents[best],
+            lms=self.identifier.senders[best.filed.sender].label.key if best.filed else None,
+            progress=best.progress,
         )
-        others = [index for index in range(len(files)) if index != best]
-        for index in others:
-            reason = files[index][0].problem or "another file was chosen"
-            self.ignored.append(
-                (files[index][0].path, f"{reason}; {submission.student_id} has {upload.path}")
+        if best.filed and submission.lms and submission.lms.user:
+            submission.lms = replace(submission.lms, prefix=best.filed.label.key.prefix)
+        zone = best.filed.label.zone if best.filed else ""
+        if moment and moment is best.moment and zone not in ("", moment.tzname()):
+            submission.notes.append(
+                f"the LMS's receipt is in {zone}, but its time was read as {self.calendar.zone}"
             )
-        rivals = [
-            files[index][0].path for index in others if contents[index] > Progress.NOT_A_NOTEBOOK
-        ]
-        if rivals:
+        if upload.digest:
+            modules = self.modules.beside(upload, submission.student_id)
+            submission.modules = {name: module.module for name, module in modules.items()}
+            self.imported |= {module.path: submission.student_id for module in modules.values()}
+        self._pass_over([file for file in files if file is not best], best, submission)
+        return submission
+
+    def _pass_over(self, others: list[_File], best: _File, submission: Submission) -> None:
+        for file in others:
+            reason = file.upload.problem or "another file was chosen"
+            self.ignored.append(
+                (file.upload.path, f"{reason}; {submission.student_id} has {best.upload.path}")
+            )
+        if rivals := [file.upload.path for file in others if file.progress]:
             submission.notes.append(
                 f"{len(rivals) + 1} files; chose this over {', '.join(rivals[:5])}"
             )
-        # Two students' folders with one id: somebody may have typed another's.
-        strangers = [
-            files[index][0]
-            for index in others
-            if contents[index] == Progress.ANSWERED
-            and files[index][0].digest != upload.digest
-            and self._sender(files[index][0]) != self._sender(upload)
+        answers = [
+            file
+            for file in others
+            if file.progress == Progress.ANSWERED
+            and file.upload.digest != best.upload.digest
+            and not _superseded(file, best)
         ]
-        if strangers:
-            submission.doubts.append(
-                Doubt(
-                    f"a different answer with this id is in {strangers[0].path}", Concern.IDENTITY
-                )
-            )
-        return submission
+        if answers:
+            paths = [file.upload.path for file in answers]
+            text = f"a different answer with this id is in {paths[0]}"
+            submission.doubts.append(Doubt(text, Concern.IDENTITY, *paths[1:5]))
 
-    def _sender(self, upload: Upload) -> object:
-        return lms_number(upload) or upload.parts[:-1][:2]
-
-    def _file_time(self, upload: Upload) -> tuple[datetime | None, str]:
-        """The hand-in time, or why a time file could not be used."""
+    def _time(self, upload: Upload, filed: Filed | None) -> tuple[datetime | None, str]:
+        """The hand-in time, or why the one that came with the file could not be used."""
+        written, source = filed.label.time if filed else "", "the time in its name"
         for depth in range(1, len(upload.parts)):
-            if upload.parts[depth - 1].lower().endswith(".zip"):
+            if written or upload.parts[depth - 1].lower().endswith(".zip"):
                 break  # what is inside a student's own zip proves nothing
             if time_file := self.time_files.get(upload.parts[:depth]):
-                try:
-                    return self.calendar.local(parse_time(time_file.text)), ""
-                except ValueError as error:
-                    return None, f"{time_file.path}: {error}"
+                written, source = time_file.text, time_file.path
+        try:
+            if written:
+                return self.calendar.local(parse_time(written)), ""
+        except ValueError as error:
+            return None, f"{source}: {error}"
         trusted = self.calendar.late.trust_zip_times and upload.zip_time
         return (self.calendar.local(trusted) if trusted else None), ""
+
+
+def _superseded(file: _File, best: _File) -> bool:
+    """Whether the same person sent both, and something says that `best` is the one they meant."""
+    if file.sender != best.sender or file.owner.doubt:
+        return False
+    if file.moment and best.moment and file.moment < best.moment and file.filed:
+        return True
+    if file.original_name == best.original_name:
+        return copy_number(file.upload) < copy_number(best.upload)
+    # Handing in makes a copy with the id in its name, and some students upload both.
+    own_folder = file.filed or file.owner.student_id in "/".join(file.upload.parts[:-1])
+    return bool(own_folder) and best.owner.named_in_file and not file.owner.named_in_file

@@ -1,24 +1,16 @@
 """Whose is each file? Decided from the names that students and LMSs give files and folders."""
 
-import re
-import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from autograder.core.submission import LmsKey
-from autograder.intake.roster import Roster
+from autograder.core.marks import Concern
+from autograder.core.roster import Roster
+from autograder.core.submission import Submission
+from autograder.intake.labels import Filed, Parts, file_all, filed
+from autograder.intake.names import COPY, Names, Reading, digits, stem
+from autograder.intake.senders import Sender, comparable, identify, same_id
 from autograder.intake.uploads import NOTEBOOK_ENDING, Upload
-
-# Canvas: lastfirst_LATE_<user>_<file>_<the student's own file name>
-_CANVAS = re.compile(r"^[^\W\d_][^_\d]*_(late_)?(\d+)_\d+_(?=.)", re.IGNORECASE)
-# Moodle: <full name>_<participant>_assignsubmission_file_
-_MOODLE = re.compile(r"_(\d+)_assignsubmission_[a-z]+_?", re.IGNORECASE)
-_COPY = re.compile(
-    r"(?:\s*\((\d{1,2})\)|[ _-]+copy ?(\d{0,2})|(?<=\d{3})-(\d{1,2}))$", re.IGNORECASE
-)
-_NOT_IDS = re.compile(
-    r"(student|your)?[ _-]?id|final|new|old|v\d+|submi\w+|notebooks?", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -30,130 +22,171 @@ class Owner:
 
 def copy_number(upload: Upload) -> int:
     """2 for `name (2).ipynb`, and for Canvas's `name-2.ipynb`."""
-    found = _COPY.search(_stem(upload.parts[-1]))
+    found = COPY.search(stem(upload.parts[-1]))
     return int(next(filter(None, found.groups()), 1)) if found else 0
 
 
 def marked_late(upload: Upload) -> bool:
-    return any((found := _CANVAS.match(part)) and found[1] for part in upload.parts)
-
-
-class Identifier:
-    def __init__(self, uploads: list[Upload], lab: str, roster: Roster) -> None:
-        self.roster = roster
-        self.lab = re.compile(
-            rf"{re.escape(lab)}(?=\d{{5}}|\D|$)|lab[ _-]?\d\d?(?!\d)", re.IGNORECASE
-        )
-        # The ids found below each folder: those in notebooks' names, and those in subfolders'.
-        self.file_ids: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
-        self.folder_ids: dict[tuple[str, ...], set[str]] = defaultdict(set)
-        self.lms_ids: dict[str, set[str]] = defaultdict(set)
-        for upload in uploads:
-            if upload.ignored or not NOTEBOOK_ENDING.search(upload.parts[-1]):
-                continue
-            ids = [self._clear_id(part) for part in upload.parts]
-            for depth in range(1, len(ids)):
-                self.folder_ids[upload.parts[:depth]].update(
-                    i.casefold() for i in ids[depth:-1] if i
-                )
-                if ids[-1]:
-                    self.file_ids[upload.parts[:depth]][ids[-1].casefold()] = ids[-1]
-            if ids[-1] and (number := lms_number(upload)):
-                self.lms_ids[number].add(ids[-1])
-
-    def owner(self, upload: Upload) -> Owner | None:
-        """None if nothing in the path names a student."""
-        is_notebook = bool(NOTEBOOK_ENDING.search(upload.parts[-1]))
-        in_file, number = self._clear_id(upload.parts[-1]), lms_number(upload)
-        name = upload.parts[-1]
-        if not (is_notebook or name.lower().endswith(".zip") or self.lab.search(name)):
-            in_file = in_file if self.roster.find(in_file) else ""  # IMG_2026.png is nobody
-        if number in self.roster.lms_numbers:
-            by_lms = self.roster.lms_numbers[number]
-        else:
-            by_lms = self._folder_id(upload, in_file if is_notebook else "")
-        if by_lms:
-            if is_notebook and in_file and self.roster.key(in_file) != self.roster.key(by_lms):
-                return Owner(
-                    by_lms, f"the LMS filed it under {by_lms}, but its name says {in_file}"
-                )
-            return Owner(by_lms, named_in_file=bool(in_file))
-        siblings = self.lms_ids.get(number, set())
-        if in_file and (is_notebook or not siblings):
-            return Owner(in_file, named_in_file=True)
-        if not number and len(upload.parts) > 1 and not self.folder_ids[upload.parts[:-1]]:
-            siblings = set(self.file_ids[upload.parts[:-1]].values())
-        if len(siblings) == 1:
-            return Owner(next(iter(siblings)))
-        if is_notebook and (loose := self._loose_id(upload.parts[-1], after_lab=True)):
-            return Owner(loose, named_in_file=True)
-        if number:
-            listed = self.roster.find(number)
-            return Owner(
-                number, "" if listed else "the id may be the LMS's number, not the student's"
-            )
-        for depth in range(len(upload.parts) - 1, 0, -1) if is_notebook else ():
-            shared = self.file_ids[upload.parts[:depth]] or self.folder_ids[upload.parts[:depth]]
-            if not shared and (loose := self._loose_id(upload.parts[depth - 1], after_lab=False)):
-                return Owner(
-                    loose, "" if self.roster.find(loose) else "the id is just a folder's name"
-                )
-        return None
-
-    def _folder_id(self, upload: Upload, in_file: str) -> str:
-        """The id of the nearest folder that is one student's, not a whole class's or a date's."""
-        for depth in range(len(upload.parts) - 1, 0, -1):
-            folder = upload.parts[:depth]
-            if not (found := self._clear_id(folder[-1])):
-                continue
-            inside = self.file_ids[folder].keys() | self.folder_ids[folder]
-            personal = (
-                found.casefold() in inside or len(inside) <= 1 and not self.folder_ids[folder]
-            )
-            comparable = len(found) == len(in_file) or not in_file
-            if self.roster.find(found) or (
-                personal and comparable and not self.roster.find(in_file)
-            ):
-                return found
-            if personal and comparable and found.casefold() == in_file.casefold():
-                return found
-        return ""
-
-    def _clear_id(self, name: str) -> str:
-        """A run of letters and digits that the roster has, or that has three digits or more."""
-        before, *after = self.lab.split(_own_part(name), maxsplit=1)
-        text = re.sub(r"\d{4}-\d\d-\d\d", " ", " ".join([*after, before]))
-        tokens = re.findall(r"[A-Za-z0-9]+", self.lab.sub(" ", text))
-        ids = [token for token in tokens if sum(map(str.isdigit, token)) >= 3 and len(token) <= 40]
-        listed = [token for token in tokens if len(token) > 2 and self.roster.find(token)]
-        # A short number first, as in `2026_111000001`, is a year or a course.
-        return next(iter(listed or [token for token in ids if len(token) > 4] or ids), "")
-
-    def _loose_id(self, name: str, after_lab: bool) -> str:
-        before, *after = self.lab.split(_own_part(name), maxsplit=1)
-        text = (after[0] if after else "" if after_lab else before).strip(" _-{}[]()<>")
-        usable = re.fullmatch(r"[A-Za-z0-9][\w-]{0,39}", text, re.ASCII)
-        return text if usable and not _NOT_IDS.fullmatch(text) else ""
-
-
-def _stem(name: str) -> str:
-    name = unicodedata.normalize("NFKC", name)  # full-width digits and brackets
-    return re.sub(r"\.(zip|rar|7z|py|pdf|html?|docx?|png|txt)$", "", NOTEBOOK_ENDING.sub("", name))
-
-
-def _own_part(name: str) -> str:
-    """The name without what an LMS or a browser added."""
-    return _COPY.sub("", _MOODLE.sub(" ", _CANVAS.sub("", _stem(name))))
-
-
-def lms_key(upload: Upload) -> LmsKey | None:
-    for part in upload.parts:
-        if found := _MOODLE.search(part):
-            return LmsKey("moodle", found[1], part[: found.end()])
-        if found := _CANVAS.match(part):
-            return LmsKey("canvas", found[2], found[0])
-    return None
+    return bool((found := filed(upload.parts)) and found.label.late)
 
 
 def lms_number(upload: Upload) -> str:
-    return key.user if (key := lms_key(upload)) else ""
+    found = filed(upload.parts)
+    return found.label.key.user if found and found.label.key.user != found.label.student_id else ""
+
+
+class Identifier:
+    """`earlier` is what the grading folder holds already, whose ids must stay as they are."""
+
+    def __init__(
+        self, uploads: list[Upload], lab: str, roster: Roster, earlier: Sequence[Submission] = ()
+    ) -> None:
+        self.roster = roster
+        earlier = [_with_key(one) for one in earlier]
+        roster.recall(earlier)
+        self.filed = file_all(uploads, lab, roster)
+        notebooks = [u.parts for u in uploads if not u.ignored and _is_notebook(u.parts[-1])]
+        paths = [
+            (one.sender, one.label.own) if (one := self.filed.get(parts)) else (None, parts)
+            for parts in notebooks
+        ]
+        known = [
+            one.student_id
+            for one in earlier
+            if one.file and all(doubt.concern != Concern.IDENTITY for doubt in one.doubts)
+        ]
+        self.names = Names(list(paths), lab, roster, known)
+        self.lab = self.names.lab
+        self.senders = self._senders(uploads)
+        identify(list(self.senders.values()), roster, earlier)
+
+        # The ids found below each folder: those in notebooks' names, and those in subfolders'.
+        self.file_ids: dict[Parts, dict[str, str]] = defaultdict(dict)
+        self.folder_ids: dict[Parts, set[str]] = defaultdict(set)
+        self.class_folders = {
+            one.outer[:depth] for one in self.filed.values() for depth in range(len(one.outer) + 1)
+        }
+        for parts in (parts for parts in notebooks if parts not in self.filed):
+            ids = [self.names.read(part).student_id for part in parts]
+            for depth in range(1, len(ids)):
+                self.folder_ids[parts[:depth]].update(i.casefold() for i in ids[depth:-1] if i)
+                if ids[-1]:
+                    self.file_ids[parts[:depth]][ids[-1].casefold()] = ids[-1]
+
+    def owner(self, upload: Upload) -> Owner | None:
+        """None if nothing in the path names a student."""
+        if one := self.filed.get(upload.parts):
+            return self._filed_owner(one)
+        parts, is_notebook = upload.parts, _is_notebook(upload.parts[-1])
+        reading = self._in_file(parts[-1])
+        in_file = reading.student_id
+        if (folder := self._folder_id(parts, in_file if is_notebook else "")).student_id:
+            if is_notebook and in_file and not same_id(in_file, folder.student_id, self.roster):
+                return _misfiled(folder.student_id, in_file)
+            return Owner(folder.student_id, "" if in_file else folder.doubt, bool(in_file))
+        if in_file:
+            return Owner(in_file, reading.doubt, named_in_file=True)
+        siblings = self.file_ids[parts[:-1]]
+        if len(siblings) == 1 and not self.folder_ids[parts[:-1]]:
+            return Owner(next(iter(siblings.values())))
+        if not is_notebook:
+            return None
+        if word := self.names.word(parts[-1], after_lab=True):
+            listed = self.roster.find(word) or self.roster.with_login(word)
+            doubt = "" if listed or _is_short_id(word) else "the id is just a word in its name"
+            return Owner(listed.student_id if listed else word, doubt, named_in_file=True)
+        for depth in range(len(parts) - 1, 0, -1):
+            shared = self.file_ids[parts[:depth]] or self.folder_ids[parts[:depth]]
+            if not shared and (word := self.names.word(parts[depth - 1], after_lab=False)):
+                if listed := self.roster.find(word) or self.roster.with_login(word):
+                    return Owner(listed.student_id)
+                return Owner(word, "the id is just a folder's name")
+        return None
+
+    def _senders(self, uploads: list[Upload]) -> dict[tuple[str, str], Sender]:
+        files: dict[tuple[str, str], list[tuple[Upload, Filed]]] = defaultdict(list)
+        for upload in uploads:
+            if one := self.filed.get(upload.parts):
+                files[one.sender].append((upload, one))
+        senders = {}
+        for key, own in files.items():
+            # Other files name the sender only if no notebook does.
+            claims = [self._claim(one) for upload, one in own if _is_notebook(upload.parts[-1])]
+            if not any(claim.student_id for claim in claims):
+                claims = [self._claim(one) for _, one in own]
+            distinct = {c.student_id.casefold(): c for c in claims if c.student_id}
+            upload, one = max(own, key=lambda file: _is_notebook(file[0].parts[-1]))
+            senders[key] = Sender(one.label, list(distinct.values()), upload.path)
+        return senders
+
+    def _claim(self, one: Filed) -> Reading:
+        """The id in the part of the path that the student chose."""
+        *folders, name = one.label.own
+        word = self.names.word(name, after_lab=True) if _is_notebook(name) else ""
+        readings = [
+            self._in_file(name),
+            *(self.names.read(folder) for folder in reversed(folders) if _is_notebook(name)),
+            Reading(word if _is_short_id(word) or (word and self.roster.find(word)) else ""),
+        ]
+        return next((reading for reading in readings if reading.student_id), Reading())
+
+    def _filed_owner(self, one: Filed) -> Owner:
+        sender = self.senders[one.sender]
+        claim = self._claim(one) if _is_notebook(one.label.own[-1]) else Reading()
+        typed = claim.student_id
+        if sender.doubt or not typed or same_id(typed, sender.student_id, self.roster):
+            return Owner(sender.student_id, sender.doubt, named_in_file=bool(typed))
+        # Where a login stands in for the id, the two differ without anything being wrong.
+        listed = self.roster.find(sender.student_id)
+        its_login = bool(listed and self.roster.with_login(typed) is listed)
+        unlike = sender.student_id.casefold() not in {
+            c.student_id.casefold() for c in sender.claims
+        }
+        stands_in = listed and listed.stand_in and unlike and not self.roster.find(typed)
+        if its_login or (stands_in and not comparable(typed, sender.student_id)):
+            return Owner(sender.student_id, named_in_file=True)
+        return _misfiled(sender.student_id, typed)
+
+    def _in_file(self, name: str) -> Reading:
+        reading = self.names.read(name)
+        if _is_notebook(name) or name.lower().endswith(".zip") or self.lab.search(name):
+            return reading
+        return reading if self.names.is_known(reading.student_id) else Reading()  # not IMG_0412.png
+
+    def _folder_id(self, parts: Parts, in_file: str) -> Reading:
+        """The id of the nearest folder that is one student's, not a whole class's or a date's."""
+        for depth in range(len(parts) - 1, 0, -1):
+            folder = parts[:depth]
+            reading = self.names.read(folder[-1])
+            if not (found := reading.student_id) or folder in self.class_folders:
+                continue
+            files, folders = self.file_ids[folder], self.folder_ids[folder]
+            own = found.casefold() in files or found.casefold() in folders
+            personal = own or (len(files) <= 1 and not folders)
+            alike = len(found) == len(in_file) or not in_file
+            if self.roster.find(found) or (
+                personal
+                and alike
+                and (found.casefold() == in_file.casefold() or not self.roster.find(in_file))
+            ):
+                return reading
+        return Reading()
+
+
+def _with_key(submission: Submission) -> Submission:
+    """Format 1 kept only the path."""
+    found = filed(tuple(submission.file.split("/"))) if submission.progress is None else None
+    return replace(submission, lms=found.label.key) if found else submission
+
+
+def _misfiled(student_id: str, typed: str) -> Owner:
+    return Owner(student_id, f"the LMS filed it under {student_id}, but its name says {typed}")
+
+
+def _is_notebook(name: str) -> bool:
+    return bool(NOTEBOOK_ENDING.search(name))
+
+
+def _is_short_id(word: str) -> bool:
+    """Such as s01, but not word2vec."""
+    return word.isalnum() and len(digits(word)) > 1 and word[-1].isdigit()

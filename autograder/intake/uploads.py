@@ -1,5 +1,6 @@
-"""Unpack an LMS download. Notebooks are stored by content, so no name in it becomes a path."""
+"""Unpack an LMS download. Files are stored by content, so no name in it becomes a path."""
 
+import functools
 import hashlib
 import lzma
 import os
@@ -9,159 +10,250 @@ import stat
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import IO
 
 from autograder.core.course import Limits
+from autograder.intake.allowance import Allowance, Need, admitted, groups
+from autograder.intake.lms import systems
 from w2vlab import LabError
 from w2vlab._support.files import replacing
 
 NOTEBOOK_ENDING = re.compile(r"(\.ipynb)+(\s*\(\d+\))?(\.json|\.txt)?$", re.IGNORECASE)
 TIME_FILE = "timestamp.txt"
-_LITTER = re.compile(r"__macosx|\.ds_store|\._.*|thumbs\.db|desktop\.ini|\.git|\.venv|__pycache__")
+MAX_MODULE_BYTES = 1_000_000
+_TEXT_BYTES = 2000  # of a time file or a receipt
+_LITTER = re.compile(
+    r"__macosx|\.ds_store|\._.*|thumbs\.db|desktop\.ini|\.git|\.venv|__pycache__"
+    r"|site-packages|node_modules"
+)
 _CHECKPOINT = re.compile(r"\.ipynb_checkpoints|\.virtual_documents|.*-checkpoint\.ipynb")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 
 @dataclass
 class Upload:
-    """One file of the download."""
+    """One file of the download, or a folder of litter."""
 
     parts: tuple[str, ...]  # its folders and zips, then its own name
     digest: str = ""  # set for a notebook that we hold
     problem: str = ""  # why what may be a student's work cannot be marked
     ignored: str = ""  # why it is nobody's work
-    text: str = ""  # of a time file
+    text: str = ""  # of a time file or a receipt
     zip_time: datetime | None = None
+    _: KW_ONLY
+    module: str = ""  # the digest of a .py file that we hold
 
     @property
     def path(self) -> str:
         return "/".join(self.parts)
 
 
+@dataclass
+class _Entry:
+    upload: Upload
+    mode: int
+    size: int
+    open: Callable[[], IO[bytes]]
+    reader: Callable[[Upload, IO[bytes], int], None] | None = None
+
+    @property
+    def is_zip(self) -> bool:
+        return self.upload.parts[-1].lower().endswith(".zip") and not self.upload.problem
+
+
 class Unpacker:
     def __init__(self, store: Path, limits: Limits) -> None:
         self.store, self.limits = store, limits
         self.uploads: list[Upload] = []
-        self.bytes_left = limits.unpacked_mb * 1e6
 
     def unpack(self, source: Path, skip: Path) -> list[Upload]:
         """`skip` is the output folder, which may lie inside the source."""
         if not source.exists():
             raise LabError(f"There is no zip or folder {source}.")
+        left = Allowance(self.limits.files, self.limits.unpacked_mb * 1e6)
         if source.is_dir():
-            self._add_folder(source, skip.resolve())
+            self._add(_in_folder(source, skip.resolve()), left, depth=0)
         elif NOTEBOOK_ENDING.search(source.name):
-            self._add_file((source.name,), source, depth=0)
+            self._add(iter([_on_disk(source, source.parent)]), left, depth=0)
         else:
             try:
-                with source.open("rb") as file:
-                    self._add_zip((), file, depth=1)
+                with zipfile.ZipFile(source) as archive:
+                    self._add(_in_zip(archive, None), left, depth=1)
             except _DAMAGED as error:
                 raise LabError(
                     f"{source} is not a complete zip ({error}). Download it again."
                 ) from None
+        self.uploads.sort(key=lambda upload: upload.path)
         return self.uploads
 
-    def _add_folder(self, root: Path, skip: Path) -> None:
-        for folder, subfolders, names in os.walk(root):
-            subfolders[:] = sorted(
-                name for name in subfolders if Path(folder, name).resolve() != skip
-            )
-            links = [name for name in subfolders if Path(folder, name).is_symlink()]
-            for name in sorted(names + links):
-                path = Path(folder, name)
-                self._add_file(path.relative_to(root).parts, path, depth=0)
-
-    def _add_file(self, parts: tuple[str, ...], path: Path, depth: int) -> None:
-        info = path.lstat()
-        readable = tuple(os.fsencode(part).decode(errors="replace") for part in parts)
-        self._add(Upload(readable), info.st_mode, info.st_size, lambda: path.open("rb"), depth)
-
-    def _add_zip(
-        self, outer: tuple[str, ...], file: IO[bytes], depth: int, sent: datetime | None = None
-    ) -> None:
-        with zipfile.ZipFile(file) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
-            excess = self._excess(sum(member.file_size for member in members), len(members))
-            if excess and outer:
-                # One student's oversized zip must not stop the whole class.
-                self.uploads.append(Upload(outer, problem=f"the zip {excess}"))
-                return
-            if excess:
-                raise LabError(f"The upload {excess}. Limits are in course.toml.")
-            for member in sorted(members, key=lambda member: member.filename):
-                names = [name for name in re.split(r"[/\\]", member.filename) if name.strip(".")]
-                # Only the LMS's own zip can date a file: a student writes the dates in theirs.
-                moment = sent if outer else _time_of(member)
-                upload = Upload((*outer, *(names or ["unnamed"])), zip_time=moment)
-                mode = member.external_attr >> 16
-                self._add(upload, mode, member.file_size, lambda m=member: archive.open(m), depth)  # type: ignore[misc]
-
-    def _excess(self, size: int, count: int) -> str:
-        if size > self.bytes_left:
-            return f"unpacks past limits.unpacked_mb ({self.limits.unpacked_mb:g} MB)"
-        if len(self.uploads) + count > self.limits.files:
-            return f"has more files than limits.files ({self.limits.files:,})"
-        return ""
-
     def _add(
-        self, upload: Upload, mode: int, size: int, opener: Callable[[], IO[bytes]], depth: int
+        self, listing: Iterator[_Entry], left: Allowance, depth: int, inner: bool = False
     ) -> None:
-        if excess := self._excess(0, 1):
-            raise LabError(f"The upload {excess}. Limits are in course.toml.")
-        names = [part.lower() for part in upload.parts]
-        if any(map(_LITTER.fullmatch, names)):
-            upload.ignored = "a system file"
-        elif any(map(_CHECKPOINT.fullmatch, names)):
-            upload.ignored = "an automatic checkpoint"
-        elif stat.S_IFMT(mode) not in (0, stat.S_IFREG):
-            upload.problem = "it is a link or a special file, which is never followed"
-        elif not (NOTEBOOK_ENDING.search(names[-1]) or names[-1].endswith((".zip", TIME_FILE))):
-            upload.problem = "it is not a notebook (.ipynb) or a .zip"
-        elif names[-1].endswith(".zip") and depth >= self.limits.zip_depth:
-            upload.problem = (
-                f"the zip is nested deeper than limits.zip_depth ({self.limits.zip_depth})"
-            )
-        elif not names[-1].endswith(".zip") and size > self.limits.file_mb * 1e6:
-            upload.problem = f"it is larger than limits.file_mb ({self.limits.file_mb:g} MB)"
-        elif excess := self._excess(size, 0):
-            raise LabError(f"The upload {excess}. Limits are in course.toml.")
-        else:
-            self.bytes_left -= size
-            if self._read(upload, size, opener, depth):
-                return
-        self.uploads.append(upload)
+        entries = self._within(list(self._without_litter(listing)), left, depth, inner)
+        zips = sorted((entry for entry in entries if entry.is_zip), key=lambda entry: entry.size)
+        for entry in (entry for entry in entries if not entry.is_zip):
+            try:
+                if entry.reader:
+                    with entry.open() as stream:
+                        entry.reader(entry.upload, stream, entry.size)
+            except (*_DAMAGED, OSError) as error:
+                entry.upload.problem = f"it is damaged or locked ({str(error)[:200]})"
+            self.uploads.append(entry.upload)
+        for entry in zips:
+            # Its contents are unknown until it is open, so it leaves half for the zips to come.
+            parts = 1 if entry is zips[-1] else 2
+            share = Allowance(left.files // parts + 1, left.size / parts)
+            left.files, left.size = left.files + 1 - share.files, left.size - share.size
+            self._add_zip(entry, share, depth + 1)
+            left.files, left.size = left.files + share.files, left.size + share.size
 
-    def _read(self, upload: Upload, size: int, opener: Callable[[], IO[bytes]], depth: int) -> bool:
-        """Returns whether it was a zip whose files now stand in for it."""
-        name, before = upload.parts[-1].lower(), len(self.uploads)
+    def _add_zip(self, entry: _Entry, share: Allowance, depth: int) -> None:
+        before = len(self.uploads)
         try:
-            with opener() as stream:
-                if name.endswith(".zip"):
-                    with tempfile.TemporaryFile() as copy:  # seeking inside a zip is very slow
-                        shutil.copyfileobj(stream, copy)
-                        self._add_zip(upload.parts, copy, depth + 1, upload.zip_time)
-                    upload.problem = "the zip is empty"
-                    return len(self.uploads) > before
-                content = stream.read(size)
+            with entry.open() as stream, tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(stream, copy)  # seeking inside a zip is very slow
+                with zipfile.ZipFile(copy) as archive:
+                    self._add(_in_zip(archive, entry.upload), share, depth, inner=True)
+            entry.upload.problem = "the zip is empty"
         except (*_DAMAGED, OSError) as error:
-            upload.problem = f"it is damaged or locked ({str(error)[:200]})"
-            return False
-        if name.endswith(TIME_FILE):
-            upload.text, upload.ignored = (
-                content[:100].decode("utf-8-sig", "replace"),
-                "a time file",
-            )
+            entry.upload.problem = f"it is damaged or locked ({str(error)[:200]})"
+        if len(self.uploads) == before:  # otherwise its files stand in for it
+            self.uploads.append(entry.upload)
+
+    def _without_litter(self, listing: Iterator[_Entry]) -> Iterator[_Entry]:
+        """A folder of litter is listed once, and counts against no limit."""
+        seen = set()
+        for entry in listing:
+            parts = entry.upload.parts
+            names = [part.lower() for part in parts]
+            depth = next((i for i, name in enumerate(names, 1) if _LITTER.fullmatch(name)), 0)
+            if not depth:
+                yield entry
+            elif parts[:depth] not in seen:
+                seen.add(parts[:depth])
+                self.uploads.append(Upload(parts[:depth], ignored="a system file"))
+
+    def _within(
+        self, entries: list[_Entry], left: Allowance, depth: int, inner: bool
+    ) -> list[_Entry]:
+        """Those that fit in what is left. The others are listed with the limit that they met."""
+        needs = [self._need(entry, depth) for entry in entries]
+        taken = admitted(needs, left)
+        left.files -= len(taken)
+        left.size -= sum(needs[place].size for place in taken)
+        if len(taken) == len(entries):
+            return entries
+        excess = f"unpacks past limits.unpacked_mb ({self.limits.unpacked_mb:g} MB)"
+        if left.files <= 0:
+            excess = f"has more files than limits.files ({self.limits.files:,})"
+        group_of = groups(needs)
+        working = {group for group, need in zip(group_of, needs, strict=True) if need.urgency == 2}
+        served = {group_of[place] for place in taken if needs[place].urgency == 2}
+        if not inner and (len(working - served) > 1 or not served):
+            raise LabError(f"The upload {excess}. Limits are in course.toml.")
+        rest = Counter[tuple[str, ...]]()
+        for place, entry in enumerate(entries):
+            if place not in taken and needs[place].urgency == 2:
+                self.uploads.append(Upload(entry.upload.parts, problem=f"the upload {excess}"))
+            elif place not in taken:
+                rest[group_of[place][: len(needs[place].parts) - 1]] += 1
+        for group, count in rest.items():
+            ignored = f"{count:,} files were not read: the upload {excess}"
+            self.uploads.append(Upload((*group, "..."), ignored=ignored))
+        return [entries[place] for place in sorted(taken)]
+
+    def _need(self, entry: _Entry, depth: int) -> Need:
+        """Also settles how the file is read, or why it is not."""
+        upload, limits = entry.upload, self.limits
+        name = upload.parts[-1].lower()
+        is_work = bool(NOTEBOOK_ENDING.search(name) or name.endswith(".zip"))
+        if any(_CHECKPOINT.fullmatch(part.lower()) for part in upload.parts):
+            upload.ignored = upload.problem = "an automatic checkpoint"
+        elif stat.S_IFMT(entry.mode) not in (0, stat.S_IFREG):
+            upload.problem = "it is a link or a special file, which is never followed"
+        elif name.endswith(TIME_FILE):
+            upload.ignored, entry.reader = "a time file", _read_text
+        elif not is_work:
+            upload.problem = "it is not a notebook (.ipynb) or a .zip"
+            if name.endswith(".py") and entry.size <= MAX_MODULE_BYTES:
+                entry.reader = self._read_module
+            elif name.endswith(".txt") and _is_receipt(upload.parts[-1]):
+                entry.reader = _read_text
+        elif entry.size > limits.unpacked_mb * 1e6:
+            upload.problem = f"it unpacks past limits.unpacked_mb ({limits.unpacked_mb:g} MB)"
+        elif name.endswith(".zip"):
+            if depth >= limits.zip_depth:
+                upload.problem = (
+                    f"the zip is nested deeper than limits.zip_depth ({limits.zip_depth})"
+                )
+        elif entry.size > limits.file_mb * 1e6:
+            upload.problem = f"it is larger than limits.file_mb ({limits.file_mb:g} MB)"
         else:
-            upload.digest = hashlib.sha256(content).hexdigest()
-            if not (path := self.store / f"{upload.digest}.ipynb").exists():
+            entry.reader = self._read_notebook
+        size = entry.size if entry.is_zip or entry.reader not in (None, _read_text) else 0
+        return Need(upload.parts, size, 2 if is_work and not upload.ignored else bool(entry.reader))
+
+    def _read_notebook(self, upload: Upload, stream: IO[bytes], size: int) -> None:
+        upload.digest = self._keep(stream.read(size), ".ipynb")
+
+    def _read_module(self, upload: Upload, stream: IO[bytes], size: int) -> None:
+        upload.module = self._keep(stream.read(size), ".py")
+
+    def _keep(self, content: bytes, ending: str) -> str:
+        """Also mends a stored copy that has been damaged."""
+        digest = hashlib.sha256(content).hexdigest()
+        path = self.store / f"{digest}{ending}"
+        try:
+            if not (path.is_file() and path.read_bytes() == content):
                 with replacing(path) as scratch:
                     scratch.write_bytes(content)
-        return False
+        except OSError as error:  # a full disk is not the student's fault
+            raise LabError(f"Cannot write to {self.store}: {error}") from None
+        return digest
+
+
+def _read_text(upload: Upload, stream: IO[bytes], size: int) -> None:
+    upload.text = stream.read(100 if upload.ignored else _TEXT_BYTES).decode("utf-8-sig", "replace")
+
+
+def _is_receipt(name: str) -> bool:
+    return any((label := lms.label((name,))) and label.own == ("",) for lms in systems().values())
+
+
+def _in_folder(root: Path, skip: Path) -> Iterator[_Entry]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if Path(folder, name).resolve() != skip)
+        closed = [
+            name
+            for name in subfolders
+            if Path(folder, name).is_symlink() or _LITTER.fullmatch(name.lower())
+        ]
+        subfolders[:] = [name for name in subfolders if name not in closed]
+        yield from (_on_disk(Path(folder, name), root) for name in sorted(names + closed))
+
+
+def _on_disk(path: Path, root: Path) -> _Entry:
+    parts = (os.fsencode(part).decode(errors="replace") for part in path.relative_to(root).parts)
+    info = path.lstat()
+    return _Entry(Upload(tuple(parts)), info.st_mode, info.st_size, lambda: path.open("rb"))
+
+
+def _in_zip(archive: zipfile.ZipFile, outer: Upload | None) -> Iterator[_Entry]:
+    for member in archive.infolist():
+        if not member.is_dir():
+            names = [name for name in re.split(r"[/\\]", member.filename) if name.strip(".")]
+            # Only the LMS's own zip can date a file: a student writes the dates in theirs.
+            moment = outer.zip_time if outer else _time_of(member)
+            upload = Upload(
+                (*(outer.parts if outer else ()), *(names or ["unnamed"])), zip_time=moment
+            )
+            opener = functools.partial(archive.open, member)
+            yield _Entry(upload, member.external_attr >> 16, member.file_size, opener)
 
 
 def _time_of(member: zipfile.ZipInfo) -> datetime | None:

@@ -1,41 +1,22 @@
-import functools
 import zipfile
 from dataclasses import replace
 
 import pytest
-from support import ROOT, notebook_of, zip_of
+from grader.intake.lms_downloads import CALENDAR, by_id, take_in
+from support import zip_of
 
 from autograder.core.course import Late, Limits
-from autograder.intake.choice import Intake
-from autograder.intake.roster import Roster, read_roster
 from autograder.intake.uploads import Unpacker
-from autograder.marking import progress
-from autograder.tasks.word2vec.synthetic import PLAIN
 from w2vlab import LabError
 
-ANSWER, OTHER = notebook_of(PLAIN), notebook_of(PLAIN, "1")
-BLANK = (ROOT / "notebooks/Lab10.ipynb").read_bytes()
+ANSWER, OTHER, BLANK = b"answer one", b"answer two", b"blank"
 
 
 @pytest.fixture
-def take(tmp_path, course):
+def take(tmp_path):
     def take(contents, roster="", trust_zip_times=False, **limits):
-        (tmp_path / "lms.zip").write_bytes(zip_of(contents))
-        (tmp_path / "roster.csv").write_text(roster, encoding="utf-8")
-        uploads = Unpacker(tmp_path / "store", Limits(**limits)).unpack(
-            tmp_path / "lms.zip", tmp_path / "out"
-        )
-        intake = Intake(
-            uploads,
-            tmp_path / "store",
-            course.name,
-            replace(course.calendar, late=Late(trust_zip_times=trust_zip_times)),
-            read_roster(tmp_path / "roster.csv") if roster else Roster(),
-            functools.partial(progress, course),
-        )
-        found = {s.student_id: s for s in intake.submissions.values()}
-        assert len(found) + len(intake.ignored) == len(uploads), "a file has no row and no reason"
-        return found
+        calendar = replace(CALENDAR, late=Late(trust_zip_times=trust_zip_times))
+        return by_id(take_in(tmp_path, contents, roster, calendar=calendar, **limits))
 
     return take
 
@@ -86,7 +67,7 @@ def test_one_file_is_picked_by_the_stated_rule(take):
             "a/Lab10.ipynb": BLANK,
             "a/Lab10_b1234.ipynb": OTHER,
             "a/Lab10_B1234 (2).ipynb": ANSWER,
-            "a/Lab10_B1234 (3).ipynb": ANSWER[:50],
+            "a/Lab10_B1234 (3).ipynb": ANSWER[:3],
             "a/.ipynb_checkpoints/Lab10_777-checkpoint.ipynb": ANSWER,
             "__MACOSX/a/._Lab10_888.ipynb": b"x",
             "a/report.pdf": b"x",

@@ -1,6 +1,8 @@
 from datetime import datetime
 
 import pytest
+from grader.intake import lms_downloads as lms
+from grader.intake.lms_downloads import ADA, BO, roster_of
 
 from autograder.intake.roster import Student, read_roster
 from w2vlab import LabError
@@ -44,3 +46,41 @@ def test_an_unclear_roster_names_its_cause(tmp_path, content, cause):
 def test_ids_match_after_a_spreadsheet_drops_their_zeros(tmp_path):
     (tmp_path / "r.csv").write_text("123\n456\n")
     assert read_roster(tmp_path / "r.csv").find("00123").student_id == "123"
+
+
+@pytest.mark.parametrize("language", lms.MOODLE_WORDS)
+def test_moodles_usual_worksheet_in_each_language(tmp_path, language):
+    roster = roster_of(tmp_path, lms.moodle_worksheet([ADA], language))
+    assert roster.find("aexample") == Student("aexample", ADA.name, datetime(2026, 10, 21, 21, 40))
+    assert (roster.system, roster.lms_numbers) == ("moodle", {"70412": "aexample"})
+
+
+@pytest.mark.parametrize(
+    ("system", "content"),
+    [
+        ("moodle", lms.moodle_worksheet([ADA, BO], with_ids=True, comment="x" * 200_000)),
+        ("canvas", lms.canvas_gradebook([ADA, BO])),
+        ("canvas", lms.canvas_gradebook([ADA, BO], delimiter=";")),
+        ("blackboard", lms.blackboard_column([ADA, BO])),
+        ("blackboard", lms.blackboard_column([ADA, BO], "utf-16", delimiter="\t")),
+        ("brightspace", lms.brightspace_grades([ADA, BO])),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_lmss_export_is_read_unedited(tmp_path, system, content):
+    roster = roster_of(tmp_path, content)
+    assert list(roster.students) == ["900000001", "900000002"]
+    assert (roster.system, roster.warnings) == (system, [])
+    assert roster.named("Ada Example") is roster.with_login("aexample") is roster.find("900000001")
+
+
+def test_a_student_without_an_id_is_kept_under_a_name_of_their_own(tmp_path):
+    text = "Student,ID,SIS User ID,SIS Login ID,Section\nA,1,900000001,a,\n"
+    text += "B,2,,b.c@example.org,\nC,3,,x@example.org,\nD,4,,x@example.net,\nE,5,,,"
+    assert list(roster_of(tmp_path, text).students) == [
+        "900000001",
+        "b-c",
+        "x-3",
+        "x-4",
+        "canvas-5",
+    ]
