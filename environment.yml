@@ -10,9 +10,13 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2
   - jupyterlab>=4.2,<5
+  - latex2mathml
   - lazy-loader
+  - markdown-it-py
   - matplotlib-base>=3.8
+  - mdit-py-plugins
   - nbgrader>=0.9.5,<0.10
+  - nh3
   - numpy
   - platformdirs
   - plotly>=6

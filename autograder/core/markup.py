@@ -1,0 +1,65 @@
+"""Markdown with maths, as HTML that is safe to show and needs no script and no network."""
+
+import functools
+import html
+from typing import Any
+
+import nh3
+from markupsafe import Markup
+
+MAX_CHARACTERS, MAX_FORMULA = 50_000, 5_000
+_TEXT = "p br hr em strong s code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td a"
+_MATHS = (
+    "math mrow mi mn mo ms mtext mspace msub msup msubsup munder mover munderover mfrac msqrt mroot "
+    "mtable mtr mtd mstyle mpadded mphantom menclose"
+)
+_LAYOUT = (
+    "display displaystyle mathvariant stretchy fence form accent minsize maxsize width "
+    "linethickness columnalign movablelimits scriptlevel lspace rspace"
+)
+
+
+def formula(latex: str, display: bool = False) -> str:
+    """MathML, or the LaTeX as it was typed if it cannot be read."""
+    from latex2mathml.converter import convert
+
+    as_typed = f"<code>{html.escape(latex)}</code>"
+    # `aligned` is what students type; the converter lines up only `align*`.
+    latex = latex.replace("{aligned}", "{align*}")
+    try:
+        too_long = len(latex) > MAX_FORMULA
+        return as_typed if too_long else convert(latex, display="block" if display else "inline")
+    except Exception:  # the converter's errors share no base class
+        return as_typed
+
+
+@functools.cache
+def _parser() -> Any:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    return (
+        parser.disable("image")
+        .use(amsmath_plugin, renderer=lambda latex: formula(latex, True))
+        .use(
+            dollarmath_plugin,
+            double_inline=True,
+            allow_labels=False,
+            renderer=lambda latex, options: formula(latex, options["display_mode"]),
+        )
+    )
+
+
+def rendered(markdown: str) -> Markup:
+    if len(markdown) > MAX_CHARACTERS:
+        markdown = f"{markdown[:MAX_CHARACTERS]}\n\n(Cut after {MAX_CHARACTERS:,} characters.)"
+    attributes = {tag: set(_LAYOUT.split()) for tag in _MATHS.split()}
+    clean = nh3.clean(
+        _parser().render(markdown),
+        tags={*_TEXT.split(), *_MATHS.split()},
+        attributes=attributes | {"a": {"href"}, "ol": {"start"}},
+        url_schemes={"http", "https", "mailto"},
+    )
+    return Markup(clean)
