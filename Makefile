@@ -44,11 +44,12 @@ reference: $(READY) ## regenerate the reference curves [CORPUS=text8]
 site: $(READY) ## build the lessons as a static site [CORPUS=text8]
 	$(W2VLAB) site $(call option,corpus,CORPUS)
 
-grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OUT=grading]
+grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OUT=grading] [FORCE=1] [STUDENT=id]
 	$(if $(SUBMISSIONS),,$(error Say what to grade: make grade SUBMISSIONS=download.zip))
-	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER)
+	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER) \
+	  $(call option,student,STUDENT) $(if $(FORCE),--force)
 
-formgrader: $(READY) ## override marks and add comments [OUT=grading]
+formgrader: $(READY) ## settle the review queue [OUT=grading]
 	$(W2VLAB) formgrader --out "$(OUT)"
 
 bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading answers"]

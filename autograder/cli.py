@@ -2,6 +2,7 @@
 
 import functools
 import io
+import os
 import signal
 import subprocess
 import sys
@@ -93,12 +94,14 @@ def _train(
     recipe: _Recipe = _Recipe.lecture,
     corpus: _Corpus = None,
     seed: int = 0,
+    effort: Annotated[float, Option(help="with the fast recipe: this many times the work")] = 1.0,
+    device: Annotated[str | None, Option(help="cpu, cuda or mps; default: the best")] = None,
     course: _CourseFile = None,
 ) -> None:
     """Train vectors. Writes curve.csv and vectors.bin."""
     from autograder.train_command import train_recipe
 
-    train_recipe(recipe, corpus, out, seed, course)
+    train_recipe(recipe, corpus, out, seed, course, effort, device)
 
 
 @_command
@@ -108,30 +111,40 @@ def _grade(
         Path | None, Option(metavar="CSV", help="the LMS's export, or a list")
     ] = None,
     jobs: Annotated[int | None, Option(min=1, help="default: one for each core")] = None,
+    force: Annotated[bool, Option("--force", help="mark everyone again")] = False,
+    student: Annotated[list[str] | None, Option(metavar="ID", help="mark this one again")] = None,
     out: _Out = Path("grading"),
     course: _CourseFile = None,
 ) -> None:
-    """Mark an LMS download. Writes grades.csv, feedback/ and class.html."""
+    """Mark an LMS download. Writes class.html, grades.csv, feedback/ and return/."""
     from autograder import pipeline
 
-    pipeline.grade(submissions, out, _load(course), roster, jobs)
+    pipeline.grade(submissions, out, _load(course), roster, jobs, force, student or ())
 
 
 @_command
 def _formgrader(
     out: _Out = Path("grading"), course: _CourseFile = None, jupyter: _Jupyter = None
 ) -> None:
-    """Override marks and add comments in nbgrader's formgrader."""
-    from autograder import pipeline
+    """Settle the review queue, give marks and add comments, in nbgrader's formgrader."""
+    from autograder import desk, pipeline
+    from autograder.store.state import load_state
 
-    loaded = _load(course)
-    if not (out / "state.json").exists():
+    if not load_state(out):
         raise LabError(f"Nothing has been graded in {out}. Run `make grade` first.")
-    print("When you have finished, press Ctrl+C here to update grades.csv and the feedback.")
-    page = f"/formgrader/gradebook/{loaded.name}/{loaded.name}"
-    # Left alone, the formgrader sets the login cookie for its first page only.
-    _jupyter_lab(out, page, ["--IdentityProvider.cookie_options=path=/", *(jupyter or [])])
-    pipeline.refresh(out, loaded)
+    pipeline.refresh(out, _load(course))
+    local = Path("course.toml")
+    named = course or (local if local.is_file() else None)
+    print("The output files are rewritten whenever you save. Press Ctrl+C here to finish.")
+    options = [
+        f"--ServerApp.jpserver_extensions={desk.__name__}=True",
+        # Left alone, the formgrader sets the login cookie for its first page only.
+        "--IdentityProvider.cookie_options=path=/",
+        *(jupyter or []),
+    ]
+    variables = {desk.COURSE_VARIABLE: str(named.resolve()) if named else ""}
+    _jupyter_lab(out, "/formgrader/gradebook", options, **variables)
+    pipeline.refresh(out, _load(course))
 
 
 @_command
@@ -177,10 +190,10 @@ def _demo(out: _Out = Path("build/demo"), course: _CourseFile = None) -> None:
     run_demo(_load(course), out)
 
 
-def _jupyter_lab(folder: Path, page: str, options: list[str]) -> None:
+def _jupyter_lab(folder: Path, page: str, options: list[str], **variables: str) -> None:
     command = [sys.executable, "-m", "jupyterlab", "-y", f"--LabApp.default_url={page}", *options]
-    with subprocess.Popen(command, cwd=folder) as server:
-        for stop in (signal.SIGINT, signal.SIGTERM):
+    with subprocess.Popen(command, cwd=folder, env=os.environ | variables) as server:
+        for stop in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
             signal.signal(stop, lambda *_: server.terminate())
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if server.returncode > 0:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from classroom import Classroom
 from filelock import FileLock
 from hypothesis import settings
 
@@ -72,3 +73,8 @@ def server(tmp_path):
         threading.Thread(target=httpd.serve_forever, args=(0.02,), daemon=True).start()
         yield folder, f"http://127.0.0.1:{httpd.server_port}", asked
         httpd.shutdown()
+
+
+@pytest.fixture
+def room(tmp_path, pack, monkeypatch):
+    return Classroom(tmp_path, pack, monkeypatch)

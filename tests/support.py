@@ -11,8 +11,6 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.tasks.word2vec.probe import HANDOUT_IMPORTS
-
 ROOT = Path(__file__).parents[1]
 CLASS_COLUMNS = ("model", "curve", "neighbors")
 
@@ -32,6 +30,8 @@ def zip_of(files):
 
 
 def class_from(source):
+    from autograder.tasks.word2vec.probe import HANDOUT_IMPORTS  # imports torch, which is slow
+
     namespace = {"__name__": "answer"}
     exec(HANDOUT_IMPORTS + source, namespace)
     return namespace["Word2Vec"]
@@ -80,3 +80,19 @@ def run_python(checkout, *arguments):
     done = subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def add_written_question(pack):
+    """Worth 3 points, in the column `why`."""
+    path = pack / "solutions/Lab10.ipynb"
+    notebook = nbformat.read(path, 4)
+    flags = {"schema_version": 3, "locked": False, "task": False, "grade": True, "solution": True}
+    guide = "=== BEGIN SOLUTION ===\nIt avoids $\\sum_w e^{s_w}$.\n=== END SOLUTION ==="
+    notebook.cells += [
+        nbformat.v4.new_markdown_cell("**Why** is NCE fast, for $k \\ll V$?"),
+        nbformat.v4.new_markdown_cell(
+            guide, metadata={"nbgrader": flags | {"grade_id": "why", "points": 1}}
+        ),
+    ]
+    nbformat.write(notebook, path)
+    replace_in(pack / "course.toml", "[points]", "[points]\nwhy = 3")

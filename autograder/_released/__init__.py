@@ -8,7 +8,7 @@ _HOMES = {
     "display": "core.outputs export.display",
     "execution": "authoring.execution",
     "gradebook": "_released.grading core.rows store.gradebook",
-    "grading": "pipeline",
+    "grading": "store.history pipeline",
     "identity": "intake.identity",
     "intake": "_released.intake core.submission",
     "layout": "authoring.layout",

@@ -1,26 +1,30 @@
 """A submission as the formgrader shows it."""
 
 import copy
+from collections.abc import Sequence
 
 from nbformat import NotebookNode, v4
-from nbgrader import utils
 
 from autograder.core.marks import Result
 from autograder.core.outputs import picture, printed_text
+from autograder.core.parts import is_answer
 from autograder.core.sources import column_of, grade_cells, grade_id
 from w2vlab._support.saved import Cell
 
 MAX_CELLS, MAX_OUTPUTS = 300, 20
 
 
-def formgrader_notebook(template: NotebookNode, cells: list[Cell], result: Result) -> NotebookNode:
+def formgrader_notebook(
+    template: NotebookNode, cells: list[Cell], result: Result, review: Sequence[str] = ()
+) -> NotebookNode:
     """The marks first, then the student's cells. Each mark and comment box appears exactly once."""
-    tests = [cell for cell in grade_cells(template) if not utils.is_solution(cell)]
-    answers = {grade_id(cell): cell for cell in template.cells if utils.is_solution(cell)}
+    tests = [cell for cell in grade_cells(template) if not is_answer(cell)]
+    answers = {grade_id(cell): cell for cell in template.cells if is_answer(cell)}
     places = {cell.grade_id: place for place, cell in enumerate(cells) if cell.grade_id in answers}
     answer_at = {place: name for name, place in (places | result.answer_cells).items()}
 
-    shown = [_mark_cell(test, result) for test in tests]
+    shown = [v4.new_code_cell("\n".join(f"# OPEN: {one}" for one in review))] if review else []
+    shown += [_mark_cell(test, result) for test in tests]
     for place, cell in enumerate(cells):
         if place in answer_at or (place < MAX_CELLS and _worth_showing(cell, template)):
             shown.append(_student_cell(cell))

@@ -1,55 +1,101 @@
-"""The feedback page of each student, and the page about the whole class."""
+"""The feedback of each student, and the page about the whole class."""
 
 import re
-from collections import Counter
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from nbformat import v4
 
 from autograder.core.course import Sheet
 from autograder.core.marks import Exhibit, Result
+from autograder.core.markup import rendered
 from autograder.core.rows import Row
-from w2vlab._support.figures import BLUE, new_figure, png_text
+from autograder.core.submission import Progress
 from w2vlab.selfcheck.findings import Finding
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("autograder.export"),
-    autoescape=True,
+    autoescape=select_autoescape(["html"]),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["number"] = lambda value: "–" if value is None else f"{value:g}"
-# Odd pieces lie between backticks. The template escapes every piece.
-_TEMPLATES.filters["pieces"] = lambda text: re.split("`([^`]+)`", text)
+TEMPLATES.filters |= {
+    "number": lambda value: "–" if value is None else f"{value:g}",
+    # Odd pieces lie between backticks. The template escapes every piece.
+    "pieces": lambda text: re.split("`([^`]+)`", text),
+    "plain": lambda text: re.sub(r"([\\`*_\[\]<>#|$&~!])", r"\\\1", " ".join(text.split())),
+    "markdown": rendered,
+    "moment": lambda text: text[:16].replace("T", " "),
+}
+_BARS = 10
 
 
 def feedback_page(row: Row, result: Result, exhibits: list[Exhibit], sheet: Sheet) -> str:
-    page = _TEMPLATES.get_template("feedback.html")
+    page = TEMPLATES.get_template("feedback.html")
     return page.render(row=row, result=result, exhibits=exhibits, course=sheet)
 
 
+def feedback_notebook(row: Row, result: Result, exhibits: list[Exhibit], sheet: Sheet) -> str:
+    """The same feedback, for an LMS that shows it under the name of the student's own notebook."""
+    text = TEMPLATES.get_template("feedback.md")
+    cell = v4.new_markdown_cell(
+        text.render(row=row, result=result, exhibits=exhibits, course=sheet)
+    )
+    cell.id = "feedback"
+    return v4.writes(v4.new_notebook(cells=[cell]))
+
+
 def class_page(
-    rows: list[Row], ignored: list[tuple[str, str]], course: Sheet, warnings: list[str]
+    rows: list[Row],
+    ignored: list[tuple[str, str]],
+    course: Sheet,
+    warnings: Sequence[str],
+    isolated: bool | None = None,
+    returned: Any = None,
 ) -> str:
     totals = [row.total for row in rows if row.total is not None]
-    mistakes = Counter(kind for row in rows for kind in {Finding(f).kind for f in row.faults})
-    return _TEMPLATES.get_template("class.html").render(
+    handed_in = [row for row in rows if row.submission.file]
+    groups = {
+        "Nothing handed in": [row for row in rows if row.status == "missing"],
+        "The blank handout": [r for r in handed_in if r.submission.progress == Progress.BLANK],
+        "Hand-in time unknown, so no late penalty": [
+            row for row in handed_in if not row.submission.submitted_at
+        ],
+        "Late": [row for row in rows if row.late_days],
+    }
+    return TEMPLATES.get_template("class.html").render(
         course=course,
         rows=rows,
         warnings=warnings,
+        isolated=isolated,
         statuses=Counter(row.status for row in rows),
-        median=float(np.median(totals)) if totals else None,
-        histogram=_histogram(totals, sum(course.points.values())) if totals else "",
-        mistakes=sorted(mistakes.items(), key=lambda pair: (-pair[1], pair[0]))[:12],
+        median=statistics.median(totals) if totals else None,
+        bars=_bars(totals, sum(course.points.values()) or 1) if totals else [],
+        groups={title: members for title, members in groups.items() if members},
+        mistakes=_mistakes(rows)[:15],
         ignored=ignored,
+        returned=returned,
     )
 
 
-def _histogram(totals: list[float], most: float) -> str:
-    figure, axes = new_figure(7, 3)
-    bins = np.linspace(min(0, *totals), max(most, 1, *totals), 21)
-    axes.hist(totals, bins, color=BLUE, edgecolor="white")
-    axes.set(xlabel="total mark", ylabel="students")
-    axes.yaxis.get_major_locator().set_params(integer=True)
-    return png_text(figure)
+def _mistakes(rows: list[Row]) -> list[tuple[str, list[str], list[Row]]]:
+    """Each kind of fault, with the parts that it was found in and who made it."""
+    columns = defaultdict[str, dict[str, None]](dict)
+    students = defaultdict[str, dict[str, Row]](dict)
+    for row in rows:
+        for column, faults in row.faults_in.items():
+            for kind in (Finding(fault).kind for fault in faults):
+                columns[kind][column] = None
+                students[kind][row.submission.student_id] = row
+    kinds = sorted(students, key=lambda kind: (-len(students[kind]), kind))
+    return [(kind, [*columns[kind]], [*students[kind].values()]) for kind in kinds]
+
+
+def _bars(totals: list[float], most: float) -> list[tuple[float, int]]:
+    """Where each tenth of the points starts, and how many totals lie in it."""
+    counts = Counter(min(max(int(total / most * _BARS + 1e-9), 0), _BARS - 1) for total in totals)
+    return [(round(bar * most / _BARS, 2), counts[bar]) for bar in range(_BARS)]

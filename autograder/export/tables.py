@@ -13,9 +13,22 @@ from w2vlab._support.files import replacing
 Value = str | float | None
 
 
+class _Prose(str):
+    """A TA's own text, whose lists and formulas must stay as they were typed."""
+
+
 def grade_table(rows: list[Row], course: Sheet) -> list[list[Value]]:
     header = ["student_id", "status", "total", *course.points]
-    header += ["late_penalty", "submitted_at", "review", "notes", "comments", "name", "file"]
+    header += [
+        "late_penalty",
+        "submitted_at",
+        "review",
+        "notes",
+        "comments",
+        "name",
+        "file",
+        "extra_credit",
+    ]
     table: list[list[Value]] = [list(header)]
     for row in rows:
         submission, marked = row.submission, row.total is not None
@@ -29,9 +42,10 @@ def grade_table(rows: list[Row], course: Sheet) -> list[list[Value]]:
                 submission.submitted_at or ("unknown" if submission.file else ""),
                 "; ".join(row.review),
                 "; ".join(row.notes),
-                "\n".join(row.entry.comments),
+                _Prose("\n".join(row.entry.comments)),
                 submission.name,
                 submission.file,
+                sum(row.entry.extra.values()) if marked else None,
             ]
         )
     return table
@@ -70,4 +84,5 @@ def _csv_text(value: Value) -> str:
     if value is None or not isinstance(value, str):
         return "" if value is None else f"{value:g}"
     # A quote stops a formula, also after a semicolon, where some regions' Excel splits a line.
-    return re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@])", r"\1'", value.replace("\0", ""))
+    starts = "^" if isinstance(value, _Prose) else "^|[;\t\r\n]"
+    return re.sub(rf"({starts})(?=\s*[=+\-@])", r"\1'", value.replace("\0", ""))

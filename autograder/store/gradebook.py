@@ -1,25 +1,26 @@
-"""Keep nbgrader's gradebook up to date, without ever touching what a TA entered."""
+"""Keep nbgrader's gradebook up to date, without ever losing what a TA entered."""
 
 import json
-import os
-import sysconfig
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
-from unittest import mock
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader import api, utils
+from nbgrader import api
 
 from autograder.core.course import Sheet
+from autograder.core.docket import ByHand
 from autograder.core.marks import Result
+from autograder.core.parts import parts_of
 from autograder.core.rows import Entry
 from autograder.core.sources import column_of, grade_cells, grade_id
 from autograder.core.submission import Submission
-from autograder.store.workspace import write_text
+from autograder.store.database import Record, Table, is_sound, open_gradebook
+from autograder.store.state import set_aside
+from autograder.store.workspace import Workspace, write_text
 from w2vlab import LabError
-from w2vlab._support.files import replacing
 
 CONFIG = """\
 from pathlib import Path
@@ -32,18 +33,148 @@ c.CourseDirectory.root = str(Path(__file__).parent)
 class Gradebook:
     def __init__(self, folder: Path, sheet: Sheet, notebook: NotebookNode) -> None:
         self.lab, self.calendar, self.notebook = sheet.name, sheet.calendar, notebook
-        self.book = api.Gradebook(_database(folder))
-        self.cells = [cell for cell in self.notebook.cells if grade_id(cell)]
-        self._describe_assignment()
+        self.parts, self.book = parts_of(notebook), open_gradebook(folder / "gradebook.db")
+        try:
+            self._describe_assignment()
+        except BaseException:
+            self.book.close()
+            raise
+        self._students = Table(self.book, api.Student, "id")
+        self._handed_in = Table(self.book, api.SubmittedAssignment, "assignment_id", "student_id")
+        self._notebooks = Table(self.book, api.SubmittedNotebook, "notebook_id", "assignment_id")
+        self._grades = Table(self.book, api.Grade, "cell_id", "notebook_id")
+        self._comments = Table(self.book, api.Comment, "cell_id", "notebook_id")
         write_text(folder / "nbgrader_config.py", CONFIG)
         source = folder / "source" / self.lab / f"{self.lab}.ipynb"
         write_text(source, nbformat.writes(self.notebook))
 
+    @classmethod
+    def restored(cls, workspace: Workspace, sheet: Sheet, notebook: NotebookNode) -> Self:
+        """The folder's gradebook, with whatever it has lost put back from the workspace's copy."""
+        path = workspace.folder / "gradebook.db"
+        if not is_sound(path):
+            if workspace.format_version == 1:
+                raise LabError(
+                    f"{path} is missing or damaged, and this folder is too old to have a copy of its "
+                    "manual marks. Nothing was changed. Put it back from your own backup, or grade "
+                    "into a new folder with --out; grades.csv here still has the marks to type in."
+                )
+            set_aside(path)
+        book, dockets = cls(workspace.folder, sheet, notebook), workspace.dockets
+        lost = [key for key, docket in dockets.items() if docket.by_hand and not book.id_of(key)]
+        for student_id in lost:
+            book.write_by_hand(student_id, dockets[student_id].by_hand)
+        if lost:
+            book.commit()
+            print(
+                f"{path} had lost the TAs' work on {len(lost)} students. It is restored.",
+                file=sys.stderr,
+            )
+        for submission in workspace.submissions:
+            dockets[submission.student_id].by_hand = book.by_hand(submission.student_id)
+        return book
+
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
+        if not error:
+            self.commit()
         self.book.close()
+
+    def commit(self) -> None:
+        self.book.db.commit()
+
+    def record(self, submission: Submission, result: Result) -> None:
+        """Replace every automatic mark, so that none outlives the upload that earned it."""
+        student_id, moment = submission.student_id, submission.submitted_at
+        notebook_id = self._notebook(student_id)["id"]
+        self._students.put(student_id, last_name=submission.name or None, first_name=student_id)
+        self._handed_in.put(
+            self._assignment_id,
+            student_id,
+            timestamp=_utc(datetime.fromisoformat(moment)) if moment else None,
+            extension=(self.calendar.deadline(student_id) - self.calendar.deadline()) or None,
+        )
+        for name, (cell_id, most) in self._graded.items():
+            mark = result.marks.get(column_of(name))
+            by_hand = self._grades.get(cell_id, notebook_id).get("manual_score") is not None
+            self._grades.put(
+                cell_id,
+                notebook_id,
+                auto_score=mark.points(most) if mark else None,
+                needs_manual_grade=not by_hand and (not mark or bool(mark.review)),
+            )
+        for cell_id in self._commented.values():
+            self._comments.put(cell_id, notebook_id)
+
+    def set_penalty(self, student_id: str, penalty: float) -> None:
+        self._notebook(student_id, late_submission_penalty=penalty)
+
+    def forget(self, student_id: str) -> None:
+        notebook_id = self.id_of(student_id)
+        for cell_id, _ in self._graded.values():
+            self._grades.delete(cell_id, notebook_id)
+        for cell_id in self._commented.values():
+            self._comments.delete(cell_id, notebook_id)
+        self._notebooks.delete(self._notebook_id, self._found(student_id).get("assignment_id", ""))
+        self._handed_in.delete(self._assignment_id, student_id)
+        self._students.delete(student_id)
+
+    def id_of(self, student_id: str) -> str:
+        """What nbgrader calls the student's notebook, or "" if it has none."""
+        return self._found(student_id).get("id", "")
+
+    def by_hand(self, student_id: str) -> ByHand:
+        notebook_id = self.id_of(student_id)
+        typed = ByHand(flagged=bool(self._found(student_id).get("flagged")))
+        for name, (cell_id, _) in self._graded.items():
+            grade = self._grades.get(cell_id, notebook_id)
+            if grade.get("manual_score") is not None:
+                typed.marks[name] = grade["manual_score"]
+            if grade.get("extra_credit"):
+                typed.extra[name] = grade["extra_credit"]
+        for name, cell_id in self._commented.items():
+            comment = self._comments.get(cell_id, notebook_id).get("manual_comment") or ""
+            if comment.strip():
+                typed.comments[name] = comment
+        return typed
+
+    def write_by_hand(self, student_id: str, typed: ByHand) -> None:
+        for name in (typed.marks | typed.extra).keys() - self._graded.keys():
+            raise _has_left(name)
+        for name in typed.comments.keys() - self._commented.keys():
+            self._commented[name] = self.book.add_solution_cell(name, self.lab, self.lab).id
+        notebook_id = self._notebook(student_id, flagged=typed.flagged)["id"]
+        for name, (cell_id, _) in self._graded.items():
+            mark, extra = typed.marks.get(name), typed.extra.get(name)
+            self._grades.put(cell_id, notebook_id, manual_score=mark, extra_credit=extra)
+        for name, cell_id in self._commented.items():
+            self._comments.put(cell_id, notebook_id, manual_comment=typed.comments.get(name))
+
+    def entry(self, student_id: str) -> Entry:
+        typed, notebook_id = self.by_hand(student_id), self.id_of(student_id)
+        entry = Entry(flagged=typed.flagged)
+        entry.manual = {column_of(name): mark for name, mark in typed.marks.items()}
+        entry.extra = {column_of(name): extra for name, extra in typed.extra.items()}
+        for name, (cell_id, _) in self._graded.items():
+            score = typed.marks.get(name, self._grades.get(cell_id, notebook_id).get("auto_score"))
+            if score is not None:
+                entry.scores[column_of(name)] = round(score + typed.extra.get(name, 0), 2)
+        part_of = {name: part.column for part in self.parts.values() for name in part.answer_cells}
+        for name in filter(typed.comments.get, dict.fromkeys([*part_of, *typed.comments])):
+            entry.comments.append(typed.comments[name])
+            entry.comments_on.setdefault(part_of.get(name, ""), []).append(typed.comments[name])
+        return entry
+
+    def _found(self, student_id: str) -> Record:
+        handed_in = self._handed_in.get(self._assignment_id, student_id)
+        return self._notebooks.get(self._notebook_id, handed_in.get("id", ""))
+
+    def _notebook(self, student_id: str, **values: object) -> Record:
+        self._students.put(student_id)
+        handed_in = self._handed_in.put(self._assignment_id, student_id)
+        return self._notebooks.put(self._notebook_id, handed_in["id"], **values)
 
     def _describe_assignment(self) -> None:
         """nbgrader's own release step refuses changed cells once there are submissions."""
@@ -51,93 +182,30 @@ class Gradebook:
         book.update_or_create_assignment(lab, duedate=_utc(self.calendar.deadline()))
         kernel = json.dumps(self.notebook.metadata.get("kernelspec", {}))
         stored = book.update_or_create_notebook(lab, lab, kernelspec=kernel)
-        current = {grade_id(cell) for cell in grade_cells(self.notebook)}
-        for cell in self.cells:
-            name, kind = grade_id(cell), cell.cell_type
-            if name in current:
-                points = cell.metadata.nbgrader.points
-                book.update_or_create_grade_cell(name, lab, lab, max_score=points, cell_type=kind)
-            if utils.is_solution(cell):
-                book.update_or_create_solution_cell(name, lab, lab)
+        for cell in grade_cells(self.notebook):
+            points, kind = cell.metadata.nbgrader.points, cell.cell_type
+            book.update_or_create_grade_cell(
+                grade_id(cell), lab, lab, max_score=points, cell_type=kind
+            )
+        for name in (name for part in self.parts.values() for name in part.answer_cells):
+            book.update_or_create_solution_cell(name, lab, lab)
+        current = {part.cell for part in self.parts.values()}
         for old in [cell for cell in stored.grade_cells if cell.name not in current]:
             if any(grade.manual_score is not None or grade.extra_credit for grade in old.grades):
-                raise LabError(
-                    f"The graded cell {old.name} has left the assignment, but has manual marks. "
-                    "Give the cell its old id back, or clear those marks in the formgrader first."
-                )
+                raise _has_left(old.name)
             for record in [*old.grades, old]:
                 book.db.delete(record)
         book.db.commit()
-
-    def record(self, submission: Submission, result: Result) -> None:
-        """Replace every automatic mark, so that none outlives the upload that earned it."""
-        book, student_id = self.book, submission.student_id
-        book.update_or_create_student(student_id)
-        moment = submission.submitted_at and _utc(datetime.fromisoformat(submission.submitted_at))
-        with book.db.no_autoflush:  # or nbgrader warns, three times for each new student
-            handed_in = book.update_or_create_submission(
-                self.lab, student_id, timestamp=moment or None
-            )
-        handed_in.extension = (
-            self.calendar.deadline(student_id) - self.calendar.deadline()
-        ) or None
-        notebook = handed_in.notebooks[0]
-        grades = {grade.name: grade for grade in notebook.grades}
-        for cell in notebook.notebook.grade_cells:
-            if cell.name not in grades:
-                grades[cell.name] = api.Grade(cell=cell, notebook=notebook)
-                book.db.add(grades[cell.name])
-            grade, mark = grades[cell.name], result.marks.get(column_of(cell.name))
-            grade.auto_score = mark.points(cell.max_score) if mark else None
-            grade.needs_manual_grade = grade.manual_score is None and (
-                not mark or bool(mark.review)
-            )
-        commented = {comment.name for comment in notebook.comments}
-        for cell in notebook.notebook.solution_cells:
-            if cell.name not in commented:
-                book.db.add(api.Comment(cell=cell, notebook=notebook))
-        book.db.commit()
-
-    def set_penalty(self, student_id: str, penalty: float) -> None:
-        notebook = self.book.find_submission_notebook(self.lab, self.lab, student_id)
-        notebook.late_submission_penalty = penalty
-        self.book.db.commit()
-
-    def forget(self, student_id: str) -> None:
-        if any(student.id == student_id for student in self.book.students):
-            self.book.remove_student(student_id)
-
-    def entry(self, student_id: str) -> Entry:
-        try:
-            notebook = self.book.find_submission_notebook(self.lab, self.lab, student_id)
-        except api.MissingEntry:
-            return Entry()
-        entry = Entry(flagged=bool(notebook.flagged))
-        for grade in notebook.grades:
-            column = column_of(grade.name)
-            if grade.manual_score is not None:
-                entry.manual[column] = grade.manual_score
-            if grade.manual_score is not None or grade.auto_score is not None:
-                entry.scores[column] = round(grade.score, 2)
-        order = {grade_id(cell): place for place, cell in enumerate(self.cells)}
-        comments = sorted(notebook.comments, key=lambda comment: order.get(comment.name, -1))
-        entry.comments = [c.manual_comment for c in comments if (c.manual_comment or "").strip()]
-        return entry
+        self._assignment_id, self._notebook_id = stored.assignment_id, stored.id
+        self._graded = {cell.name: (cell.id, cell.max_score) for cell in stored.grade_cells}
+        self._commented = {cell.name: cell.id for cell in stored.solution_cells}
 
 
-def _database(folder: Path) -> str:
-    """Made under another name first: nbgrader cannot open a database that is half created."""
-    path = folder / "gradebook.db"
-    if not path.exists():
-        with replacing(path) as scratch, mock.patch.dict(os.environ, nbgrader_environment()):
-            api.Gradebook(f"sqlite:///{scratch}").close()
-    return f"sqlite:///{path}"
-
-
-def nbgrader_environment() -> dict[str, str]:
-    """nbgrader runs `alembic` by name, and nobody has activated our environment."""
-    folders = [sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)]
-    return {**os.environ, "PATH": os.pathsep.join(folders)}
+def _has_left(cell: str) -> LabError:
+    return LabError(
+        f"The graded cell {cell} has left the assignment, but has manual marks. "
+        "Give the cell its old id back, or clear those marks in the formgrader first."
+    )
 
 
 def _utc(moment: datetime) -> datetime:

@@ -1,20 +1,25 @@
 """The output folder of a grading run. Every write is atomic, so a run can be killed at any time."""
 
+import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
+from pydantic import TypeAdapter
 
-from autograder.core.marks import RESULT, Result
-from autograder.core.submission import Submission
+from autograder.core.docket import Docket
+from autograder.core.marks import RESULT, Exhibit, Result
+from autograder.core.submission import Progress, Submission
+from autograder.store.state import FORMAT_VERSION, State, load_state, save_state
 from w2vlab import LabError
 from w2vlab._support.files import replacing
 from w2vlab._support.saved import Cell, read_cells
 
-FORMAT_VERSION = 1
+_EXHIBITS = TypeAdapter(list[Exhibit])
+_DAMAGED = (OSError, ValueError, TypeError)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -22,21 +27,23 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
-class _State(BaseModel):
-    format_version: int
-    lab: str
-    tests: str
-    submissions: list[Submission]
-    ignored: list[tuple[str, str]]
+def result_name(submission: Submission) -> str:
+    """Differs whenever anything that is marked does."""
+    marked = [submission.digest, submission.student_id, sorted(submission.modules.items())]
+    return hashlib.sha256(json.dumps(marked).encode()).hexdigest()
 
 
 class Workspace:
     def __init__(self, folder: Path, lab: str) -> None:
         self.folder, self.lab = folder.resolve(), lab
         self.store, self.state_file = self.folder / "uploads", self.folder / "state.json"
+        self.roster_file = self.folder / "roster.csv"
         self.submissions: list[Submission] = []
+        self.dockets = defaultdict[str, Docket](Docket)
         self.ignored: list[tuple[str, str]] = []
-        self.tests = ""  # the fingerprint of the tests that made the current results
+        self.warnings: list[str] = []
+        self.isolated: bool | None = None
+        self.format_version, self.tests, self.roster_digest = FORMAT_VERSION, "", ""
 
     @contextmanager
     def opened(self) -> Iterator["Workspace"]:
@@ -47,44 +54,96 @@ class Workspace:
         except Timeout:
             raise LabError(f"Another grading run is using {self.folder}. Wait for it.") from None
         try:
-            if self.state_file.exists():
-                self._load(_State.model_validate_json(self.state_file.read_bytes()))
+            if state := load_state(self.folder):
+                if state.lab != self.lab:
+                    raise LabError(
+                        f"{self.folder} holds the marks of {state.lab}, but course.toml says "
+                        f"{self.lab}. Choose another output folder."
+                    )
+                vars(self).update(state, dockets=defaultdict(Docket, state.dockets))
             yield self
         finally:
             lock.release()
 
-    def _load(self, state: _State) -> None:
-        if state.format_version != FORMAT_VERSION:
-            raise LabError(f"{self.folder} was written by a newer w2vlab. Update this one.")
-        if state.lab != self.lab:
-            raise LabError(
-                f"{self.folder} holds the marks of {state.lab}, but course.toml says "
-                f"{self.lab}. Choose another output folder."
-            )
-        self.submissions, self.ignored, self.tests = state.submissions, state.ignored, state.tests
-
     def save(self) -> None:
-        state = _State(format_version=FORMAT_VERSION, **vars(self))
-        write_text(self.state_file, state.model_dump_json(indent=1))
+        save_state(self.folder, State.model_validate(vars(self)))
+
+    def find(self, student_id: str) -> Submission:
+        for submission in self.submissions:
+            if submission.student_id.casefold() == student_id.casefold():
+                return submission
+        raise LabError(f"No student in {self.folder} has the id {student_id}.")
+
+    def note_trial(self, isolated: bool, warnings: Iterable[str], marked: int) -> None:
+        """The class counts as isolated only while every result that it has was made so."""
+        if marked == sum(bool(submission.digest) for submission in self.submissions):
+            self.isolated, self.warnings = None, []
+        self.isolated = isolated and self.isolated is not False
+        self.warnings = list(dict.fromkeys([*self.warnings, *warnings]))
+
+    def progress(self, tests: str) -> dict[str, Progress]:
+        """What is known of each upload already, by digest."""
+        known = self.submissions if tests == self.tests else []
+        return {one.digest: one.progress for one in known if one.progress is not None}
 
     def upload(self, digest: str) -> bytes:
-        return (self.store / f"{digest}.ipynb").read_bytes()
+        return self._stored(digest, ".ipynb")
+
+    def modules(self, submission: Submission) -> dict[str, str]:
+        stored = {name: self._stored(one, ".py") for name, one in submission.modules.items()}
+        return {name: text.decode("utf-8-sig", "replace") for name, text in stored.items()}
 
     def cells(self, submission: Submission) -> list[Cell]:
-        try:
-            return read_cells(self.upload(submission.digest)) if submission.digest else []
-        except LabError:
-            return []
+        content = self.upload(submission.digest) if submission.digest else b""
+        with suppress(LabError):
+            return read_cells(content)
+        return []
 
     def result_file(self, digest: str) -> Path:
         return self.folder / "results" / self.tests[:16] / f"{digest}.json"
 
     def save_result(self, digest: str, result: Result) -> None:
+        self.result_file(digest).with_suffix(".exhibits").unlink(missing_ok=True)
         write_text(self.result_file(digest), RESULT.dump_json(result).decode())
 
-    def result(self, submission: Submission) -> Result:
+    def cached(self, submission: Submission) -> Result | None:
+        """None if it has not been marked, or if the cache is damaged."""
         if not submission.digest:
             return Result(unreadable=submission.problem)
-        if not (path := self.result_file(submission.digest)).exists():
-            raise LabError("The last grading run did not finish. Run it again first.")
-        return Result.from_dict(json.loads(path.read_text(encoding="utf-8")))
+        with suppress(*_DAMAGED):
+            return Result.from_dict(json.loads(self._result_of(submission).read_bytes()))
+        return None
+
+    def result(self, submission: Submission) -> Result:
+        if result := self.cached(submission):
+            return result
+        raise LabError(
+            f"{self._result_of(submission)} is missing or damaged, as after a run that did not "
+            "finish. Run the same `grade` command again: it makes that file anew."
+        )
+
+    def exhibits(self, submission: Submission, make: Callable[[], list[Exhibit]]) -> list[Exhibit]:
+        """Cached, because figures are slow to draw."""
+        if not submission.digest:
+            return []
+        path = self._result_of(submission).with_suffix(".exhibits")
+        with suppress(*_DAMAGED):
+            return _EXHIBITS.validate_json(path.read_bytes())
+        write_text(path, _EXHIBITS.dump_json(exhibits := make()).decode())
+        return exhibits
+
+    def _result_of(self, submission: Submission) -> Path:
+        # Format 1 named a result by the upload alone.
+        return self.result_file(self.dockets[submission.student_id].result or submission.digest)
+
+    def _stored(self, digest: str, ending: str) -> bytes:
+        path = self.store / f"{digest}{ending}"
+        if path.exists() and hashlib.sha256(content := path.read_bytes()).hexdigest() == digest:
+            return content
+        owners = [
+            s.student_id for s in self.submissions if digest in (s.digest, *s.modules.values())
+        ]
+        raise LabError(
+            f"{path}, handed in by {', '.join(owners) or 'a student'}, is missing or damaged. "
+            "Grade the download that holds it again: that mends it, and no mark is lost."
+        )

@@ -1,32 +1,123 @@
-from pathlib import Path
+"""The TA's pages and the student's feedback, at desktop and phone widths."""
 
+import json
+from contextlib import suppress
+
+import psutil
 import pytest
 from browser.driver import expect, serving
-from support import notebook_of, read_grades
+from support import add_written_question, notebook_of, read_grades, zip_of
 
 from autograder.cli import main
-from autograder.tasks.word2vec.synthetic import PLAIN
+from autograder.tasks.word2vec.synthetic import PLAIN, edit
 
 pytestmark = pytest.mark.browser
+A, B = "900000001", "900000002"
+DESKTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
+ANSWER = (
+    "It scores only $k + 1$ words, *not* all: " + "and so on " * 60 + "<script>alert(1)</script>"
+)
 
 
-def test_a_ta_overrides_a_mark_in_the_formgrader(page, tmp_path):
-    (tmp_path / "Lab10_007.ipynb").write_bytes(notebook_of(PLAIN))
-    regrade = ["grade", f"{tmp_path}/Lab10_007.ipynb", "--out", f"{tmp_path}/grading"]
-    assert main(regrade) == 0
-    with serving(tmp_path, "formgrader") as address:
+def with_written_answer(source):
+    notebook = json.loads(notebook_of(source))
+    answer = {
+        "cell_type": "markdown",
+        "source": ANSWER,
+        "metadata": {"nbgrader": {"grade_id": "why"}},
+    }
+    notebook["cells"].append(answer)
+    return json.dumps(notebook)
+
+
+@pytest.fixture
+def out(tmp_path, pack):
+    add_written_question(pack)
+    long_error = edit({"super().__init__()": f"raise ValueError('{'x' * 300}')"})
+    files = {
+        f"{A}/Lab10_{B}.ipynb": with_written_answer(PLAIN),
+        f"{B}/Lab10_{B}.ipynb": with_written_answer(long_error),
+    }
+    (tmp_path / "lms.zip").write_bytes(zip_of(files))
+    roster = f"student_id,name,submitted_at\n{A},Synthetic One,2026-10-22 10:00\n{B},Synthetic Two,"
+    (tmp_path / "roster.csv").write_text(roster)
+    options = ["--out", tmp_path / "grading", "--course", pack, "--roster", tmp_path / "roster.csv"]
+    assert main(["grade", *map(str, [tmp_path / "lms.zip", *options])]) == 0
+    return tmp_path / "grading"
+
+
+def enter(page, box, text, said="Saved"):
+    page.locator(box).fill(text)
+    page.locator(box).blur()
+    expect(page.locator(".field", has=page.locator(box)).locator(".state")).to_contain_text(said)
+
+
+def fits_a_phone(page):
+    page.set_viewport_size(PHONE)
+    fits = page.evaluate("document.documentElement.scrollWidth <= 390")
+    page.screenshot(
+        path=f"build/screenshots/phone-{page.url.rpartition('/')[2]}.png", full_page=True
+    )
+    page.set_viewport_size(DESKTOP)
+    return fits
+
+
+def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
+    page.set_viewport_size(DESKTOP)
+    with serving(tmp_path, "formgrader", "--course", pack) as address:
         page.goto(f"{address}/?token=test")
-        page.get_by_text("Submission #1").click()
-        expect(page.get_by_text("REVIEW: judge curve")).to_be_visible()
-        page.wait_for_load_state("networkidle")
-        for box, text in [("input#report_test", "12.5"), ("#model-comment", "Nice <b>plots</b>")]:
-            with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.locator(box).fill(text)
-                page.locator(box).blur()
+        expect(page.get_by_role("row", name=f"{A} Synthetic One review 72")).to_be_visible()
+        assert fits_a_phone(page)
+        page.get_by_role("link", name=A).first.click()
+        expect(page.get_by_text(f"its name says {B}")).to_be_in_viewport()
+        for box in page.locator("input[data-action=mark]").all():
+            expect(box).to_be_in_viewport()
+        for maths in (".answer math", ".comment math"):
+            expect(page.locator(maths)).to_be_in_viewport()
+        page.screenshot(path="build/screenshots/desk-student.png")
+        assert fits_a_phone(page)
 
-    after_closing = read_grades(tmp_path / "grading")["007"]
-    assert (after_closing["status"], after_closing["total"]) == ("graded", "92.5")
-    assert main(regrade) == 0
-    assert read_grades(tmp_path / "grading")["007"] == after_closing
-    page.goto(Path(tmp_path, "grading/feedback/007.html").as_uri())
-    expect(page.get_by_text("Nice <b>plots</b>")).to_be_visible()
+        enter(page, "#report_test", "300", "Not saved. 300 is above the maximum of 20")
+        assert read_grades(out)[A]["report"] == "0"
+        enter(page, "#report_test", "12,5")
+        assert read_grades(out)[A]["report"] == "12.5"
+        enter(page, "#model-comment", "Nice <b>plots</b>, and **$x^2$**")
+        with page.expect_navigation():
+            page.get_by_role("button", name="It is this student's work").click()
+
+        page.get_by_role("link", name="why", exact=True).click()
+        page.locator("input[data-action=mark]").first.click()
+        page.keyboard.type("3\n1.5\n")
+        expect(page.locator(".state.saved")).to_have_count(2)
+        page.screenshot(path="build/screenshots/desk-question.png")
+        assert fits_a_phone(page)
+        rows = read_grades(out)
+        assert (rows[A]["status"], rows[A]["total"], rows[B]["why"]) == ("graded", "85.95", "1.5")
+
+        # nbgrader's own page is held to the same rules.
+        page.goto(f"{address}/formgrader/student/{B}")
+        page.get_by_role("link", name="The whole notebook").click()
+        page.wait_for_load_state("networkidle")
+        for typed, stored in [("300", "0"), ("12,5", "12.5")]:
+            with page.expect_response(lambda response: response.request.method == "PUT"):
+                page.locator("input#model_test").fill(typed)
+                page.locator("input#model_test").blur()
+            expect(page.get_by_text("above the maximum")).to_have_count(int(typed == "300"))
+            assert read_grades(out)[B]["model"] == stored
+
+        # As when the terminal is closed, or worse.
+        page.goto(f"{address}/formgrader/student/{B}")
+        enter(page, "#curve_test", "4")
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if any(part.endswith("--allow-root") for part in process.cmdline()):
+                    process.kill()
+        assert read_grades(out)[B]["curve"] == "4"
+        enter(page, "#curve_test", "5", "Not saved. The formgrader has stopped")
+        page.on("dialog", lambda dialog: dialog.accept())
+
+    for name in (f"feedback/{B}.html", "class.html", f"feedback/{A}.html"):
+        page.goto((out / name).as_uri())
+        assert fits_a_phone(page)
+    expect(page.locator("#model .comment")).to_contain_text("Nice <b>plots</b>")
+    expect(page.locator("#model .comment strong math")).to_be_visible()

@@ -1,8 +1,10 @@
 """The TA's command, from the download to the files that get published."""
 
 import json
+import os
 import subprocess
 import sys
+import sysconfig
 import time
 import zipfile
 
@@ -14,7 +16,6 @@ from autograder.cli import main
 from autograder.core.sources import assignment
 from autograder.isolation import sandbox
 from autograder.pipeline import grade
-from autograder.store.gradebook import nbgrader_environment
 from autograder.synthetic.uploads import with_answer
 from autograder.tasks import load_course
 from autograder.tasks.word2vec.synthetic import PLAIN, WRONG, edit
@@ -81,9 +82,9 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
     # A fix with other points and a renamed cell, and a download with only one new upload.
     replace_in(pack / "course.toml", "model = 40", "model = 50")
     replace_in(pack / "solutions/Lab10.ipynb", '"grade_id": "tsne"', '"grade_id": "map"')
-    download.write_bytes(zip_of({"Lab10_002.ipynb": BLANK}))
-    assert run() == first | {"001": ("graded", "99"), "002": ("graded", "15")}
-    assert "EARLIER upload" in read_grades(out)["002"]["notes"]
+    download.write_bytes(zip_of({"Lab10_002.ipynb": notebook_of(PLAIN, "1")}))
+    assert run() == first | {"001": ("graded", "99"), "002": ("review", "105")}
+    assert "EARLIER upload" in read_grades(out)["002"]["review"]
 
     replace_in(pack / "course.toml", "stall_seconds = 20", "stall_seconds = 21")
     capsys.readouterr()
@@ -168,12 +169,13 @@ def test_plain_nbgrader_gives_the_same_marks(tmp_path, course, marker, solved):
     for folder, notebook in (("source", assignment(course)), ("submitted/001", submission)):
         (tmp_path / folder / "Lab10").mkdir(parents=True)
         nbformat.write(notebook, tmp_path / folder / "Lab10/Lab10.ipynb")
+    activated = os.environ | {"PATH": f"{sysconfig.get_path('scripts')}:{os.environ['PATH']}"}
     for command in (["generate_assignment"], ["autograde", "--Execute.timeout=600"]):
         subprocess.run(
             [sys.executable, "-m", "nbgrader", *command, "Lab10"],
             cwd=tmp_path,
             check=True,
-            env=nbgrader_environment(),
+            env=activated,
         )
     with Gradebook(f"sqlite:///{tmp_path}/gradebook.db") as book:
         theirs = {

@@ -3,7 +3,12 @@ import runpy
 
 import pytest
 
-from w2vlab.selfcheck.fingerprint import class_fingerprint, fingerprint, source_fingerprint, tree_text
+from w2vlab.selfcheck.fingerprint import (
+    class_fingerprint,
+    fingerprint,
+    source_fingerprint,
+    tree_text,
+)
 
 CELLS = '''
 def shift(s, a, b):

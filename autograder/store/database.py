@@ -1,0 +1,70 @@
+"""The file gradebook.db: making it, checking it, and changing only the rows that differ."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from nbgrader import api, dbutil
+from sqlalchemy import create_engine
+
+from w2vlab._support.files import replacing
+
+Record = dict[str, Any]
+
+
+def is_sound(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as database:
+            database.execute("SELECT count(*) FROM grade, alembic_version")
+            return database.execute("PRAGMA quick_check").fetchone() == ("ok",)
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            raise OSError(f"Another program is writing to {path}. Wait for it.") from None
+        return False
+
+
+def open_gradebook(path: Path) -> api.Gradebook:
+    """Made under another name first: nbgrader cannot open a database that is half created."""
+    if not path.exists():
+        with replacing(path) as scratch:
+            _stamp(scratch)
+            api.Gradebook(f"sqlite:///{scratch}").close()
+    return api.Gradebook(f"sqlite:///{path}")
+
+
+def _stamp(path: Path) -> None:
+    """Write the schema's version. nbgrader would look on PATH for `alembic` to do that."""
+    from alembic.runtime.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    engine = create_engine(f"sqlite:///{path}")
+    with engine.begin() as connection:
+        MigrationContext.configure(connection).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
+    engine.dispose()
+
+
+class Table:
+    """One of nbgrader's tables, read once. Its own API commits and recounts at every change."""
+
+    def __init__(self, book: api.Gradebook, model: Any, *key: str) -> None:
+        self.session, self.table, self.key = book.db, model.__table__, key
+        rows = self.session.execute(self.table.select()).mappings()
+        self.rows = {tuple(row[name] for name in key): dict(row) for row in rows}
+
+    def get(self, *key: str) -> Record:
+        return self.rows.get(key, {})
+
+    def put(self, *key: str, **values: Any) -> Record:
+        if not (row := self.get(*key)):
+            values = {"id": api.new_uuid(), **dict(zip(self.key, key, strict=True)), **values}
+            self.session.execute(self.table.insert(), values)
+            row = self.rows[key] = dict.fromkeys(self.table.columns.keys())
+        elif values := {name: value for name, value in values.items() if row[name] != value}:
+            self.session.execute(self.table.update().where(self.table.c.id == row["id"]), values)
+        row.update(values)
+        return row
+
+    def delete(self, *key: str) -> None:
+        if row := self.rows.pop(key, None):
+            self.session.execute(self.table.delete().where(self.table.c.id == row["id"]))

@@ -1,0 +1,188 @@
+"""Join a new download to the earlier ones, so that it never makes things worse by accident."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+
+from autograder.core.course import Calendar
+from autograder.core.docket import Docket
+from autograder.core.marks import Concern, Doubt
+from autograder.core.roster import Roster
+from autograder.core.rows import LATE_WITHOUT_TIME, credit_of
+from autograder.core.submission import Progress, Submission
+from autograder.store.gradebook import Gradebook
+from autograder.store.state import FORMAT_VERSION
+from autograder.store.workspace import Workspace
+
+NOT_IN_UPLOAD = "not in the latest upload; kept from an earlier one"
+NOT_ON_ROSTER = Doubt("the id is not on the roster", Concern.NOT_ON_ROSTER)
+_ABOUT_THE_OWNER = {Concern.IDENTITY, Concern.NOT_ON_ROSTER, Concern.UNSORTED}
+
+
+def upgrade(workspace: Workspace, book: Gradebook) -> None:
+    """Format 1 took any comment as settling all of a student's doubts."""
+    if workspace.format_version == 1:
+        for submission in workspace.submissions:
+            if book.entry(submission.student_id).comments:
+                late = [LATE_WITHOUT_TIME] * (
+                    submission.marked_late and not submission.submitted_at
+                )
+                workspace.dockets[submission.student_id].settled = [*submission.doubts, *late]
+        workspace.format_version = FORMAT_VERSION
+
+
+class History:
+    def __init__(self, workspace: Workspace, book: Gradebook, calendar: Calendar) -> None:
+        self.workspace, self.book, self.calendar = workspace, book, calendar
+
+    def add(
+        self, new: dict[str, Submission], roster: Roster, progress: Callable[[bytes], Progress]
+    ) -> None:
+        """`new` is by roster key. Afterwards the workspace has one submission for each student."""
+        earlier = [old for old in self.workspace.submissions if old.file]
+        held = {(roster.key(old.student_id), old.digest) for old in earlier}
+        arrived = {
+            s.digest: s for key, s in new.items() if s.digest and (key, s.digest) not in held
+        }
+        merged, joined = dict(new), set[str]()
+        for old in earlier:
+            key = roster.key(old.student_id)
+            if key in joined:  # two rows that only today's roster shows to be one student's
+                key = old.student_id
+                old.doubts.append(
+                    Doubt("the roster now gives this id to another row", Concern.IDENTITY)
+                )
+            joined.add(key)
+            if old.progress is None:
+                stored = old.digest and self.workspace.upload(old.digest)
+                old.progress = progress(stored) if stored else Progress.NOT_A_NOTEBOOK
+            if key in new:
+                merged[key] = self._choose(old, replace(new[key], student_id=old.student_id))
+            elif self._was_renamed(old, arrived.get(old.digest)):
+                arrived[old.digest].notes.append(f"this file was listed as {old.student_id} before")
+                self.book.forget(old.student_id)
+                self.workspace.dockets.pop(old.student_id, None)
+            else:
+                listed = (student := roster.find(key)) and student.submitted_at
+                moment = self.calendar.local(listed).isoformat() if listed else ""
+                notes = list(dict.fromkeys([*old.notes, NOT_IN_UPLOAD]))
+                merged[key] = self._again(old, replace(old, submitted_at=moment, notes=notes))
+        for key, submission in merged.items():
+            submission.doubts = [d for d in dict.fromkeys(submission.doubts) if d != NOT_ON_ROSTER]
+            if roster.students and key not in roster.students:
+                submission.doubts.append(NOT_ON_ROSTER)
+        for key, student in roster.students.items():
+            merged.setdefault(key, Submission(student.student_id, student.name))
+        self.workspace.submissions = [merged[key] for key in sorted(merged)]
+
+    def switch(self, old: Submission, new: Submission) -> Submission:
+        """Put `new` in the place of `old`, which is kept."""
+        before = self.workspace.dockets[old.student_id]
+        others = [other for other in before.others if _content(other) != _content(new)]
+        kept = before.dated(old)
+        docket = Docket(before.by_hand, [*others, kept], notes=[f"replaces {_named(kept)}"])
+        self.workspace.dockets[old.student_id] = docket
+        return replace(new, earlier_marks=self.book.entry(old.student_id).by_hand)
+
+    def _choose(self, old: Submission, new: Submission) -> Submission:
+        docket = self.workspace.dockets[old.student_id]
+        if _content(new) == _content(old):
+            return self._again(old, new)
+        same_sender = _same_sender(old, new)
+        order = _order(new.submitted_at, old.submitted_at)
+        seen = [other for other in docket.others if _content(other) == _content(new)]
+        # A roster has one time for each student, so it dates an old download like the newest.
+        if seen and (order <= 0 or seen[0].submitted_at == new.submitted_at):
+            return old
+        if (new.progress or 0) < (old.progress or 0) or order < 0:
+            why = "was handed in earlier" if order < 0 else new.problem or "has less of an answer"
+            text = f"a later download has {new.file} ({why}); the marks are still for {old.file}"
+            if same_sender and (order < 0 or new.progress == Progress.NOT_A_NOTEBOOK):
+                docket.notes.append(text)
+            else:
+                docket.doubts.append(Doubt(text, Concern.REPLACED))
+            docket.others = [*(other for other in docket.others if other not in seen), new]
+            # An LMS takes feedback only under the name of its current upload.
+            return replace(old, lms=new.lms or old.lms) if same_sender and order >= 0 else old
+
+        result = self.workspace.cached(old)
+        new = self.switch(old, new)
+        docket = self.workspace.dockets[old.student_id]
+        if result and order == 0:
+            docket.credit_before = credit_of(result)
+        if not same_sender:
+            text = f"it replaces {old.file}, which another LMS user handed in"
+            docket.doubts.append(Doubt(text, Concern.IDENTITY))
+        if not new.submitted_at and (moment := docket.others[-1].submitted_at):
+            new.submitted_at = moment
+            text = f"this upload has no hand-in time, so it has that of the one before, {_shown(moment)}"
+            docket.doubts += [Doubt(text, Concern.LATENESS)] * bool(
+                self.calendar.late.percent_per_day
+            )
+        return new
+
+    def _again(self, old: Submission, new: Submission) -> Submission:
+        """The same file keeps its hand-in time, unless a download shows that it came earlier."""
+        docket = self.workspace.dockets[old.student_id]
+        moment = new.submitted_at or old.submitted_at
+        if order := _order(new.submitted_at, old.submitted_at):
+            change = f"{_shown(old.submitted_at)} before, and is now dated {_shown(moment)}"
+            if order < 0:
+                docket.notes.append(f"the same file was dated {change}")
+            elif self._percent(new) != self._percent(old):
+                doubt = Doubt(
+                    f"the same file was dated {change}; the first counts", Concern.LATENESS
+                )
+                docket.doubts = list(dict.fromkeys([*docket.doubts, doubt]))
+            moment = moment if order < 0 else old.submitted_at
+        return replace(
+            new,
+            submitted_at=moment,
+            marked_late=old.marked_late or new.marked_late,
+            earlier_marks=old.earlier_marks,
+            lms=new.lms or old.lms,
+        )
+
+    def _percent(self, submission: Submission) -> float:
+        moment = datetime.fromisoformat(submission.submitted_at)
+        return self.calendar.late_percent(submission.student_id, moment)
+
+    def _was_renamed(self, old: Submission, new: Submission | None) -> bool:
+        """Whether a TA has given a file of doubtful ownership to its real owner."""
+        doubtful = any(doubt.concern in _ABOUT_THE_OWNER for doubt in old.doubts)
+        docket = self.workspace.dockets[old.student_id]
+        if not (new and doubtful and _same_sender(old, new)):
+            return False
+        if docket.by_hand or docket.settled or docket.others:
+            doubt = Doubt(f"the same file is now also {new.student_id}'s", Concern.IDENTITY)
+            docket.doubts = list(dict.fromkeys([*docket.doubts, doubt]))
+            return False
+        return True
+
+
+def _content(submission: Submission) -> object:
+    return (submission.digest, submission.modules) if submission.digest else submission.file
+
+
+def _same_sender(old: Submission, new: Submission) -> bool:
+    if old.lms and new.lms and old.lms.system == new.lms.system and old.lms.user and new.lms.user:
+        return old.lms.user == new.lms.user
+    return True
+
+
+def _order(first: str, second: str) -> int:
+    """1 if the first time is the later, -1 if it is the earlier, and else 0."""
+    if not (first and second):
+        return 0
+    one, other = datetime.fromisoformat(first), datetime.fromisoformat(second)
+    return (one > other) - (one < other)
+
+
+def _shown(moment: str) -> str:
+    return moment[:16].replace("T", " ")
+
+
+def _named(submission: Submission) -> str:
+    return submission.file + f" of {_shown(submission.submitted_at)}" * bool(
+        submission.submitted_at
+    )

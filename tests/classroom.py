@@ -1,0 +1,74 @@
+"""A grading folder whose marks are read off the uploads, so that no sandbox has to start."""
+
+import json
+from types import SimpleNamespace
+
+from support import read_grades, zip_of
+
+from autograder import marking
+from autograder.core.marks import Concern, Doubt, Mark, Result
+from autograder.core.submission import Progress
+from autograder.desk.actions import act
+from autograder.pipeline import grade
+from autograder.session import opened
+from autograder.tasks import load_course
+
+
+def work(credit=1, text="", blank=False, open_part=None, cells=()):
+    """A notebook that earns `credit` in every column."""
+    facts = {"credit": credit, "text": text, "blank": blank, "open": open_part}
+    return json.dumps({"cells": list(cells), "metadata": facts}).encode()
+
+
+class Classroom:
+    def __init__(self, folder, pack, monkeypatch):
+        self.folder, self.out, self.pack, self.marked = folder, folder / "out", pack, []
+        monkeypatch.setattr(marking.Marker, "mark", lambda _, *given: self.mark(*given))
+        monkeypatch.setattr(marking.Marker, "explain", lambda *_: [])
+        trial = SimpleNamespace(isolated=True, warnings=[])
+        monkeypatch.setattr(marking.Marker, "trial", lambda _: trial)
+        monkeypatch.setattr(marking, "progress", lambda _, content: self.progress(content))
+
+    def progress(self, content):
+        if not content.endswith(b"}"):
+            return Progress.UNREADABLE
+        return Progress.BLANK if json.loads(content)["metadata"]["blank"] else Progress.ANSWERED
+
+    def mark(self, content, student_id, modules):
+        self.marked.append(student_id)
+        if self.progress(content) == Progress.UNREADABLE:
+            return Result(unreadable="it is cut short")
+        facts = json.loads(content)["metadata"]
+        marks = {column: Mark(facts["credit"]) for column in load_course(self.pack).points}
+        if facts["open"]:
+            marks[facts["open"]] = Mark(0, ["No plot."], Doubt("judge it by eye", Concern.BY_EYE))
+        return Result(marks)
+
+    def grade(self, files, roster=None, **options):
+        (self.folder / "lms.zip").write_bytes(zip_of(files))
+        if roster:
+            (self.folder / "roster.csv").write_text(roster, encoding="utf-8")
+        given = roster and self.folder / "roster.csv"
+        grade(self.folder / "lms.zip", self.out, load_course(self.pack), given, **options)
+        return self.rows
+
+    def session(self):
+        course = load_course(self.pack)
+        return opened(self.out, course, marking.Marker(course))
+
+    def act(self, student_id, action, name="", typed=""):
+        with self.session() as session:
+            assert not act(session, student_id, (action, name, typed))
+        return self.rows
+
+    def doubts(self, student_id):
+        with self.session() as session:
+            return next(r for r in session.rows() if r.submission.student_id == student_id).doubts
+
+    @property
+    def table(self):
+        return read_grades(self.out)
+
+    @property
+    def rows(self):
+        return {key: (row["status"], row["total"]) for key, row in self.table.items()}

@@ -1,0 +1,130 @@
+"""A TA's marks cannot be lost, and the run ends whatever happens to one student."""
+
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+from classroom import work
+from support import ROOT
+
+from autograder.pipeline import refresh
+from autograder.store.workspace import Workspace
+from autograder.tasks import load_course
+from w2vlab import LabError
+
+A, B = "900000001", "900000002"
+FIRST, LATE_ONLY = {f"Lab10_{A}.ipynb": work()}, {f"Lab10_{B}.ipynb": work(0.5)}
+ROSTER = f"student_id\n{A}\n{B}\n"
+
+
+def halve(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def drop_rows(path):
+    with closing(sqlite3.connect(path)) as database, database:
+        for table in ("grade", "comment", "submitted_notebook", "submitted_assignment", "student"):
+            database.execute(f"DELETE FROM {table}")
+
+
+DAMAGE = {"half": halve, "empty": lambda path: path.write_bytes(b""), "gone": lambda p: p.unlink()}
+
+
+@pytest.fixture
+def marked(room):
+    room.grade(FIRST, ROSTER)
+    for change in [("mark", "report", "7"), ("extra", "model", "2"), ("comment", "model", "Good")]:
+        room.act(A, *change)
+    return room
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        *((name, how) for name in ("gradebook.db", "state.json") for how in DAMAGE.values()),
+        ("gradebook.db", drop_rows),
+        ("backup/state.json", halve),
+        ("results/*/*.json", halve),
+        ("results/*/*.exhibits", halve),
+        (f"feedback/{A}.html", halve),
+    ],
+)
+def test_what_is_damaged_is_restored_or_rebuilt(marked, name, damage):
+    page = (marked.out / f"feedback/{A}.html").read_bytes()
+    damage(next(marked.out.glob(name)))
+    assert marked.grade(LATE_ONLY) == {A: ("graded", "89"), B: ("graded", "50")}
+    assert marked.table[A]["comments"] == "Good"
+    assert (marked.out / f"feedback/{A}.html").read_bytes() == page
+
+
+@pytest.mark.parametrize("names", [["state.json", "backup/state.json"], ["roster.csv"]])
+@pytest.mark.parametrize("damage", DAMAGE.values())
+def test_what_cannot_be_restored_is_named_and_nothing_is_overwritten(marked, names, damage):
+    table = marked.table
+    for name in names:
+        damage(marked.out / name)
+    with pytest.raises(LabError, match=f"{names[0]} is missing or damaged"):
+        marked.grade(LATE_ONLY)
+    assert marked.table == table
+
+
+def test_a_damaged_upload_is_named_and_then_mended_from_its_download(marked):
+    table = marked.table
+    halve(next(marked.out.glob("uploads/*.ipynb")))
+    with pytest.raises(LabError, match=f"handed in by {A}"):
+        marked.grade(LATE_ONLY, force=True)
+    assert marked.table == table
+    assert marked.grade(FIRST, force=True)[A] == ("graded", "89")
+
+
+def test_a_released_folder_without_its_gradebook_is_refused(tmp_path, pack):
+    zipfile.ZipFile(ROOT / "tests/released/360d0af/grading.zip").extractall(tmp_path / "old")
+    table = (tmp_path / "old/grades.csv").read_bytes()
+    (tmp_path / "old/gradebook.db").write_bytes(b"")
+    with pytest.raises(LabError, match="gradebook.db is missing or damaged"):
+        refresh(tmp_path / "old", load_course(pack))
+    assert (tmp_path / "old/grades.csv").read_bytes() == table
+
+
+def test_two_runs_cannot_share_a_folder(room):
+    with Workspace(room.out, "Lab10").opened(), pytest.raises(LabError, match="Another grading"):
+        room.grade(FIRST)
+    assert room.grade(FIRST) == {A: ("graded", "100")}
+
+
+def test_an_error_of_ours_costs_one_row_and_is_not_final(room, monkeypatch):
+    mark = room.mark
+    with monkeypatch.context() as patch:
+        patch.setattr(room, "mark", lambda c, key, m: 1 / 0 if key == A else mark(c, key, m))
+        assert room.grade(FIRST | LATE_ONLY) == {A: ("review", "0"), B: ("graded", "50")}
+    assert "the grader itself failed" in room.table[A]["review"]
+    assert "ZeroDivisionError" in (room.out / f"logs/{A}.log").read_text()
+    assert room.grade(FIRST | LATE_ONLY)[A] == ("graded", "100")
+
+
+def test_a_timeout_is_tried_again_alone(room, monkeypatch):
+    mark = room.mark
+
+    def slow_at_first(content, student_id, modules):
+        result = mark(content, student_id, modules)
+        result.provisional = student_id == A and room.marked.count(A) == 1
+        return result
+
+    monkeypatch.setattr(room, "mark", slow_at_first)
+    room.grade(FIRST | LATE_ONLY)
+    assert sorted(room.marked[:2]) == [A, B] and room.marked[2:] == [A]
+
+
+@pytest.mark.parametrize(
+    ("options", "again"), [({}, []), ({"students": [B]}, [B]), ({"force": True}, [A, B])]
+)
+def test_regrading_on_request(room, options, again):
+    room.grade(FIRST | LATE_ONLY)
+    written = (room.out / f"feedback/{A}.html").stat().st_mtime_ns
+    room.marked.clear()
+    room.grade(FIRST | LATE_ONLY, **options)
+    assert sorted(room.marked) == again
+    assert (room.out / f"feedback/{A}.html").stat().st_mtime_ns == written
+    with pytest.raises(LabError, match="has the id 7"):
+        room.grade(FIRST, students=["7"])

@@ -1,0 +1,131 @@
+"""A later download never makes things worse by accident."""
+
+import pytest
+from classroom import work
+from support import add_written_question, replace_in
+
+from autograder.core.marks import Concern
+from autograder.pipeline import refresh
+from autograder.store.workspace import result_name
+from autograder.tasks import load_course
+
+A, B = "900000001", "900000002"
+FILE = f"{A}/Lab10_{A}.ipynb"
+ON_TIME, LATE = "2026-10-21 10:00", "2026-10-23 10:00"
+
+
+def dated(content, moment):
+    return {FILE: content, f"{A}/timestamp.txt": moment}
+
+
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        ({f"{A}/answer.pdf": b"%PDF"}, "graded"),
+        ({FILE: work(0, blank=True)}, "review"),
+        ({FILE: work()[:30]}, "review"),
+    ],
+)
+def test_less_than_an_answer_displaces_nothing(room, later, status):
+    room.grade({FILE: work()})
+    assert room.grade(later) == {A: (status, "100")}
+    row = room.table[A]
+    assert next(iter(later)) in row["notes"] + row["review"]
+    assert room.grade(later) == {A: (status, "100")} and room.table[A] == row
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (LATE, None, ("graded", "80")),
+        (LATE, ON_TIME, ("graded", "100")),
+        (ON_TIME, "2026-10-21 11:00", ("graded", "100")),
+        (ON_TIME, LATE, ("review", "100")),
+    ],
+)
+def test_the_same_file_keeps_its_earliest_time(room, first, second, expected):
+    room.grade(dated(work(), first))
+    assert room.grade(dated(work(), second) if second else {FILE: work()}) == {A: expected}
+
+
+def test_a_new_upload_without_a_time_does_not_lose_the_penalty_unseen(room):
+    room.grade(dated(work(0.5), LATE))
+    assert room.grade({FILE: work()}) == {A: ("review", "80")}
+    (doubt,) = room.doubts(A)
+    assert room.act(A, "date", doubt, "2026-10-24 10:00") == {A: ("graded", "70")}
+    assert room.grade({FILE: work()}) == {A: ("graded", "70")}
+
+
+def test_a_correction_counts_and_the_old_download_does_not_undo_it(room):
+    room.grade({FILE: work(0.5)})
+    assert room.grade({FILE: work()}) == {A: ("graded", "100")}
+    assert f"replaces {FILE}" in room.table[A]["notes"]
+    assert room.grade({FILE: work(0.5)}) == {A: ("graded", "100")}
+
+
+@pytest.mark.parametrize(
+    ("moment", "expected"), [("2026-10-21 11:00", "50"), ("2026-10-21 09:00", "100")]
+)
+def test_times_decide_between_two_answers(room, moment, expected):
+    room.grade(dated(work(), ON_TIME))
+    assert room.grade(dated(work(0.5), moment)) == {A: ("graded", expected)}
+
+
+def test_without_times_a_worse_answer_goes_to_a_ta_who_can_take_the_other(room):
+    room.grade({FILE: work()})
+    assert room.grade({FILE: work(0.5)}) == {A: ("review", "50")}
+    with room.session() as session:
+        name = result_name(session.workspace.dockets[A].others[0])
+    assert room.act(A, "use", name) == {A: ("graded", "100")}
+    assert room.grade({FILE: work(0.5)}) == {A: ("graded", "100")}
+
+
+def test_a_tas_mark_for_an_earlier_upload_is_kept_but_open(room):
+    room.grade({FILE: work(0.5)})
+    room.act(A, "mark", "model", "10")
+    assert room.grade({FILE: work()}) == {A: ("review", "70")}
+    assert room.act(A, "mark", "model", "10") == {A: ("graded", "70")}
+    assert room.grade({FILE: work()}) == {A: ("graded", "70")}
+    assert room.grade({FILE: work(text="again")}) == {A: ("review", "70")}
+    assert room.act(A, "mark", "model", "") == {A: ("graded", "100")}
+
+
+def test_a_doubt_is_settled_by_its_own_action_and_for_that_upload_only(room):
+    misnamed = f"{A}/Lab10_{B}.ipynb"
+    roster = f"student_id\n{A}\n{B}\n"
+    room.grade({misnamed: work()}, roster)
+    assert room.act(A, "comment", "model", "Nice work")[A] == ("review", "100")
+    (doubt,) = room.doubts(A)
+    assert doubt.concern == Concern.IDENTITY
+    assert room.act(A, "settle", doubt)[A] == ("graded", "100")
+    assert room.grade({misnamed: work()})[A] == ("graded", "100")
+    assert room.act(A, "reopen", doubt)[A] == ("review", "100")
+    room.act(A, "settle", doubt)
+    assert room.grade({misnamed: work(text="new")})[A] == ("review", "100")
+
+
+def test_a_renamed_file_moves_to_its_owner_unless_a_ta_has_marked_it(room):
+    (unknown,) = room.grade({"homework.ipynb": work()})
+    assert room.grade({FILE: work()}) == {A: ("graded", "100")}
+    assert unknown in room.table[A]["notes"]
+    assert [page.stem for page in (room.out / "feedback").iterdir()] == [A]
+
+    (unknown,) = room.grade({"other.ipynb": work(0.5)}).keys() - {A}
+    room.act(unknown, "mark", "model", "1")
+    assert room.grade({f"Lab10_{B}.ipynb": work(0.5)})[unknown] == ("review", "31")
+
+
+def test_a_change_of_the_points_opens_what_it_touches(room):
+    room.grade({FILE: work()})
+    room.act(A, "mark", "model", "35")
+    replace_in(room.pack / "course.toml", "model = 40", "model = 30")
+    (row,) = refresh(room.out, load_course(room.pack))
+    assert row.status == "review" and list(row.open_parts) == ["model"]
+
+
+def test_a_question_added_after_grading_is_open(room):
+    room.grade({FILE: work()})
+    add_written_question(room.pack)
+    (row,) = refresh(room.out, load_course(room.pack))
+    assert row.status == "review" and list(row.open_parts) == ["why"]
+    assert room.act(A, "mark", "why", "2,5") == {A: ("graded", "102.5")}
