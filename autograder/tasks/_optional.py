@@ -178,7 +178,7 @@ class OptionalTask(Task):
         return cells
 
     @classmethod
-    def student_files(cls) -> dict[str, bytes]:
+    def student_files(cls, course: Course | None = None) -> dict[str, bytes]:
         folder = cls.answer_cell
         shipped = ["_checks.py", *(f"{folder}/{name}.py" for name in ("probe", "judge", "check"))]
         files = {name: (_FOLDER / name).read_bytes() for name in shipped} | {
