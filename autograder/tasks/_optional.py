@@ -175,6 +175,7 @@ class OptionalTask(Task):
         cells = cls.solved_cells()
         for cell in cells:
             cell.source = cell.source.replace("{{marks}}", f"{points:g} ({parts})")
+            cell.source = cell.source.replace('"{{weights}}"', repr(shares))
         return cells
 
     @classmethod

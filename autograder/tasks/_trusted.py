@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from autograder.core.course import INSTALLED_PACK
 from autograder.core.marks import Result
 from autograder.core.task import GRADER_SEED, Outcome, Task, Work
 from autograder.tasks import TASKS, load_course
@@ -20,11 +21,15 @@ def mark_here(task: Task, sources: list[str], student_id: str = "") -> Result:
     return task.mark(Work(cells, _run_here, student_id), Result())
 
 
-def nbgrader_points(namespace: dict[str, Any], column: str, out_of: str) -> float:
-    """What a hidden test cell returns, for the cells that this kernel has run."""
+def nbgrader_points(
+    namespace: dict[str, Any], column: str, out_of: str, shares: dict[str, float]
+) -> float:
+    """What a hidden test cell returns. It brings its settings, as nbgrader has no course.toml."""
     (task,) = [task for task in TASKS if column in task.columns]
-    course = replace(load_course(), tasks=(task,))  # the course.toml at hand may have it off
-    mark = mark_here(task(course, GRADER_SEED), namespace["In"]).marks[column]
+    course = load_course(INSTALLED_PACK)
+    settings = course.settings.model_copy(update={"shares": {column: shares}})
+    marker = task(replace(course, settings=settings, tasks=(task,)), GRADER_SEED)
+    mark = mark_here(marker, namespace["In"]).marks[column]
     for line in [*mark.faults, *filter(None, [mark.review and f"For a TA: {mark.review}"])]:
         print(line)
     return mark.points(float(out_of))

@@ -70,7 +70,7 @@ def record_training(
                 return {}
             random = np.random.default_rng(seed)
             inputs, outputs = random.normal(0, 0.1, (2, len(counts), recipe.embed_size))
-            weights.load(inputs, outputs, 0 * counts)
+            weights.load(0.1 * inputs, outputs, 0 * counts)
             model.zero_grad()
             losses = []
             for batch in _batches(ids, recipe, random):

@@ -36,7 +36,7 @@ def load_band(solution: str) -> dict[str, Any]:
     band = json.loads(BAND_FILE.read_text(encoding="utf-8")) if BAND_FILE.exists() else {}
     if band.get("made_from") != _fingerprint(solution):
         raise LabError(
-            "CBOW's reference curve is stale: its solution, a hyperparameter or the sample has "
+            "CBOW's reference curve is stale: its solution, its training run or the sample has "
             "changed since it was made. Regenerate it with `make reference` (or `w2vlab reference`)."
         )
     return band
@@ -69,8 +69,11 @@ def write_band(solution: str) -> Path:
 
 
 def _fingerprint(solution: str) -> str:
+    probe = ast.parse(Path(__file__).with_name("probe.py").read_text(encoding="utf-8"))
+    run = [n for n in probe.body if getattr(n, "name", "") in ("record_training", "_batches")]
+    code = "\n".join(map(ast.unparse, [ast.parse(solution), *run]))
     # Python versions print brackets and quotes differently, so those are left out.
-    code = ast.unparse(ast.parse(solution)).translate(str.maketrans("", "", "()'\""))
+    code = code.translate(str.maketrans("", "", "()'\""))
     text = zlib.crc32((resources.files("w2vlab") / "data" / "sample.txt.xz").read_bytes())
     made_from = (code, asdict(RECIPE), text, retraining.WORD_GROUPS)
     return hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]

@@ -7,7 +7,7 @@ import sys
 import nbformat
 import pytest
 from optional_tasks import course_with
-from support import ROOT, notebook_of
+from support import notebook_of
 
 from autograder.authoring.layout import helper_files
 from autograder.authoring.leaks import find_leaks
@@ -17,7 +17,6 @@ from autograder.core.sources import assignment, source_notebooks
 from autograder.core.submission import Progress
 from autograder.marking import Marker
 from autograder.tasks import Cbow, FindTheFault, Gradient
-from autograder.tasks._trusted import nbgrader_points
 from autograder.tasks.fault.catalogue import faults
 from autograder.tasks.gradient.synthetic import WRONG
 from w2vlab._support.saved import read_cells
@@ -84,10 +83,15 @@ def test_autograd_and_a_test_that_ends_python_go_to_a_ta_from_the_sandbox(full):
     assert (fault.credit, fault.review.concern) == (0.4, Concern.CANNOT_RUN)
 
 
-def test_plain_nbgrader_gets_partial_credit(monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
-    assert nbgrader_points({"In": ["", WRONG["no correction"][0]]}, "gradient", "12") == 6.0
-    assert "correction term" in capsys.readouterr().out
+def test_the_hidden_cell_gives_plain_nbgrader_partial_credit(monkeypatch, tmp_path, capsys):
+    course = course_with(Gradient, shares={"d_bias": 1, "repeated words": 3})
+    (cell,) = [cell for cell in assignment(course).cells if cell.id == "gradient-test"]
+    monkeypatch.chdir(tmp_path)
+    namespace = {"In": ["", WRONG["+= drops repeated targets"][0]]}
+    exec(cell.source.replace("\nnbgrader_points(", "\npoints = nbgrader_points("), namespace)
+    printed = capsys.readouterr()
+    assert namespace["points"] == 7.5 and "index_add_" in printed.out
+    assert not printed.err  # nbgrader would give 0
 
 
 STUDENT = """
