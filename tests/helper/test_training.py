@@ -73,7 +73,7 @@ def test_nesterov_and_plain_sgd_give_the_same_curve(course, corpus):
 
 
 def test_lesson_4s_layers_agree_with_the_solution(course, corpus, short):
-    lesson = lesson_code(4)["make_model"](corpus, short)
+    lesson = lesson_code(4)["make_model"](corpus.counts, short)
     solution = build_model(reference_class(course), corpus, 0)
     for ours, theirs in zip(lesson.parameters(), solution.parameters(), strict=True):
         ours.data.copy_(theirs.data)
