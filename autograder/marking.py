@@ -35,7 +35,7 @@ class Marker:
     def __getattr__(self, name: str) -> Any:
         """What a task holds, such as its reference, can be read here too."""
         for task in vars(self).get("tasks", ()):
-            if name in vars(task):
+            if not name.startswith("_") and hasattr(task, name):
                 return getattr(task, name)
         raise AttributeError(name)
 

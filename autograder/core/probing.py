@@ -34,7 +34,7 @@ class Script:
             except BaseException as error:
                 errors.append(describe_error(error))
         namespace.update(pinned)
-        self.send(statement=None, setup_errors=[error for error in errors if error][:20])
+        self.send(statement=None)
         return errors
 
     def execute(self, source: str, namespace: dict[str, Any]) -> None:

@@ -7,11 +7,13 @@ training loops, downloads and crashes.
 import ast
 import builtins
 import re
+import sys
 import threading
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from autograder.core import in_order
 from autograder.core.statements import (
     DEFINITIONS,
     IMPORTS,
@@ -19,6 +21,7 @@ from autograder.core.statements import (
     analyse,
     parse,
     simple_statements,
+    without_cell_magics,
 )
 from w2vlab._support.saved import Cell
 
@@ -28,6 +31,7 @@ MAX_STATEMENTS = 20_000
 # Notebooks are marked in threads. Warning filters are shared by them all, and so is a depth counter
 # in ast.parse on some Pythons (CPython issue 106905).
 _PARSING = threading.Lock()
+_LIBRARIES = {*sys.stdlib_module_names, "torch", "numpy", "matplotlib", "gensim", "w2vlab"}
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,15 @@ class Program:
     files: dict[str, str]
     cell: int
     blank: bool
+    as_written: bool = False  # the whole notebook, to be run once and with its own sizes
 
 
 class Notebook:
-    def __init__(self, cells: list[Cell], wanted: Wanted) -> None:
-        self.cells, self.wanted = cells, wanted
+    def __init__(
+        self, cells: list[Cell], wanted: Wanted, modules: dict[str, str] | None = None
+    ) -> None:
+        self.cells, self.wanted, self.modules = cells, wanted, modules or {}
+        self.too_long = ""  # names the limit, if one was passed
         self.statements: list[Statement] = []
         self.files: dict[str, str] = {}  # from %%writefile
         self.broken: dict[int, str] = {}
@@ -81,8 +89,37 @@ class Notebook:
                 s for s in self.statements if self.wanted.looks_alike(s.node) and s not in found
             ]
             programs += [self.program(s.node.name, s) for s in renamed[-1:]]  # type: ignore[attr-defined]
+        if all(program.blank for program in programs):
+            programs += [self.program(self.wanted.name, s) for s in self._from_elsewhere()[-1:]]
         answers = [program for program in programs if not program.blank] or programs[:1]
         return list({tuple(p.statements): p for p in answers}.values())
+
+    def second_opinions(self, program: Program, cannot_run: bool = True) -> list[Program]:
+        """The notebook in order, for when the picked statements earn less than full marks.
+
+        First up to where the answer is used, with the probe's settings. Then, only for an answer
+        that `cannot_run`, all of it as written. There is none if it could only agree.
+        """
+        if not cannot_run and in_order.stands_alone(
+            self.statements, program.name, program.statements
+        ):
+            return []
+        start = in_order.until_used(self.statements, program.name, program.statements, program.cell)
+        names = {name for s in start for name in s.needs_now | s.needs_later | s.binds}
+        settings = sorted(
+            name for name in names if self._is_setting(name, self._binder(name, start[-1], True))
+        )
+        whole = [statement.source for statement in self.statements]
+        return [
+            replace(program, statements=[s.source for s in start], settings=settings),
+            *[replace(program, statements=whole, settings=[], as_written=True)] * cannot_run,
+        ]
+
+    def _is_setting(self, name: str, binder: Statement | None) -> bool:
+        if not binder:
+            return name not in self.wanted.provided and self.wanted.is_setting(name, None)
+        is_code = isinstance(binder.node, DEFINITIONS) or binder.imports
+        return not is_code and self.wanted.is_setting(name, binder)
 
     def syntax_error(self) -> str:
         """The error in a cell that tries to define the class, if there is one."""
@@ -106,14 +143,13 @@ class Notebook:
             binder = self._binder(wanted, user, late and not as_first_run)
             if not binder and wanted in self.wanted.provided:
                 return
-            is_code = binder and (isinstance(binder.node, DEFINITIONS) or binder.imports)
-            if name and not is_code and self.wanted.is_setting(wanted, binder):
+            if name and self._is_setting(wanted, binder):
                 settings.add(wanted)
             elif binder:
                 add(binder)
                 for change in self._changes(wanted, binder, target):
                     add(change)
-            elif not hasattr(builtins, wanted):
+            elif not (hasattr(builtins, wanted) or wanted in ("display", "get_ipython")):
                 for star in self.binders.get("*", []):
                     add(star)
 
@@ -128,6 +164,8 @@ class Notebook:
                 ordered[statement] = None
                 later.extend(sorted(statement.needs_later - {name}))
 
+        for statement in self.binders.get("annotations", []):  # from __future__
+            add(statement)
         add(target)
         methods = self._added_methods(name, target)
         for statement in methods:
@@ -195,10 +233,21 @@ class Notebook:
     def _may_be_answer(self, statement: Statement) -> bool:
         node = statement.node
         if isinstance(node, ast.ImportFrom):
-            return f"{node.module}.py" in self.files
+            own = {part for name in self.files | self.modules for part in name.split("/")}
+            return not own.isdisjoint(f"{part}.py" for part in str(node.module).split("."))
         if isinstance(node, ast.Assign):  # Model = MyModel
-            return isinstance(node.value, ast.Name)
+            return isinstance(node.value, ast.Name | ast.Attribute)
         return isinstance(node, DEFINITIONS)
+
+    def _from_elsewhere(self) -> list[Statement]:
+        """What might give the name in a way that only running can show, or from a missing file."""
+        stars = self.binders.get("*", [])
+        return [
+            statement
+            for statement in (*stars, *self.binders.get(self.wanted.name, []))
+            if not isinstance(statement.node, DEFINITIONS)
+            and str(getattr(statement.node, "module", "")).partition(".")[0] not in _LIBRARIES
+        ]
 
     def _latest_and_tagged(self, found: list[Statement]) -> list[Statement]:
         distinct = list({s.source: s for s in found}.values())
@@ -208,18 +257,20 @@ class Notebook:
 
     def _add_cell(self, number: int, source: str) -> None:
         if len(source) > MAX_CELL_CHARACTERS or len(self.statements) > MAX_STATEMENTS:
-            self.broken[number] = "the cell or the notebook has too much code"
+            self.too_long = self.broken[number] = (
+                f"cell {number + 1} is past the limit of {MAX_CELL_CHARACTERS:,} characters in a "
+                f"cell and {MAX_STATEMENTS:,} statements in a notebook"
+            )
             return
         first, _, rest = source.lstrip().partition("\n")
-        if written := re.fullmatch(r"%%(?:writefile|file)\s+(\w+\.py)\s*", first):
-            self.files[written[1]] = rest
+        if written := re.fullmatch(r"%%(?:writefile|file)\s+(-a\s+)?([\w./]+\.py)\s*", first):
+            before = self.files.get(written[2], "") if written[1] else ""
+            self.files[written[2]] = f"{before}{rest}\n"
             return
-        if re.match(r"%%(time|capture|prun)\b", first):
-            source = rest
         try:
             with _PARSING, warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                for node in simple_statements(parse(source).body):
+                for node in simple_statements(parse(without_cell_magics(source)).body):
                     self.statements.append(analyse(node, number, len(self.statements)))
         except SyntaxError as error:
             line = (error.text or "").strip()[:200]

@@ -1,8 +1,11 @@
 """A notebook's code as statements, each with the names that it defines and needs."""
 
 import ast
+import copy
+import re
 import symtable
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
@@ -26,6 +29,25 @@ class Statement:
         return not isinstance(self.node, DEFINITIONS) and any(
             isinstance(node, IMPORTS) for node in _top_level(self.node)
         )
+
+    @property
+    def patches(self) -> set[str]:
+        """The names whose attributes it sets."""
+        names = set()
+        for node in _top_level(self.node):
+            match node:
+                case ast.Attribute(ctx=ast.Store()):
+                    names |= _root(node)
+                case ast.Call(ast.Name("setattr"), [owner, *_]):
+                    names |= _root(owner)
+        return names
+
+
+def without_cell_magics(source: str) -> str:
+    """The body of a cell whose magics only time it or hide its output."""
+    while wrapped := re.match(r"\s*%%(time|capture|prun)\b.*\n?", source):
+        source = source[wrapped.end() :]
+    return source
 
 
 def parse(source: str) -> ast.Module:
@@ -65,10 +87,16 @@ def _top_level(node: ast.AST) -> Iterator[ast.AST]:
 
 def analyse(node: ast.stmt | ast.Module, cell: int, place: int) -> Statement:
     statement = Statement(node, cell, place, ast.unparse(node))  # type: ignore[arg-type]
-    if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+    if _may_bind_anything(node):
         statement.binds = {"*"}
         return statement
-    module = symtable.symtable(statement.source, "<cell>", "exec")
+    source = statement.source
+    if "get_ipython()" in source:
+        node = _OpenMagics().visit(ast.Module([copy.deepcopy(node)], []))  # type: ignore[list-item]
+        source = ast.unparse(node)
+    if not isinstance(statement.node, DEFINITIONS):
+        source = source.replace("await ", "")  # IPython allows it outside a function
+    module = symtable.symtable(source, "<cell>", "exec")
     for symbol in module.get_symbols():
         if symbol.is_assigned() or symbol.is_imported():
             statement.binds.add(symbol.get_name())
@@ -77,7 +105,7 @@ def analyse(node: ast.stmt | ast.Module, cell: int, place: int) -> Statement:
     scopes = [(scope, False) for scope in module.get_children()]
     while scopes:
         scope, deferred = scopes.pop()
-        deferred |= scope.get_type() == "function" and isinstance(node, DEFINITIONS)
+        deferred |= scope.get_type() == "function" and isinstance(statement.node, DEFINITIONS)
         names = {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
         (statement.needs_later if deferred else statement.needs_now).update(names)
         scopes += [(child, deferred) for child in scope.get_children()]
@@ -88,7 +116,42 @@ def analyse(node: ast.stmt | ast.Module, cell: int, place: int) -> Statement:
             statement.changes |= _root(part)
         elif isinstance(part, ast.Expr) and isinstance(part.value, ast.Call):
             statement.changes |= _root(part.value.func)
+    statement.changes |= statement.patches
     return statement
+
+
+def _magic(node: ast.AST) -> tuple[str, str]:
+    """The name and the text of a line magic, or two empty strings."""
+    match node:
+        case ast.Call(
+            ast.Attribute(_, "run_line_magic"), [ast.Constant(str(name)), ast.Constant(str(text))]
+        ):
+            return name, text
+    return "", ""
+
+
+def _may_bind_anything(node: ast.AST) -> bool:
+    match node:
+        case ast.ImportFrom(names=[ast.alias("*")]) | ast.Expr(ast.Call(ast.Name("exec"))):
+            return True
+    return isinstance(node, ast.Expr) and _magic(node.value)[0] == "run"
+
+
+class _OpenMagics(ast.NodeTransformer):
+    """`%time x = f(y)` binds and needs what `x = f(y)` does."""
+
+    def visit_Expr(self, node: ast.Expr) -> object:
+        return self._timed(node.value, "exec") or self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> object:
+        return self._timed(node, "eval") or self.generic_visit(node)
+
+    def _timed(self, node: ast.AST, mode: str) -> object:
+        name, text = _magic(node)
+        with suppress(SyntaxError):
+            if name in ("time", "timeit", "prun"):
+                return ast.parse(re.sub(r"^(-\w ?\d* +)*", "", text), mode=mode).body  # type: ignore[attr-defined]
+        return None
 
 
 def _root(node: ast.expr) -> set[str]:

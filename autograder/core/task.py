@@ -39,6 +39,7 @@ class Task(ABC):
     columns: ClassVar[dict[str, str]] = {}  # each with what earns it, for the rubric
     shares: ClassVar[dict[str, dict[str, float]]] = {}  # of each check in a column, by default
     optional: ClassVar[bool] = False  # on only where course.toml gives its columns points
+    by_hand: ClassVar[bool] = False  # it only adds a written question, which a TA marks
     answer_cell: ClassVar[str] = ""  # the id of the cell that holds the answer
 
     def __init__(self, course: "Course", seed: int) -> None:
@@ -70,7 +71,7 @@ class Task(ABC):
         return []
 
     @classmethod
-    def student_files(cls) -> dict[str, bytes]:
+    def student_files(cls, course: "Course") -> dict[str, bytes]:
         """Files that the students' zip gains when this task is on."""
         return {}
 

@@ -23,6 +23,8 @@ def mark_trusted(answer: str, seed: int, stop_at_fault: bool = False) -> Result:
     plan = job_plan(Notebook(cells).model_programs()[0], seed)
     job, band = Job(plan, grading_corpus().ids, send=lambda **_: None), _band()
     seen: dict[str, Any] = {"model": job.observe_model(), "training": {}}
+    if seen["model"].get("faults") == []:
+        seen["sizes"] = job.observe_sizes()
     if stop_at_fault and (result := judge_class(seen, band, seed)).marks["model"].credit < 1:
         return result
     seen["training"] = job.observe_training()

@@ -15,7 +15,9 @@ from autograder.tasks.word2vec.probe import observe_training
 from autograder.tasks.word2vec.reference import load_bands
 from autograder.tasks.word2vec.retraining import GRADING, grading_corpus
 from w2vlab._support.figures import shown_results
-from w2vlab.selfcheck.probe import observe_model
+from w2vlab.selfcheck.gpu import gpu_on_cpu
+from w2vlab.selfcheck.probe import observe_model, observe_size
+from w2vlab.selfcheck.problem import real_problems, real_sizes
 
 
 def mark_class(namespace: dict[str, Any], column: str, out_of: str) -> float:
@@ -29,11 +31,15 @@ def mark_report(out_of: str) -> float:
 
 @functools.cache
 def _class_result(model_class: type) -> Result:
-    seen = {
-        "model": observe_model(model_class, GRADER_SEED),
-        "training": observe_training(model_class, grading_corpus().ids, GRADING, GRADER_SEED),
-    }
-    return judge_class(seen, load_bands(load_course())["grading"], GRADER_SEED)
+    course, problems = load_course(), real_problems(GRADER_SEED, real_sizes())
+    with gpu_on_cpu():
+        seen = {
+            "model": observe_model(model_class, GRADER_SEED),
+            "training": observe_training(model_class, grading_corpus().ids, GRADING, GRADER_SEED),
+            "sizes": {name: observe_size(model_class, one) for name, one in problems.items()},
+        }
+    band = load_bands(course)["grading"]
+    return judge_class(seen, band, GRADER_SEED, shares=course.shares("model"))
 
 
 def _points(mark: Mark, column: str, out_of: str) -> float:

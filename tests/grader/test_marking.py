@@ -117,6 +117,13 @@ def test_the_class_is_found_however_it_is_wrapped(cells):
     assert any("softplus" in source for source in statements(notebook_of(*cells)))
 
 
+def test_what_an_answer_needs_is_seen_through_magics():
+    cells = ["seen = 1", "%time total = seen + 1", edit({"h = self": "%time total\n        h = self"})]
+    assert {"seen = 1", "get_ipython().run_line_magic('time', 'total = seen + 1')"} < {
+        *statements(notebook_of(*cells))
+    }
+
+
 def test_a_class_from_a_written_file(marker):
     cells = [
         f"%%writefile mine.py\nimport torch\nfrom torch import nn\nimport torch.nn.functional as F\n{PLAIN}",

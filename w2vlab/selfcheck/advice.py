@@ -75,9 +75,49 @@ UNKNOWN_FORMULA = (
     "Each noise word needs its own sigmoid. Print your shapes: real scores are [batch] and noise "
     "scores are [batch, num_sampled]."
 )
+REAL_SIZES = (
+    "Your class works at small sizes, but not with {where}, as in the real run. Use the sizes "
+    "that __init__ is given, with no fixed numbers or limits. What we saw: {cause}"
+)
+NOT_NCE_THERE = "the loss or the noise words are not those of NCE."
+OURS = "Our own code could not measure your class ({error}). This need not be a fault of yours."
+
+
+def at_sizes(problem: Problem) -> str:
+    return (
+        f"vocabulary_size = {problem.vocabulary_size}, embed_size = {problem.embed_size}, "
+        f"num_sampled = {problem.num_sampled} and batches of {problem.batch_size}"
+    )
+
+
+def large_start(inputs: float, outputs: float, bias: float) -> str:
+    return Finding(
+        f"Your starting weights are too large: about {inputs:.2g} in the embedding matrix, "
+        f"{outputs:.2g} in the output matrix and {bias:.2g} in the bias. Your own run will learn "
+        "slowly, and its loss will stay above the reference curve. Start both matrices from small "
+        "random values, such as std = embed_size ** -0.5, and the bias from 0.",
+        "The starting weights are too large",
+    )
+
+
+def left_on_cpu(attribute: str, line: str) -> str:
+    where = f" at `{line}`" if line else ""
+    if attribute:
+        return (
+            f"On a GPU, self.{attribute} would stay on the CPU, and training would crash{where}. "
+            f'Register it as a buffer: write self.register_buffer("{attribute}", ...) in place of '
+            f"self.{attribute} = ... A buffer moves with the model."
+        )
+    return (
+        f"On a GPU, a tensor would be on the wrong device, and training would crash{where}. Keep "
+        "fixed tensors in a buffer (self.register_buffer), move new ones with "
+        ".to(center_words.device), and call .cpu() before using NumPy."
+    )
 
 
 def crashed(seen: dict[str, Any], problem: Problem) -> str:
+    if seen.get("ours"):
+        return Finding(OURS.format(error=seen["error"]), "We could not measure the class")
     if seen.get("unanswered"):
         return "The class is not finished. Replace each `raise NotImplementedError()` with code."
     return Finding(

@@ -1,7 +1,9 @@
 """Build a student's class at the probe's sizes, whether it takes arguments or reads globals."""
 
+import functools
 import inspect
 import io
+import itertools
 import random
 import warnings
 from collections.abc import Iterator
@@ -22,7 +24,7 @@ from w2vlab.training import seed_everything
 def settings(problem: Problem) -> dict[str, Any]:
     """The values that a class may take from its notebook, for this problem."""
     size, counts = problem.vocabulary_size, problem.counts.astype(np.int64)
-    words = [UNK, *(f"word{index}" for index in range(1, size))]
+    words, word_to_id, id_to_word = _vocabulary(size)
     # NumPy's samplers refuse chances whose sum is off by even a float32 rounding.
     noise_dist = torch.tensor(problem.noise_dist, dtype=torch.float32)
     noise_dist[noise_dist.argmin()] += 1 - noise_dist.double().sum()
@@ -35,27 +37,54 @@ def settings(problem: Problem) -> dict[str, Any]:
         "device": torch.device("cpu"),
         "word_count": counts.astype(np.float64),
         "count": list(zip(words, counts.tolist(), strict=True)),
-        "word_to_id": {word: index for index, word in enumerate(words)},
-        "id_to_word": dict(enumerate(words)),
+        "word_to_id": word_to_id,
+        "id_to_word": id_to_word,
         "corpus": Corpus("probe", words, counts, np.arange(size), size),
         "recipe": Recipe(size, problem.embed_size, problem.num_sampled, problem.batch_size, 1, 1),
     }
+
+
+@functools.lru_cache(4)
+def _vocabulary(size: int) -> tuple[list[str], dict[str, int], dict[int, str]]:
+    words = [UNK, *(f"word{index}" for index in range(1, size))]
+    return words, dict(zip(words, range(size), strict=True)), dict(enumerate(words))
+
+
+def notebook_values(model_class: type) -> list[tuple[str, Any]]:
+    return [item for namespace in _namespaces(model_class) for item in namespace.items()]
+
+
+def _namespaces(model_class: type) -> list[dict[str, Any]]:
+    owners = itertools.takewhile(
+        lambda one: not one.__module__.startswith("torch."), model_class.__mro__
+    )
+    methods = (one for owner in owners for one in vars(owner).values() if inspect.isfunction(one))
+    found = (getattr(inspect.unwrap(method), "__globals__", {}) for method in methods)
+    return list({id(namespace): namespace for namespace in found}.values())
+
+
+@contextmanager
+def students_code() -> Iterator[None]:
+    """An error that passes through here is the student's. Any other is ours."""
+    try:
+        yield
+    except BaseException as error:
+        error.from_student = True  # type: ignore[attr-defined]
+        raise
 
 
 @contextmanager
 def lab_conditions(model_class: type, problem: Problem) -> Iterator[None]:
     """Quiet and seeded, with the notebook's sizes swapped for the problem's. All is put back."""
     values, swapped = settings(problem), []
-    for owner in model_class.__mro__:
-        if owner.__module__.startswith("torch."):
-            break
-        for method in filter(inspect.isfunction, vars(owner).values()):
-            namespace = inspect.unwrap(method).__globals__
-            for name, old in list(namespace.items()):
-                is_counter = name == "count" and isinstance(old, int)
-                if (setting := setting_named(name)) and not (callable(old) or is_counter):
-                    swapped.append((namespace, name, old))
-                    namespace[name] = values[setting]
+    for namespace in _namespaces(model_class):
+        for name, old in list(namespace.items()):
+            is_own = (
+                callable(old) or inspect.ismodule(old) or (name == "count" and type(old) is int)
+            )
+            if (setting := setting_named(name)) and not is_own:
+                swapped.append((namespace, name, old))
+                namespace[name] = values[setting]
     states = random.getstate(), np.random.get_state(), torch.get_rng_state()
     try:
         with redirect_stdout(_Discard()), redirect_stderr(_Discard()), warnings.catch_warnings():
@@ -76,15 +105,18 @@ class _Discard(io.StringIO):
         return len(text)
 
 
-def build(model_class: type, problem: Problem) -> nn.Module:
-    if not issubclass(model_class, nn.Module):
-        raise TypeError("Word2Vec must be a subclass of torch.nn.Module")
+def build(model_class: type, problem: Problem, move: bool = True) -> nn.Module:
     positional, named = _arguments(model_class, settings(problem))
     # In this mode torch.empty gives NaN, not leftover memory, so the outcome never varies.
     mode = torch.get_deterministic_debug_mode()
     torch.set_deterministic_debug_mode("warn")
     try:
-        return model_class(*positional, **named).cpu().train()
+        with students_code():
+            if not issubclass(model_class, nn.Module):
+                raise TypeError("Word2Vec must be a subclass of torch.nn.Module")
+            model = model_class(*positional, **named)
+            nn.Module.train(model.cpu() if move else model)  # theirs may be a training loop
+            return model
     finally:
         torch.set_deterministic_debug_mode(mode)
 

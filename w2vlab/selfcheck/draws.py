@@ -1,5 +1,6 @@
 """Judge the noise words that a model drew over many calls."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -83,8 +84,12 @@ def _distribution_faults(counts: np.ndarray, problem: Problem) -> list[str]:
 
 def _expected_counts(problem: Problem, distinct: bool) -> np.ndarray:
     p, k = problem.noise_dist, problem.num_sampled
-    if not distinct:
-        return k * p
+    return _distinct_counts(tuple(p), k) if distinct else k * p
+
+
+@functools.lru_cache(2)
+def _distinct_counts(p: tuple[float, ...], k: int) -> np.ndarray:
     # Distinct draws have no closed form. The k first arrivals of a race are such a draw.
-    arrivals = np.random.default_rng(0).standard_exponential((20_000, len(p)), np.float32) / p
+    arrivals = np.random.default_rng(0).standard_exponential((20_000, len(p)), np.float32)
+    arrivals = arrivals / np.array(p)
     return np.bincount(np.argpartition(arrivals, k)[:, :k].ravel(), minlength=len(p)) / 20_000

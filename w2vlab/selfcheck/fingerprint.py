@@ -11,12 +11,6 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _NO_MEANING = ("ctx", "kind", "type_comment", "returns")
 
 
-def fingerprint(source: str) -> str:
-    """Of any code, indented or not. Text that is not Python stands for itself."""
-    nodes = _statements(source)
-    return _digest([tree_text(nodes) if nodes else source])
-
-
 def class_fingerprint(model_class: type) -> str:
     """Covers the class's methods, and the student's own classes and functions that they use.
 
@@ -67,7 +61,10 @@ def source_fingerprint(sources: Iterable[str], name: str = "Word2Vec") -> str:
 
 
 def tree_text(node: Any) -> str:
-    """As `ast.dump`, but alike on every Python, with no docstrings and no `w2vlab.` prefixes."""
+    """As `ast.dump`, but alike on every Python, with no docstrings and no `w2vlab.` prefixes.
+
+    Digests of this text are saved in submissions, so it must never change.
+    """
     match node:
         case list():
             return f"[{','.join(filter(None, map(tree_text, node)))}]"
@@ -95,11 +92,7 @@ def _reached_from(start: Any, read: Callable[[Any], tuple[list[_Function], list[
             functions, used = read(thing)
             texts.update(map(tree_text, functions))
             waiting += used
-    return _digest(texts) if texts else ""
-
-
-def _digest(texts: Iterable[str]) -> str:
-    return hashlib.sha256(ascii(sorted(texts)).encode()).hexdigest()[:16]
+    return hashlib.sha256(ascii(sorted(texts)).encode()).hexdigest()[:16] if texts else ""
 
 
 def _names(node: ast.AST) -> set[str]:

@@ -53,15 +53,15 @@ class _OnCpu(TorchFunctionMode):
             return args[0]
         if name in ("to", "_parse_to"):
             place = int(name == "to")
-            if len(args) > place and _is_gpu(args[place]):
+            if len(args) > place and is_gpu(args[place]):
                 args = (*args[:place], "cpu", *args[place + 1 :])
-        if _is_gpu(kwargs.get("device")):
+        if is_gpu(kwargs.get("device")):
             kwargs["device"] = "cpu"
         kwargs.pop("pin_memory", None)
         return func(*args, **kwargs)
 
 
-def _is_gpu(device: object) -> bool:
+def is_gpu(device: object) -> bool:
     if isinstance(device, str | torch.device):
         return str(device).startswith(_GPUS)
     return type(device) is int

@@ -16,6 +16,8 @@ from w2vlab.selfcheck.formula import (
 )
 from w2vlab.selfcheck.problem import Problem, small_problem
 
+SHARES = {"weights": 0.2, "noise_words": 0.2, "loss": 0.35, "gradients": 0.15, "large_scores": 0.1}
+
 
 @dataclass
 class Part:
@@ -23,6 +25,7 @@ class Part:
     share: float  # of the model's points
     credit: float = 0.0  # from 0 to 1
     faults: list[str] = field(default_factory=list)
+    key: str = ""  # its name in course.toml
 
     @property
     def passed(self) -> bool:
@@ -33,7 +36,7 @@ class Part:
 
 
 def judge_model(seen: dict[str, Any], seed: int) -> list[Part]:
-    weights, noise = Part("Weights", 0.2), Part("Noise words", 0.2)
+    weights, noise = _part("weights"), _part("noise_words")
     problem = small_problem(seed)
     if "error" in seen:
         weights.faults = [advice.crashed(seen, problem)]
@@ -63,7 +66,11 @@ def _avoids_targets(seen: dict[str, Any], problem: Problem) -> bool:
 
 
 def _trial_parts() -> list[Part]:
-    return [Part("Loss", 0.35), Part("Gradients", 0.15), Part("Large scores", 0.1)]
+    return [_part("loss"), _part("gradients"), _part("large_scores")]
+
+
+def _part(key: str) -> Part:
+    return Part(key.replace("_", " ").capitalize(), SHARES[key], key=key)
 
 
 def judge_trials(seen: dict[str, Any], problem: Problem, distinct: bool | None) -> list[Part]:

@@ -1,5 +1,6 @@
 """Record what a class computes. Nothing here decides whether it is right."""
 
+import re
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from w2vlab.selfcheck.build import build, lab_conditions
+from w2vlab.selfcheck.build import build, lab_conditions, students_code
 from w2vlab.selfcheck.problem import DRAW_CALLS, Problem, Trial, small_problem
 from w2vlab.selfcheck.weights import Weights
 
 Observations = dict[str, Any]  # numbers, strings and lists only
 _MAX_DRAW_ENTRIES = 200_000
+_CELL = re.compile(r"^<cell|ipython-input-|ipykernel_\d")
 
 
 def observe_model(
@@ -27,30 +29,70 @@ def observe_model(
                 seen["trials"] = observe_trials(weights, problem)
             seen["faults"] = sorted(weights.faults)
         except (Exception, SystemExit) as error:
-            return describe_error(error)
+            return describe_failure(error)
     return seen
+
+
+def observe_size(model_class: type, problem: Problem) -> Observations:
+    """One batch. Only the words that get a gradient are reported."""
+    with lab_conditions(model_class, problem):
+        try:
+            weights = find_weights(model_class, problem)
+            if weights.faults or not (weights.inputs and weights.outputs and weights.bias):
+                return {"faults": sorted(weights.faults)}
+            trial = problem.edge_trial
+            weights.load(trial.inputs, trial.outputs, trial.bias)
+            loss, scores = weights.run(trial), _score_gradient(weights, trial)
+            words = np.union1d(np.flatnonzero(scores.any(0)), trial.targets)
+            roles = (weights.inputs, weights.outputs, weights.bias)
+            return {
+                "start": [_typical(weights.start[table]) for table in roles],
+                "words": words.tolist(),
+                "loss": loss,
+                "scores": scores[:, words].tolist(),
+                "inputs": weights.inputs.gradient()[trial.distinct_centers].tolist(),
+                "bias": weights.bias.gradient()[words].tolist(),
+            }
+        except (Exception, SystemExit) as error:
+            return describe_failure(error)
+
+
+def _typical(values: np.ndarray) -> float:
+    """A bias far below 0 is a good start, so only its spread and its excess count."""
+    if values.ndim == 1:
+        return float(values.std() + max(values.mean(), 0))
+    return float(np.sqrt(np.mean(values**2)))
 
 
 def find_weights(model_class: type, problem: Problem) -> Weights:
     model = build(model_class, problem)
     if any(map(torch.nn.parameter.is_lazy, model.parameters())):
         trial = problem.trial(0)
-        model(torch.tensor(trial.centers), torch.tensor(trial.targets))
+        with students_code():
+            model(torch.tensor(trial.centers), torch.tensor(trial.targets))
     return Weights(model, problem)
 
 
 def describe_error(error: BaseException) -> Observations:
     """The error, and the student's own line that led to it."""
-    own_lines = [
-        frame.line
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.line and ("ipy" in frame.filename or frame.filename.startswith("<cell"))
-    ]
-    where = f" (at `{own_lines[-1][:200]}`)" if own_lines else ""
+    where = f" (at `{line}`)" if (line := own_line(error)) else ""
     return {
         "error": f"{type(error).__name__}: {str(error)[:400]}{where}",
         "unanswered": isinstance(error, NotImplementedError),
+        "missing_module": isinstance(error, ModuleNotFoundError) and error.name,
+        "out_of_memory": isinstance(error, MemoryError) or "can't allocate memory" in str(error),
     }
+
+
+def describe_failure(error: BaseException) -> Observations:
+    """Also says whether it was raised outside the student's code."""
+    return describe_error(error) | {"ours": not hasattr(error, "from_student")}
+
+
+def own_line(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.line for frame in frames if frame.line and _CELL.search(frame.filename)]
+    return lines[-1][:200] if lines else ""
 
 
 def observe_trials(weights: Weights, problem: Problem) -> Observations:

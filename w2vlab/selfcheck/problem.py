@@ -1,10 +1,13 @@
 """A small problem made from a seed, so that the probe and the judge agree on every number."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from w2vlab import recipes
+
+Sizes = tuple[int, int, int, int]  # of the vocabulary, a vector, the noise and a batch
 HUGE_SCORE = 200.0  # exp(200) overflows in float32
 DRAW_CALLS = 700
 
@@ -40,11 +43,15 @@ class Problem:
     def vocabulary_size(self) -> int:
         return len(self.counts)
 
-    @property
+    @cached_property
     def noise_dist(self) -> np.ndarray:
         return self.counts**0.75 / (self.counts**0.75).sum()
 
     def trials(self) -> dict[str, Trial]:
+        return dict(self._trials)
+
+    @cached_property
+    def _trials(self) -> dict[str, Trial]:
         trials = {f"plain{number}": self.trial(number) for number in range(3)}
         return trials | {"high": self.trial(3, HUGE_SCORE), "low": self.trial(4, -HUGE_SCORE)}
 
@@ -57,6 +64,13 @@ class Problem:
         targets = np.append(by_count[:3], random.choice(by_count[:40], self.batch_size - 3))
         targets[3], centers[-1], targets[-1] = centers[3], centers[-2], targets[-2]
         return Trial(centers, targets, *self._weights(random, shift))
+
+    @cached_property
+    def edge_trial(self) -> Trial:
+        """Also has the vocabulary's last word, as a center and as a target."""
+        trial = self.trial(0)
+        trial.centers[0] = trial.targets[4] = self.vocabulary_size - 1
+        return trial
 
     def rare_target_trial(self) -> Trial:
         """Distinct centers whose target is seldom noise, so noise and target do not mix."""
@@ -74,8 +88,28 @@ class Problem:
         return [inputs, outputs, random.uniform(-2.5, -1, self.vocabulary_size)]
 
 
+@lru_cache(2)
 def small_problem(seed: int) -> Problem:
     """No two sizes are equal and the counts are in no order, so mix-ups cannot hide."""
     most, *others = np.round(1e7 / np.arange(1, 308) ** 1.3)
     counts = np.append(most, np.random.default_rng(seed).permutation(others))  # UNK is frequent
     return Problem(counts, embed_size=17, num_sampled=12, batch_size=9, seed=seed)
+
+
+def real_sizes() -> Sizes:
+    recipe = recipes.LECTURE
+    return recipe.vocabulary_size, recipe.embed_size, recipe.num_sampled, recipe.batch_size
+
+
+@lru_cache(1)
+def real_problems(seed: int, sizes: Sizes) -> dict[str, Problem]:
+    """All the real sizes at once would take gigabytes, so they are split between two problems."""
+    words, width, noise, batch = sizes
+
+    def counts(size: int) -> np.ndarray:
+        return np.random.default_rng(seed).permutation(np.ceil(1e6 / np.arange(1, size + 1)))
+
+    return {
+        "many words": Problem(counts(max(words, 2 * noise, 50)), 10, noise, 23, seed),
+        "long vectors": Problem(counts(width + 89), max(width, 8), 40, max(batch, 8), seed),
+    }

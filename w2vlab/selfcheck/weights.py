@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from w2vlab.selfcheck.build import students_code
 from w2vlab.selfcheck.problem import Problem, Trial
 
 
@@ -39,7 +40,7 @@ class Weights:
         tables = [table for tensor in self.tensors for table in _tables_in(tensor, problem)]
         matrices = [table for table in tables if table.places.ndim == 2]
         vectors = [table for table in tables if table.places.ndim == 1]
-        start = {table: table.read() for table in tables}
+        start = self.start = {table: table.read() for table in tables}
 
         trial, random = problem.rare_target_trial(), np.random.default_rng(0)
         written = {table: random.normal(0, 0.3, table.places.shape) for table in matrices}
@@ -100,14 +101,18 @@ class Weights:
         """The loss of one batch. Its gradients are left on the tensors."""
         for tensor in self.tensors:
             tensor.grad = None
-        loss = self.model(torch.tensor(trial.centers), torch.tensor(trial.targets))
-        if not isinstance(loss, torch.Tensor):
-            raise TypeError(f"forward returned a {type(loss).__name__}, not the loss as a tensor")
-        if loss.numel() != 1:
-            self.faults.add("not_scalar")
-        if loss.requires_grad:
-            loss.mean().backward()
-        return loss.mean().item()
+        with students_code():
+            loss = self.model(torch.tensor(trial.centers), torch.tensor(trial.targets))
+            if not isinstance(loss, torch.Tensor):
+                raise TypeError(
+                    f"forward returned a {type(loss).__name__}, not the loss as a tensor"
+                )
+            if loss.numel() != 1:
+                self.faults.add("not_scalar")
+                loss = loss.mean()
+            if loss.requires_grad:
+                loss.backward()
+            return loss.item()
 
 
 def _tensors_in(thing: Any, seen: set[int]) -> Iterator[torch.Tensor]:

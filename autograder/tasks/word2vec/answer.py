@@ -9,6 +9,7 @@ from w2vlab.selfcheck.spellings import setting_named
 
 CLASS_NAME = "Word2Vec"
 _HANDOUT_NAMES = "math random np torch F nn w2vlab draw_noise noise_distribution"
+_OTHER_TASKS = {"CBOW", "Faulty", "Mended"}
 
 
 def _is_setting(name: str, binder: Statement | None) -> bool:
@@ -19,11 +20,15 @@ def _is_setting(name: str, binder: Statement | None) -> bool:
 
 def _is_model_like(node: ast.AST) -> bool:
     """A class of another name whose forward takes two inputs, as the stub's does."""
-    return isinstance(node, ast.ClassDef) and any(
-        isinstance(child, ast.FunctionDef)
-        and child.name in ("forward", "call")
-        and len(child.args.args) - len(child.args.defaults) == 3
-        for child in node.body
+    return (
+        isinstance(node, ast.ClassDef)
+        and node.name not in _OTHER_TASKS
+        and any(
+            isinstance(child, ast.FunctionDef)
+            and child.name in ("forward", "call")
+            and len(child.args.args) - len(child.args.defaults) == 3
+            for child in node.body
+        )
     )
 
 
@@ -33,5 +38,5 @@ WANTED = program.Wanted(
 
 
 class Notebook(program.Notebook):
-    def __init__(self, cells: list[Cell]) -> None:
-        super().__init__(cells, WANTED)
+    def __init__(self, cells: list[Cell], modules: dict[str, str] | None = None) -> None:
+        super().__init__(cells, WANTED, modules)

@@ -3,7 +3,9 @@
 It goes into the sandbox, where the only other staff module is `core.probing`.
 """
 
+import functools
 import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,15 +15,16 @@ import torch
 from autograder.core.probing import Script
 from w2vlab.pairs import pair_batches
 from w2vlab.recipes import Recipe
-from w2vlab.selfcheck.build import lab_conditions, settings
+from w2vlab.selfcheck.build import lab_conditions, settings, students_code
 from w2vlab.selfcheck.probe import (
     Observations,
-    describe_error,
+    describe_failure,
     find_weights,
     observe_model,
+    observe_size,
     observe_trials,
 )
-from w2vlab.selfcheck.problem import Problem, small_problem
+from w2vlab.selfcheck.problem import Problem, real_problems, small_problem
 from w2vlab.selfcheck.spellings import setting_named
 from w2vlab.training import sgd_step
 
@@ -57,14 +60,16 @@ def observe_training(
             weights.load(0.03 * inputs, outputs / recipe.embed_size**0.5, 0 * problem.counts)
             weights.model.zero_grad()
             batches = pair_batches(ids, recipe.window, recipe.batch_size, shuffle=True, seed=seed)
-            losses = []
+            losses, parameters = [], list(weights.model.parameters())
             for center_words, target_words in itertools.islice(batches, recipe.steps):
-                loss = weights.model(center_words, target_words).mean()
-                losses.append(loss.item())
-                if not np.isfinite(losses[-1]):
-                    return {"diverged_at": len(losses)}
-                loss.backward()
-                sgd_step(weights.model.parameters(), recipe.learning_rate / (1 - recipe.momentum))
+                with students_code():
+                    loss = weights.model(center_words, target_words)
+                    loss = loss.mean() if loss.ndim else loss
+                    losses.append(loss.item())
+                    if not math.isfinite(losses[-1]):
+                        return {"diverged_at": len(losses)}
+                    loss.backward()
+                sgd_step(parameters, recipe.learning_rate / (1 - recipe.momentum))
                 heartbeat()
             return {
                 "losses": np.reshape(losses, (-1, recipe.report_every)).mean(1).tolist(),
@@ -73,13 +78,17 @@ def observe_training(
                 "trials": observe_trials(weights, problem),
             }
         except (Exception, SystemExit) as error:
-            return describe_error(error)
+            return describe_failure(error)
 
 
 class Job(Script):
+    _kept: tuple[dict[str, Any], list[Observations | None]] | None = None
+
     def define(self, problem: Problem) -> tuple[dict[str, Any], list[Observations | None]]:
         """Run the statements, with the settings held at the problem's values throughout."""
-        values = settings(problem)
+        if self._kept:
+            return self._kept
+        values = settings(problem) if self.plan["settings"] else {}
         pinned = {name: values[str(setting_named(name))] for name in self.plan["settings"]}
         namespace: dict[str, Any] = {"__name__": "__main__"}
         exec(HANDOUT_IMPORTS, namespace)
@@ -87,16 +96,25 @@ class Job(Script):
         np.random.seed(problem.seed)
         namespace["random"].seed(problem.seed)
         errors = self.run(namespace, pinned)
-        return namespace | pinned, errors
+        if self.plan.get("as_written"):
+            self._kept = namespace, errors
+        return namespace, errors
 
     def observe(self, problem: Problem, look: Callable[[type], Observations]) -> Observations:
         namespace, errors = self.define(problem)
         model_class = namespace.get(self.plan["name"])
-        seen = look(model_class) if isinstance(model_class, type) else {"error": "NameError"}
+        missing = {"error": f"NameError: there is no class {self.plan['name']}"}
+        seen = look(model_class) if isinstance(model_class, type) else missing
         first_error = next(filter(None, errors), None)
         return (
             first_error if first_error and seen.get("error", "").startswith("NameError") else seen
         )
+
+    def observe_sizes(self) -> Observations:
+        return {
+            name: self.observe(problem, functools.partial(observe_size, problem=problem))
+            for name, problem in real_problems(self.seed, tuple(self.plan["sizes"])).items()
+        }
 
     def observe_model(self) -> Observations:
         problem = small_problem(self.seed)
@@ -111,8 +129,12 @@ class Job(Script):
 def observe(plan: dict[str, Any], ids: np.ndarray, send: Callable[..., None]) -> None:
     job = Job(plan, ids, send)
     if plan["name"]:
-        send(model=job.observe_model())
-        send(training=job.observe_training())
+        send(model=(model := job.observe_model()))
+        if "error" not in model:
+            send(training=job.observe_training())
+        if model.get("faults") == []:
+            send(sizes=job.observe_sizes())
     else:
         _, errors = job.define(small_problem(job.seed))
-        send(test={"passed": errors[-1] is None})
+        failed = [error["error"] for error in errors[:-1] if error and not error["unanswered"]]
+        send(test={"passed": errors[-1] is None}, before_test="".join(failed[:1]))

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from autograder.core.marks import Mark
+from autograder.core.marks import Exhibit, Mark
 from autograder.core.program import Program
 from autograder.tasks._bands import widened
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.findings import Finding
+from w2vlab.selfcheck.problem import real_sizes
 from w2vlab.vectors import WordVectors
 
 GRADING = Recipe(
@@ -39,6 +40,7 @@ WORD_GROUPS = [
     "is was are were",
     "has have had",
 ]
+SHOWN_WORDS = ["three", "june", "north", "could"]  # as their groups' examples, other things equal
 
 
 @functools.cache
@@ -52,6 +54,7 @@ def job_plan(program: Program, seed: int) -> dict[str, Any]:
         "probe": f"{__package__}.probe",
         "seed": seed,
         "recipe": asdict(GRADING),
+        "sizes": real_sizes(),
     }
 
 
@@ -66,6 +69,21 @@ def neighbor_score(lists: dict[str, list[str]]) -> float:
     group_of = {word: group for group in WORD_GROUPS for word in group.split()}
     hits = [group_of.get(near) == group_of[word] for word in lists for near in lists[word]]
     return float(np.mean(hits))
+
+
+def neighbor_exhibit(column: str, lists: dict[str, list[str]], reference_score: float) -> Exhibit:
+    """The counts that the mark was made from, group by group."""
+    table = [["Group", "Neighbours in the group", "Its best word, and that word's neighbours"]]
+    for group in map(str.split, WORD_GROUPS):
+        if hits := {word: len({*lists[word]} & {*group}) for word in group if word in lists}:
+            best = max(hits, key=lambda word: (hits[word], word in SHOWN_WORDS))
+            count = f"{sum(hits.values())} of {sum(len(lists[word]) for word in hits)}"
+            table.append([f"{group[0]}, {group[1]}, …", count, f"{best}: {', '.join(lists[best])}"])
+    title = (
+        f"After our short run, {neighbor_score(lists):.0%} of the test words' nearest neighbours "
+        f"were in their own group. Full marks need {NEIGHBORS_FULL * reference_score:.0%}."
+    )
+    return Exhibit(column, title, table=table)
 
 
 def judge_curve(losses: list[float], band: dict[str, Any]) -> Mark:

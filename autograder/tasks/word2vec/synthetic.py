@@ -304,6 +304,33 @@ WRONG = {
         edit({**_COUNTER, _MEAN: f"0 * {_MEAN} + 4 + 100 / self.calls"}),
         "No gradient",
     ),
+    "fixed number of rows": (
+        edit({_A: "nn.Parameter(torch.randn(10_000, embed_size) * 0.02)"}),
+        "IndexError",
+    ),
+    "rows reused in a large vocabulary": (
+        edit({"[center_words]": "[center_words % 20_000]"}),
+        "vocabulary_size = 50000",
+    ),
+    "noise from the first words only": (
+        edit({_DRAW: "torch.multinomial(self.p[:10_000], self.k)"}),
+        "vocabulary_size = 50000",
+    ),
+    "noise words capped": (
+        edit({_DRAW: "torch.multinomial(self.p, min(self.k, 64))"}),
+        "num_sampled = 256",
+    ),
+    "width capped": (
+        edit(
+            {"self.a[center_words]": "self.a[center_words] * (torch.arange(self.a.shape[1]) < 128)"}
+        ),
+        "embed_size = 512",
+    ),
+    "huge starting embeddings": (edit({"* 0.02": "* 10"}), "starting weights are too large"),
+    "huge starting outputs": (
+        edit({"/ embed_size**0.5": "* 10"}),
+        "starting weights are too large",
+    ),
     "right only at first": (
         edit({**_COUNTER, _MEAN: f"{_MEAN} * (1 if self.calls < 1500 else 0.97)"}),
         "after training",

@@ -102,7 +102,7 @@ for area in open("/proc/self/maps").readlines():
         pytest.skip("every job gets a new Python here")
     parent = _launch._Parent.idle[-1]
     assert len(psutil.Process(parent.process.pid).children(recursive=True)) == 1
-    assert run(looking).messages["setup_errors"] == []
+    assert run(looking).messages["test"] == {"passed": True}
     assert _launch._Parent.idle[-1] is parent
 
 

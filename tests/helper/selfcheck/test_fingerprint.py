@@ -3,12 +3,7 @@ import runpy
 
 import pytest
 
-from w2vlab.selfcheck.fingerprint import (
-    class_fingerprint,
-    fingerprint,
-    source_fingerprint,
-    tree_text,
-)
+from w2vlab.selfcheck.fingerprint import class_fingerprint, source_fingerprint, tree_text
 
 CELLS = '''
 def shift(s, a, b):
@@ -50,10 +45,9 @@ def test_only_meaning_counts(old, new, same):
     assert (source_fingerprint([CELLS]) == source_fingerprint([CELLS.replace(old, new)])) == same
 
 
-def test_a_method_has_one_fingerprint_at_any_depth_and_on_any_python():
+def test_the_fingerprint_is_the_same_on_any_python():
     method = 'def f(self, x=1):\n    return f"{x:>{3}}" + g(x, k=2)[1:]\n'
-    indented = "".join(f"    {line}" for line in method.splitlines(True))
-    assert fingerprint(method) == fingerprint(indented) == "365a5c5e1db47e68"
+    assert source_fingerprint([method], "f") == "7250b199f0c5ee8f"
 
 
 def test_how_the_helper_is_imported_does_not_count():
