@@ -40,6 +40,8 @@ def plot_curve(run: Run, published: bool = False) -> None:
         f"to {run.losses[-1]:.2f} in {run.steps[-1]:,} steps."
     )
     result = {"kind": "curve", "corpus": run.corpus, "steps": run.steps, "losses": run.losses}
+    if origin := getattr(run, "origin", None):  # only the assignment's runs are signed
+        result |= {"origin": origin, "opening": run.opening}
     show(curve_figure(run, published), alt, result)
 
 
