@@ -48,4 +48,4 @@ def draw_map(axes: Any, points: np.ndarray, words: list[str]) -> None:
     axes.set_axis_off()
     colors = draw_dots(axes, points, words)
     add_legend(axes, columns=6 if axes.figure.get_figwidth() > 9 else 3)
-    label_points(axes, points, words, tints=colors, dot_size=2.5)
+    label_points(axes, points, words, tints=colors, dot_size=2)
