@@ -2,68 +2,132 @@
 
 import html
 import re
+import unicodedata
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from w2vlab import LabError
-from w2vlab._support.figures import BLUE, ORANGE
-from w2vlab._support.text import split_words
+from w2vlab._support.figures import BLUE, ORANGE, figure_output, new_figure
+from w2vlab._support.labels import label_points
 from w2vlab.vectors import WordVectors
 
-LABELLED = 8
+LABELLED = 8  # in neighbor_map; the explorer labels all of its words
+_SHOWN = 20
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-"))
+
+
+@dataclass(frozen=True)
+class _Answer:
+    title: str
+    asked: list[str]  # as the vocabulary spells them
+    found: list[tuple[str, float]]
+    points: np.ndarray  # of the asked words, then of the found ones
+
+
+def explore(vectors: WordVectors, query: str) -> None:
+    """Show a text box, a map and a ranked list. Enter redraws them."""
+    import ipywidgets
+    from IPython.display import display
+
+    first = _output(vectors, query)
+    box = ipywidgets.Text(query, description="Query", continuous_update=False)
+    # Not an Output widget: nbclient answers captured output mid-cell, and can then hang for good.
+    area = ipywidgets.HTML(first["text/html"])
+
+    def redraw(_change: object) -> None:
+        area.value = _output(vectors, box.value)["text/html"]
+
+    box.observe(redraw, "value")
+    # Spelled out, because Colab's ipywidgets 7 cannot give it. Without a kernel, `first` shows.
+    view = {"version_major": 2, "version_minor": 0, "model_id": ipywidgets.VBox([box, area]).model_id}
+    display(first | {"application/vnd.jupyter.widget-view+json": view}, raw=True)
 
 
 def neighbor_map(vectors: WordVectors, query: str, k: int = 30) -> Any:
     """A Plotly figure for a query such as "paris" or "king - man + woman"."""
     import plotly.graph_objects as go
-    from sklearn.decomposition import PCA
 
-    asked, signs = split_words(query), re.findall(r"[-+]", query.replace("−", "-"))
-    if len(asked) == 1:
-        found = vectors.neighbors(asked[0], k)
-    elif len(asked) == 3 and sorted(signs) == ["+", "-"]:
-        first, minus, plus = asked if signs[0] == "-" else (asked[0], asked[2], asked[1])
-        found = vectors.analogy(first, minus, plus, k)
-    else:
-        raise LabError("Type one word, or an analogy such as: king - man + woman")
-    near, cosines = zip(*found, strict=True)
-    ids = [vectors.id_of(word) for word in (*asked, *near)]
-    x, y = PCA(2, random_state=0).fit_transform(vectors.unit(ids)).T.tolist()
-    split, labelled = len(asked), {"mode": "markers+text", "textposition": "top center"}
+    answer = _answer(vectors, query, k)
+    x, y = answer.points.T.tolist()
+    split, labelled = len(answer.asked), {"mode": "markers+text", "textposition": "top center"}
     figure = go.Figure(
         layout={"template": "simple_white", "height": 480, "margin": {"t": 60, "b": 20}}
     )
     figure.add_scatter(
-        x=x[split:], y=y[split:], text=near[:LABELLED], name="neighbours", **labelled,
-        hovertext=[f"{word}: cosine {cosine:.2f}" for word, cosine in zip(near, cosines, strict=True)],
-        hoverinfo="text", marker={"color": BLUE, "size": 9},
+        x=x[split:], y=y[split:], text=[word for word, _ in answer.found[:LABELLED]], **labelled,
+        hovertext=[f"{word}: cosine {cosine:.2f}" for word, cosine in answer.found],
+        name="neighbours", hoverinfo="text", marker={"color": BLUE, "size": 9},
     )  # fmt: skip
     figure.add_scatter(
-        x=x[:split], y=y[:split], text=asked, name="your words", hoverinfo="text", **labelled,
-        marker={"color": ORANGE, "size": 14, "symbol": "diamond"},
+        x=x[:split], y=y[:split], text=answer.asked, name="your words", hoverinfo="text",
+        marker={"color": ORANGE, "size": 14, "symbol": "diamond"}, **labelled,
     )  # fmt: skip
-    title = f"{query.strip()} → {', '.join(near[:3])} (corpus: {vectors.corpus})"
+    near = ", ".join(word for word, _ in answer.found[:3])
+    title = f"{query.strip()} → {near} (corpus: {vectors.corpus})"
     figure.update_layout(title=html.escape(title, quote=False))
     return figure.update_xaxes(visible=False).update_yaxes(visible=False)
 
 
-def explore(vectors: WordVectors, query: str) -> None:
-    """Show a text box and the map. Enter redraws it."""
-    import ipywidgets
-    from IPython.display import display
+def _terms(vectors: WordVectors, query: str) -> list[str]:
+    """The word that was typed, or the a, b and c of a - b + c."""
+    text = unicodedata.normalize("NFKC", query).translate(_DASHES).strip()
+    if query in vectors or re.fullmatch(r"[^\s+]+", text):
+        return [query]
+    # A dash with a space beside it is a minus. Only if there is none can one inside a word be.
+    minus = r"\s-|-\s" if re.search(r"\s-|-\s", text) else "-"
+    parts = [part.strip() for part in re.split(rf"(\+|{minus})", text)]
+    if all(parts) and parts[1::2] == ["-", "+"]:
+        return parts[::2]
+    if all(parts) and parts[1::2] == ["+", "-"]:
+        return [parts[0], parts[4], parts[2]]
+    raise LabError("Type one word, or an analogy such as: king - man + woman")
 
-    box = ipywidgets.Text(query, description="Query", continuous_update=False)
-    area = ipywidgets.Output()
 
-    def draw(_change: object = None) -> None:
-        try:
-            data = neighbor_map(vectors, box.value)._repr_mimebundle_()
-        except LabError as error:
-            data = {"text/plain": str(error)}
-        # Set, not captured: nbclient answers captured output mid-cell, and can then hang for good.
-        area.outputs = ({"output_type": "display_data", "data": data, "metadata": {}},)
+def _answer(vectors: WordVectors, query: str, k: int) -> _Answer:
+    from sklearn.decomposition import PCA
 
-    draw()
-    box.observe(draw, "value")
-    view = ipywidgets.VBox([box, area])
-    elsewhere = {"text/plain": "The explorer appears here when you run this notebook."}
-    display(view._repr_mimebundle_() | elsewhere, raw=True)
+    terms = _terms(vectors, query)
+    asked = [vectors.words[vectors.id_of(term)] for term in terms]
+    if len(asked) == 1:
+        title, found = asked[0], vectors.neighbors(asked[0], k)
+    else:
+        a, b, c = asked
+        title, found = f"{a} - {b} + {c}", vectors.analogy(a, b, c, k)
+    for term, word in zip(terms, asked, strict=True):
+        if term.strip().lower() != word:
+            title += f" ({term.strip()} is read as {word})"
+    ids = [vectors.id_of(word) for word in (*asked, *(near for near, _ in found))]
+    return _Answer(title, asked, found, PCA(2, random_state=0).fit_transform(vectors.unit(ids)))
+
+
+def _figure(answer: _Answer) -> Any:
+    figure, axes = new_figure(6, 4.2)
+    asked, found = np.split(answer.points, [len(answer.asked)])
+    axes.scatter(*found.T, s=np.linspace(45, 12, len(found)), color=BLUE, label="neighbours")
+    axes.scatter(*asked.T, s=50, color=ORANGE, marker="D", label="your words")
+    axes.margins(0.15)
+    axes.set_axis_off()
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    words = [*answer.asked, *(word for word, _ in answer.found)]
+    tints = dict.fromkeys(answer.asked, ORANGE)
+    label_points(axes, answer.points, words, size=11, tints=tints, dot_size=4)
+    return figure
+
+
+def _output(vectors: WordVectors, query: str) -> dict[str, str]:
+    """The map above the ranked list, or what is wrong with the query."""
+    try:
+        answer = _answer(vectors, query, _SHOWN)
+    except LabError as error:
+        return {"text/plain": str(error), "text/html": f"<p>{html.escape(str(error))}</p>"}
+    heading = f"Nearest to {answer.title} (corpus: {vectors.corpus})"
+    lines = [f"{word} {cosine:z.2f}" for word, cosine in answer.found]
+    picture = figure_output(_figure(answer), f"A map of the words in the list below. {heading}.")
+    items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
+    ranked = f'<ol style="columns:9.5em;max-width:44em;margin:0;line-height:1.5">{items}</ol>'
+    return {
+        "text/html": f"{picture['text/html']}<p><b>{html.escape(heading)}</b>, by cosine:</p>{ranked}",
+        "text/plain": "\n".join([heading, *lines]),
+    }
