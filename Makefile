@@ -12,7 +12,7 @@ endif
 W2VLAB := "$(BIN)/python" -m autograder
 option = $(if $($(2)),--$(1) "$($(2))")
 
-.PHONY: help demo lab test lint test-browser release reference site grade formgrader bench
+.PHONY: help demo lab test lint test-browser release reference site grade formgrader gradescope bench
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
@@ -51,6 +51,9 @@ grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OU
 
 formgrader: $(READY) ## settle the review queue [OUT=grading]
 	$(W2VLAB) formgrader --out "$(OUT)"
+
+gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip
+	$(W2VLAB) gradescope
 
 bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading answers"]
 	"$(BIN)/python" -m benchmarks $(call option,corpus,CORPUS) $(PARTS)

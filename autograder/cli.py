@@ -148,6 +148,17 @@ def _formgrader(
 
 
 @_command
+def _gradescope(
+    out: Annotated[Path, Option(metavar="FILE.zip")] = Path("dist/gradescope.zip"),
+    course: _CourseFile = None,
+) -> None:
+    """Build the autograder bundle for Gradescope. It holds the answers."""
+    from autograder.gradescope.bundle import build_bundle
+
+    print(f"Wrote {build_bundle(_load(course), out)}")
+
+
+@_command
 def _release(course: _CourseFile = None) -> None:
     """Regenerate notebooks/ and the student zip, after proving them."""
     from autograder.authoring.release import release
@@ -166,7 +177,11 @@ def _reference(
     """Regenerate the reference loss curves: one corpus's, or the sample's and the grading run's."""
     from autograder.tasks.word2vec.reference import regenerate
 
-    print(f"Wrote {regenerate(_load(course), corpus, seeds)}")
+    loaded = _load(course)
+    print(f"Wrote {regenerate(loaded, corpus, seeds)}")
+    for task in () if corpus else loaded.tasks:
+        for path in task.regenerate(loaded):
+            print(f"Wrote {path}")
 
 
 @_command

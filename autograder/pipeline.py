@@ -32,10 +32,18 @@ def grade(
     marker = marking.Marker(course, private=(source, out))
     with opened(out, course, marker) as session:
         workspace, tests = session.workspace, marker.fingerprint()
-        roster = session.roster = read_roster(roster_file) if roster_file else session.roster
+        roster = session.roster = read_roster(roster_file) if roster_file else session.kept_roster()
         progress = functools.partial(_progress, course, workspace.progress(tests))
         uploads = Unpacker(workspace.store, course.settings.limits).unpack(source, skip=out)
-        intake = Intake(uploads, workspace.store, course.name, course.calendar, roster, progress)
+        intake = Intake(
+            uploads,
+            workspace.store,
+            course.name,
+            course.calendar,
+            roster,
+            progress,
+            workspace.submissions,
+        )
         if not intake.submissions:
             reasons = "".join(f"\n  {path}: {reason}" for path, reason in intake.ignored[:20])
             raise LabError(f"{source} has no submission.{reasons}")

@@ -56,6 +56,11 @@ class Session:
 
     @cached_property
     def roster(self) -> Roster:
+        roster = self.kept_roster()
+        roster.recall(self.workspace.submissions)
+        return roster
+
+    def kept_roster(self) -> Roster:
         """The roster is kept, so that a rerun without it loses no student and no late penalty."""
         kept = self.workspace.roster_file
         if self.workspace.roster_digest not in ("", _digest_of(kept)):

@@ -44,6 +44,7 @@ class History:
         arrived = {
             s.digest: s for key, s in new.items() if s.digest and (key, s.digest) not in held
         }
+        new = self._joined_by_lms_user(earlier, new, roster)
         merged, joined = dict(new), set[str]()
         for old in earlier:
             key = roster.key(old.student_id)
@@ -84,11 +85,39 @@ class History:
         self.workspace.dockets[old.student_id] = docket
         return replace(new, earlier_marks=self.book.entry(old.student_id).by_hand)
 
+    def _joined_by_lms_user(
+        self, earlier: list[Submission], new: dict[str, Submission], roster: Roster
+    ) -> dict[str, Submission]:
+        """One LMS user is one row, even if the downloads lead to two ids. The surer id stays."""
+        by_user = {_sender(old): old for old in earlier if _sender(old)}
+        taken, joined = {roster.key(old.student_id) for old in earlier}, dict(new)
+        for key, submission in new.items():
+            old = by_user.pop(_sender(submission), None)
+            if not old or key in taken or roster.key(old.student_id) in new:
+                continue
+            if any(doubt.concern == Concern.IDENTITY for doubt in submission.doubts):
+                joined[roster.key(old.student_id)] = joined.pop(key)
+                continue
+            docket = self.workspace.dockets[old.student_id]
+            docket.notes.append(f"listed as {old.student_id} before")
+            self.book.write_by_hand(submission.student_id, docket.by_hand)
+            self.book.forget(old.student_id)
+            self.workspace.dockets[submission.student_id] = self.workspace.dockets.pop(
+                old.student_id
+            )
+            old.doubts = [doubt for doubt in old.doubts if doubt.concern != Concern.IDENTITY]
+            for one in (old, *docket.others):
+                one.student_id = submission.student_id
+        return joined
+
     def _choose(self, old: Submission, new: Submission) -> Submission:
         docket = self.workspace.dockets[old.student_id]
-        if _content(new) == _content(old):
-            return self._again(old, new)
         same_sender = _same_sender(old, new)
+        if _content(new) == _content(old):
+            if not same_sender:
+                text = f"another LMS user handed in the same file with this id: {new.file}"
+                docket.doubts = list(dict.fromkeys([*docket.doubts, Doubt(text, Concern.IDENTITY)]))
+            return self._again(old, new)
         order = _order(new.submitted_at, old.submitted_at)
         seen = [other for other in docket.others if _content(other) == _content(new)]
         # A roster has one time for each student, so it dates an old download like the newest.
@@ -140,7 +169,7 @@ class History:
             submitted_at=moment,
             marked_late=old.marked_late or new.marked_late,
             earlier_marks=old.earlier_marks,
-            lms=new.lms or old.lms,
+            lms=(new.lms or old.lms) if _same_sender(old, new) else old.lms,
         )
 
     def _percent(self, submission: Submission) -> float:
@@ -164,10 +193,14 @@ def _content(submission: Submission) -> object:
     return (submission.digest, submission.modules) if submission.digest else submission.file
 
 
+def _sender(submission: Submission) -> tuple[str, str] | None:
+    lms = submission.lms
+    return (lms.system, lms.user) if lms and lms.user else None
+
+
 def _same_sender(old: Submission, new: Submission) -> bool:
-    if old.lms and new.lms and old.lms.system == new.lms.system and old.lms.user and new.lms.user:
-        return old.lms.user == new.lms.user
-    return True
+    one, other = _sender(old), _sender(new)
+    return not (one and other) or one == other or one[0] != other[0]
 
 
 def _order(first: str, second: str) -> int:

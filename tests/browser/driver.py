@@ -11,7 +11,7 @@ import time
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @contextlib.contextmanager

@@ -129,3 +129,11 @@ def test_a_question_added_after_grading_is_open(room):
     (row,) = refresh(room.out, load_course(room.pack))
     assert row.status == "review" and list(row.open_parts) == ["why"]
     assert room.act(A, "mark", "why", "2,5") == {A: ("graded", "102.5")}
+
+
+def test_an_lms_user_keeps_one_row_and_its_marks_when_the_roster_names_them(room):
+    files = {"Ada Example_70412_assignsubmission_file/Lab10.ipynb": work()}
+    (first,) = room.grade(files)
+    assert room.act(first, "mark", "model", "30") == {first: ("review", "90")}
+    roster = f"Identifier,Full name,ID number\nParticipant 70412,Ada Example,{A}\n"
+    assert room.grade(files, roster) == {A: ("graded", "90")}
