@@ -1,11 +1,9 @@
-"""What the optional tasks share: their cells and files, and the way from an answer to a mark."""
+"""What the optional tasks share: the way from a notebook's answer to a mark."""
 
 import ast
-import json
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import nbformat
@@ -14,16 +12,15 @@ import numpy as np
 from autograder.core.course import Course
 from autograder.core.marks import Concern, Doubt, Exhibit, Mark, Result
 from autograder.core.program import Notebook, Program, Wanted
+from autograder.core.sources import grade_id
 from autograder.core.submission import Progress
 from autograder.core.task import Task, Work
+from autograder.tasks import _handout
 from autograder.tasks._checks import Check, Seen, crashed
 from autograder.tasks.word2vec.answer import WANTED
 from w2vlab import LabError
 from w2vlab._support.saved import Cell
 
-STUDENT_PACKAGE = "w2vlab_tasks"  # mirrors this folder, so that relative imports hold in both
-SELF_CHECK_SEED = 2013  # not the grader's, whose inputs a student never sees
-_FOLDER = Path(__file__).parent
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, LabError)
 
 
@@ -36,6 +33,15 @@ class Verdict:
     evidence: dict[str, Any] = field(default_factory=dict)
     fault: str = ""  # why nothing could be checked
     cells: dict[str, int] = field(default_factory=dict)  # where the answers were, by cell id
+    stopped: bool = False
+
+    @property
+    def is_full(self) -> bool:
+        return bool(self.checks) and all(check.credit == 1 for check in self.checks)
+
+    @property
+    def cannot_run(self) -> bool:
+        return any(doubt.concern == Concern.CANNOT_RUN for doubt in self.doubts)
 
 
 def wanted(name: str, cell_id: str, *provided: str) -> Wanted:
@@ -53,6 +59,7 @@ class OptionalTask(Task):
 
     optional = True
     answers: ClassVar[tuple[Wanted, ...]]
+    may_run_notebook = True  # for a second opinion; not from inside that notebook's own kernel
 
     def __init__(self, course: Course, seed: int) -> None:
         self.seed, self._shares = seed, course.shares(self.answer_cell)
@@ -86,12 +93,15 @@ class OptionalTask(Task):
 
     def best_answer(self, work: Work, what: Wanted, mark: Callable[[Program], Verdict]) -> Verdict:
         """Of the notebook's versions of one answer, the last first."""
-        notebook = Notebook(work.cells, what)
+        notebook = Notebook(work.cells, what, work.modules)
         programs = notebook.model_programs()
-        verdicts = []
-        for program in filter(_is_written, programs):
-            verdicts.append(replace(mark(program), cells={what.cell_id: program.cell}))
-            if verdicts[-1].checks and all(check.credit == 1 for check in verdicts[-1].checks):
+        verdicts: list[Verdict] = []
+        for program in _written(notebook, programs):
+            verdict = mark(program)
+            if not verdicts and self.may_run_notebook:
+                verdict = self._with_second_opinions(verdict, notebook, program, mark)
+            verdicts.append(replace(verdict, cells={what.cell_id: program.cell}))
+            if verdict.is_full:
                 break
         if error := notebook.syntax_error():
             why = f"syntax error in {what.name}"
@@ -104,8 +114,31 @@ class OptionalTask(Task):
         if best is not verdicts[0]:
             why = f"an earlier version of {what.name} beat the last one"
             best.doubts.append(Doubt(why, Concern.CONTRADICTION))
-        elif error and best.checks and any(check.credit < 1 for check in best.checks):
+        elif error and best.checks and not best.is_full:
             best.doubts += verdicts[-1].doubts  # the broken version may be the one that was meant
+        return best
+
+    def _with_second_opinions(
+        self,
+        best: Verdict,
+        notebook: Notebook,
+        program: Program,
+        mark: Callable[[Program], Verdict],
+    ) -> Verdict:
+        """Picking statements is a shortcut, so it alone never decides that marks are lost."""
+        if best.is_full or best.stopped:
+            return best
+        for in_order in notebook.second_opinions(program, best.cannot_run):
+            other = mark(in_order)
+            if self.credit(other) > self.credit(best):
+                best = other
+                if not best.is_full:
+                    why = "the mark depends on which cells run"
+                    best.doubts.append(Doubt(why, Concern.CONTRADICTION))
+            elif other.stopped:
+                best.doubts += other.doubts
+            if other.stopped or not other.cannot_run:
+                break
         return best
 
     def probe(
@@ -136,6 +169,7 @@ class OptionalTask(Task):
             fault = f"{program.name} interfered with our measurements."
             return unmarked(fault, "the probe's observations are malformed")
         if outcome.stopped:
+            verdict.stopped = True
             verdict.fault = f"We had to stop {program.name}, because {outcome.stopped}."
             why = f"{program.name} was stopped: {outcome.stopped}"
             verdict.doubts.append(Doubt(why, Concern.CANNOT_RUN))
@@ -155,52 +189,30 @@ class OptionalTask(Task):
     @classmethod
     def progress(cls, cells: list[Cell]) -> Progress:
         """An extra task alone ranks above a blank, and below a file with the main class."""
-        programs = [p for what in cls.answers for p in Notebook(cells, what).model_programs()]
-        return Progress.OTHER_CLASS if any(map(_is_written, programs)) else Progress.NO_CLASS
-
-    @classmethod
-    def solved_cells(cls) -> list[nbformat.NotebookNode]:
-        """Without the first, which stands in for the assignment above them."""
-        return nbformat.read(_FOLDER / cls.answer_cell / "cells.ipynb", as_version=4).cells[1:]
+        notebooks = (Notebook(cells, what) for what in cls.answers)
+        answered = any(_written(notebook, notebook.model_programs()) for notebook in notebooks)
+        return Progress.OTHER_CLASS if answered else Progress.NO_CLASS
 
     @classmethod
     def solution(cls, cell_id: str = "") -> str:
-        cells = {c.metadata.get("nbgrader", {}).get("grade_id"): c for c in cls.solved_cells()}
+        cells = {grade_id(cell): cell for cell in _handout.solved_cells(cls.answer_cell)}
         return cells[cell_id or cls.answer_cell].source
 
     @classmethod
     def cells(cls, course: Course) -> list[nbformat.NotebookNode]:
-        points, shares = course.points[cls.answer_cell], course.shares(cls.answer_cell)
-        parts = ", ".join(f"{name} {share:.0%}" for name, share in shares.items() if share)
-        cells = cls.solved_cells()
-        for cell in cells:
-            cell.source = cell.source.replace("{{marks}}", f"{points:g} ({parts})")
-            cell.source = cell.source.replace('"{{weights}}"', repr(shares))
-        return cells
+        column = cls.answer_cell
+        return _handout.filled_cells(column, course.points[column], course.shares(column))
 
     @classmethod
-    def student_files(cls, course: Course | None = None) -> dict[str, bytes]:
-        folder = cls.answer_cell
-        shipped = ["_checks.py", *(f"{folder}/{name}.py" for name in ("probe", "judge", "check"))]
-        files = {name: (_FOLDER / name).read_bytes() for name in shipped} | {
-            "__init__.py": b'"""Self-checks for the extra tasks. You need not read them."""\n',
-            f"{folder}/__init__.py": (_FOLDER / folder / "__init__.py").read_bytes(),
-            f"{folder}/key.json": json.dumps(_rounded(cls.self_check_key())).encode(),
-        }
-        return {f"{STUDENT_PACKAGE}/{name}": content for name, content in files.items()}
+    def student_files(cls, course: Course) -> dict[str, bytes]:
+        return _handout.self_check_files(cls.answer_cell, cls.self_check_key())
 
 
-def _is_written(program: Program) -> bool:
+def _written(notebook: Notebook, programs: list[Program]) -> list[Program]:
     """A class whose whole body is the handout's placeholder is blank too."""
-    *_, last = ast.parse("\n".join(program.statements)).body
-    body = last.body if isinstance(last, ast.ClassDef) and last.name == program.name else []
-    return not (program.blank or [type(line) for line in body] == [ast.Raise])
-
-
-def _rounded(value: Any) -> Any:
-    """So that the release is the same file on every machine."""
-    if isinstance(value, dict):
-        return {name: _rounded(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_rounded(item) for item in value]
-    return round(value, 7) + 0.0 if isinstance(value, float) else value
+    stubs = {
+        statement.source
+        for statement in notebook.binders.get(notebook.wanted.name, [])
+        if [type(line) for line in getattr(statement.node, "body", [])] == [ast.Raise]
+    }
+    return [p for p in programs if not (p.blank or p.statements[-1] in stubs)]

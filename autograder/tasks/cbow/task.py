@@ -12,10 +12,10 @@ from autograder.core.program import Program
 from autograder.core.task import Work
 from autograder.tasks._bands import over_band, widened
 from autograder.tasks._checks import Check, Seen, crashed
-from autograder.tasks._optional import SELF_CHECK_SEED, OptionalTask, Verdict, wanted
+from autograder.tasks._handout import SELF_CHECK_SEED
+from autograder.tasks._optional import OptionalTask, Verdict, wanted
 from autograder.tasks.cbow.reference import CURVE_MARGIN, RECIPE, load_band, write_band
 from autograder.tasks.word2vec import retraining
-from autograder.tasks.word2vec.task import SHOWN_WORDS
 from w2vlab._support.saved import Cell
 from w2vlab.selfcheck.findings import Finding
 
@@ -62,8 +62,7 @@ class Cbow(OptionalTask):
         if "losses" in run:
             losses = np.array(run["losses"], float).reshape(len(self._band["steps"]))
             neighbors = retraining.neighbor_lists(run["embedding"])
-            shown = {word: neighbors[word] for word in SHOWN_WORDS if word in neighbors}
-            verdict.evidence = {"losses": losses.tolist(), "neighbors": shown}
+            verdict.evidence = {"losses": losses.tolist(), "neighbors": neighbors}
             verdict.checks += [self._judge_curve(losses), self._judge_neighbors(neighbors)]
         elif "training" in seen and "cases" in seen["answer"]:
             verdict.checks.append(Check("curve", 0, [_why_untrained(run)]))
@@ -101,13 +100,12 @@ class Cbow(OptionalTask):
             return exhibits
         title, band = "Your CBOW in our short run (corpus: sample)", self._band
         picture = over_band(title, band["steps"], run["losses"], band, CURVE_MARGIN)
-        rows = [[word, ", ".join(near)] for word, near in run["neighbors"].items()]
         return [
             *exhibits,
             Exhibit(
                 "cbow", "Your CBOW, trained by us", picture, "Its loss, over the accepted band"
             ),
-            Exhibit("cbow", "After that run", table=[["Word", "Nearest neighbours"], *rows]),
+            retraining.neighbor_exhibit("cbow", run["neighbors"], band["neighbors"]),
         ]
 
     @classmethod

@@ -10,7 +10,8 @@ from autograder.core.marks import Concern, Doubt, Exhibit, Result
 from autograder.core.program import Notebook, Program, Wanted
 from autograder.core.task import Work
 from autograder.tasks._checks import Check, Seen, close, crashed, mismatch
-from autograder.tasks._optional import SELF_CHECK_SEED, OptionalTask, Verdict, wanted
+from autograder.tasks._handout import SELF_CHECK_SEED
+from autograder.tasks._optional import OptionalTask, Verdict, wanted
 from autograder.tasks.fault.catalogue import Fault, faults
 from autograder.tasks.fault.judge import ROUNDS, judge_test, slot_of
 from w2vlab import LabError
@@ -75,7 +76,11 @@ class FindTheFault(OptionalTask):
             runs = list(zip(classes, seen["answer"], strict=True))
             on_faulty = [run for source, run in runs if source == fault.faulty_class]
             on_right = [run for source, run in runs if source != fault.faulty_class]
-            return _test_verdict(on_faulty, on_right, program)
+            verdict = _test_verdict(on_faulty, on_right)
+            if verdict.checks[0].credit and (used := _shortcuts_in(work.cells, program)):
+                why = f"the test uses {', '.join(used)}: does it know what a right class computes?"
+                verdict.doubts.append(Doubt(why, Concern.BY_EYE))
+            return verdict
 
         inputs = {"classes": classes, "seed": self.seed}
         return self.probe(work, _given(fault, program), inputs, judge)
@@ -127,7 +132,7 @@ def _typed_ids(cells: list[Cell]) -> list[str]:
     return list(filter(None, texts))
 
 
-def _test_verdict(on_faulty: list[Seen], on_right: list[Seen], program: Program) -> Verdict:
+def _test_verdict(on_faulty: list[Seen], on_right: list[Seen]) -> Verdict:
     check = judge_test(on_faulty, on_right)
     caught, alarms = (sum(run["rejected"] for run in runs) for runs in (on_faulty, on_right))
     rows = [
@@ -140,19 +145,16 @@ def _test_verdict(on_faulty: list[Seen], on_right: list[Seen], program: Program)
     elif caught and 0 < alarms < len(on_right):
         why = "the test fails only some right classes, which may be down to rounding"
         verdict.doubts.append(Doubt(why, Concern.CONTRADICTION))
-    if check.credit and (used := _shortcuts_in(program)):
-        why = f"the test uses {', '.join(used)}: does it know what a right class computes?"
-        verdict.doubts.append(Doubt(why, Concern.BY_EYE))
     return verdict
 
 
-def _shortcuts_in(program: Program) -> list[str]:
+def _shortcuts_in(cells: list[Cell], program: Program) -> list[str]:
     """Comparing with the student's own Mended is a fair test, though that builds on Faulty."""
     nodes = [
         node
-        for statement in ast.parse("\n".join(program.statements)).body
-        if getattr(statement, "name", "") != _MEND.name
-        for node in ast.walk(statement)
+        for statement in Notebook(cells, _TEST).statements
+        if statement.source in program.statements and _MEND.name not in statement.binds
+        for node in ast.walk(statement.node)
     ]
     names = {getattr(node, field, None) for node in nodes for field in ("id", "attr", "module")}
     return sorted(_SHORTCUTS & names)

@@ -6,7 +6,8 @@ from autograder.core.marks import Concern, Doubt
 from autograder.core.program import Program
 from autograder.core.task import Work
 from autograder.tasks._checks import Seen
-from autograder.tasks._optional import SELF_CHECK_SEED, OptionalTask, Verdict, wanted
+from autograder.tasks._handout import SELF_CHECK_SEED
+from autograder.tasks._optional import OptionalTask, Verdict, wanted
 
 # Vocabulary, width, batch and noise words. No two are equal, so that mix-ups cannot hide.
 _FIVE_WORDS, _SELF_CHECK = (5, 4, 2, 3), (11, 3, 4, 5)

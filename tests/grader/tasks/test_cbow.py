@@ -43,7 +43,9 @@ def test_one_slip_keeps_part_of_the_marks_and_shows_its_evidence():
     assert not result.marks["cbow"].review
     table, curve, neighbors = task.explain([], result)
     assert ["loss", "30%", "40%"] in table.table
-    assert curve.picture.startswith("data:image/png") and neighbors.table[1][0] == "three"
+    assert curve.picture.startswith("data:image/png") and neighbors.table[1][0].startswith(
+        "one, two"
+    )
 
 
 def test_a_class_that_is_exact_only_at_small_sizes_goes_to_a_ta():

@@ -72,3 +72,9 @@ def test_an_answer_that_cannot_run_goes_to_a_ta(answer, words):
     found = mark(answer)
     assert (found.credit, found.review.concern) == (0, Concern.CANNOT_RUN)
     assert words in found.faults[0]
+
+
+def test_an_answer_that_needs_the_cells_to_run_in_order_earns_everything():
+    answer = RIGHT["index_add_"].replace("bias - log_count", "bias - SIGN * log_count")
+    found = mark(f"globals()['SIGN'] = 1\n# %%\n{answer}")
+    assert (found.credit, found.review) == (1, "")

@@ -73,6 +73,12 @@ def test_the_solutions_earn_everything_in_the_sandbox(full):
     assert {task.progress(read_cells(content)) for task in TASKS} == {Progress.OTHER_CLASS}
 
 
+def test_an_answer_may_come_from_the_students_own_module(full):
+    modules = {"mine.py": f"import torch\n{Gradient.solution()}"}
+    result = Marker(full).mark(notebook_of("from mine import nce_gradients"), "111000001", modules)
+    assert (result.marks["gradient"].credit, result.marks["gradient"].review) == (1, "")
+
+
 def test_autograd_and_a_test_that_ends_python_go_to_a_ta_from_the_sandbox(full):
     quits = "def test_word2vec(cls):\n    import os\n    os._exit(0)"
     content = notebook_of(
