@@ -14,7 +14,8 @@ def course_with(*tasks, shares=None):
         "shares": dict.fromkeys(columns, shares) if shares else {},
     }
     settings = course.settings.model_copy(update=changes)
-    return dataclasses.replace(course, settings=settings, tasks=(*course.tasks, *tasks))
+    on = (*course.tasks, *tasks)
+    return dataclasses.replace(course, settings=settings, tasks=on, switched_off=())
 
 
 def task_of(task, seed=7, shares=None):
