@@ -29,7 +29,9 @@ def draw_dots(axes: Any, points: np.ndarray, words: list[str], size: float = 26)
         members = np.isin(words, [word for name in names for word in groups[name]])
         if members.sum() >= _FEWEST_MEMBERS:
             area = size * (2 if marker == "*" else 1)
-            axes.scatter(*points[members].T, area, color, marker=marker, lw=0, label=family, zorder=2)
+            axes.scatter(
+                *points[members].T, area, color, marker=marker, lw=0, label=family, zorder=2
+            )
             colors |= {word: color for word, member in zip(words, members, strict=True) if member}
     others = [word not in colors for word in words]
     axes.scatter(*points[others].T, size / 3, _NO_GROUP, lw=0, zorder=1)

@@ -84,7 +84,9 @@ def show_ladder(ladder: Ladder, corpus: Corpus) -> None:
         drawings.draw_ladder(ladder, f"corpus: {corpus.name}")
     saved = saved_results()
     if len(corpus.ids) < saved["words"] / 2:
-        _introduce(saved, "This corpus is too short to show what the same changes do on a long one.")
+        _introduce(
+            saved, "This corpus is too short to show what the same changes do on a long one."
+        )
         drawings.draw_ladder(saved["results"]["ladder"], f"saved result, corpus: {saved['corpus']}")
 
 

@@ -23,7 +23,9 @@ def draw_mean(context: list[str], center: str) -> None:
     figure, axes = new_figure(6, 3.2)
     axes.imshow(grid, cmap="RdBu", vmin=-1.7, vmax=1.7, aspect="auto")
     for (row, column), value in np.ndenumerate(grid):
-        axes.text(column, row, "↓" if np.isnan(value) else f"{value:z.2g}", ha="center", va="center")
+        axes.text(
+            column, row, "↓" if np.isnan(value) else f"{value:z.2g}", ha="center", va="center"
+        )
     axes.set_yticks([*range(len(context)), len(grid) - 1], [*context, "mean: h"])
     axes.set_xticks([])
     axes.tick_params(length=0, labelsize=11)

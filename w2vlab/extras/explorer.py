@@ -41,7 +41,11 @@ def explore(vectors: WordVectors, query: str) -> None:
 
     box.observe(redraw, "value")
     # Spelled out, because Colab's ipywidgets 7 cannot give it. Without a kernel, `first` shows.
-    view = {"version_major": 2, "version_minor": 0, "model_id": ipywidgets.VBox([box, area]).model_id}
+    view = {
+        "version_major": 2,
+        "version_minor": 0,
+        "model_id": ipywidgets.VBox([box, area]).model_id,
+    }
     display(first | {"application/vnd.jupyter.widget-view+json": view}, raw=True)
 
 

@@ -53,7 +53,9 @@ def load_stories(count: int = 5_000, own_text: bool = False) -> tuple[str, list[
 
 def _own_stories(count: int) -> tuple[str, list[list[str]]]:
     corpus = load_corpus(vocabulary_size=_OWN_VOCABULARY)
-    say(f"This run uses {corpus.name}, not TinyStories: every {_OWN_STORY_WORDS} words are a story.")
+    say(
+        f"This run uses {corpus.name}, not TinyStories: every {_OWN_STORY_WORDS} words are a story."
+    )
     starts = range(0, len(corpus.ids), _OWN_STORY_WORDS)[:count]
     pieces = (corpus.ids[start : start + _OWN_STORY_WORDS] for start in starts)
     return corpus.name, [[corpus.words[i] for i in piece if i] for piece in pieces]

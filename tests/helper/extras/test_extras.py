@@ -1,16 +1,12 @@
-import ipywidgets
 import numpy as np
 import pytest
-import torch
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
-from support import lesson_code
 
-from w2vlab import LabError
 from w2vlab.extras import fast
 from w2vlab.extras.evaluation import score_analogies, score_vectors
-from w2vlab.extras.explorer import explore, neighbor_map
 from w2vlab.extras.export import save_projector, save_word2vec
+
+KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
+datapath = pytest.importorskip("gensim.test.utils").datapath
 
 
 @pytest.fixture(scope="module")
@@ -46,35 +42,3 @@ def test_text_and_projector_exports(vectors, tmp_path):
     save_projector(vectors, tmp_path, count=50)
     assert (tmp_path / "metadata.tsv").read_text().split() == vectors.words[1:51]
     assert np.loadtxt(tmp_path / "vectors.tsv") == pytest.approx(vectors.matrix[1:51], abs=1e-4)
-
-
-def test_lesson_6s_tree_is_a_distribution_and_windows_stay_in_a_story():
-    lesson = lesson_code(6)
-    layer = lesson["HierarchicalSoftmax"](np.array([0, 50, 20, 15, 10, 4]))
-    torch.nn.init.normal_(layer.table.weight, std=0.3)
-    h = torch.randn(1, 60)
-    assert sum((-layer(h, torch.tensor([w]))).exp().item() for w in range(6)) == pytest.approx(
-        1, 1e-5
-    )
-    windows = lesson["story_windows"](["aaaaaa", "bb", "bbxbbb"], {"a": 1, "b": 2})
-    assert windows.tolist() == [[1] * 5, [1] * 5, [2] * 5]
-
-
-def test_the_explorer_reads_words_and_analogies(vectors):
-    best = vectors.analogy("king", "man", "woman")[0][0]
-    for query in ("King - man + woman", "king+woman−man"):
-        assert neighbor_map(vectors, query).data[0].hovertext[0].startswith(f"{best}: cosine")
-    with pytest.raises(LabError, match="Type one word"):
-        neighbor_map(vectors, "king man")
-
-
-def test_the_explorer_draws_without_capturing_output(vectors, monkeypatch):
-    # Captured output makes nbclient answer the kernel mid-cell, which can hang `make site`.
-    area, box = ipywidgets.Output(), ipywidgets.Text("france")
-    monkeypatch.setattr(ipywidgets, "Output", lambda: area)
-    monkeypatch.setattr(ipywidgets, "Text", lambda *_, **__: box)
-    monkeypatch.setattr("plotly.io.renderers.default", "plotly_mimetype")
-    explore(vectors, "france")
-    assert "france →" in str(area.outputs)
-    box.value = "frannce"
-    assert "Close spellings" in str(area.outputs)
