@@ -1,7 +1,7 @@
 """Read a saved notebook, however an editor or an LMS has left it."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from w2vlab import LabError
@@ -15,6 +15,9 @@ class Cell:
     grade_id: str = ""
     run_number: int | None = None
     outputs: list[dict[str, Any]] = field(default_factory=list)  # each maps a type to its content
+    _: KW_ONLY
+    is_answer: bool = False  # nbgrader has it as a cell for the student to fill in
+    points: float | None = None
 
 
 def read_cells(content: bytes) -> list[Cell]:
@@ -39,12 +42,15 @@ def saved_results(cells: list[Cell]) -> list[dict[str, Any]]:
 def _cell(cell: dict[str, Any]) -> Cell:
     nbgrader = _mapping(_mapping(cell.get("metadata")).get("nbgrader"))
     number = cell.get("execution_count", cell.get("prompt_number"))
+    points = nbgrader.get("points")
     return Cell(
         kind=_text(cell.get("cell_type", "code")),
         source=_text(cell.get("source", cell.get("input"))),
         grade_id=_text(nbgrader.get("grade_id")),
         run_number=number if isinstance(number, int) else None,
         outputs=[_output(_mapping(output)) for output in cell.get("outputs") or []],
+        is_answer=nbgrader.get("solution") is True,
+        points=points if isinstance(points, int | float) and 0 <= points < 1e6 else None,
     )
 
 

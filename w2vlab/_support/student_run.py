@@ -1,9 +1,7 @@
 """What a run in the assignment records about itself, so that a grader can train its start again."""
 
-import inspect
 import weakref
 import zlib
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -14,6 +12,7 @@ from torch import nn
 from w2vlab._support.student import current_student, own_seed
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
+from w2vlab.selfcheck.report_code import trained_code
 
 OPENING_STEPS = 10  # a run keeps the loss of each of these
 _trained: "weakref.WeakValueDictionary[int, nn.Module]" = weakref.WeakValueDictionary()
@@ -30,7 +29,7 @@ def run_origin(
         "student": student,
         "seed_argument": int(seed),
         "seed": int(own_seed(seed)),
-        "code": _methods(model),
+        "code": trained_code({type(layer) for layer in model.modules()}),
         "recipe": asdict(recipe),
         "optimizer": optimizer,
         "corpus_checksum": corpus_checksum(corpus),
@@ -58,9 +57,10 @@ def dice() -> int:
     """Equal on two computers if their samplers turn one seed into the same numbers."""
     source, chances = torch.Generator().manual_seed(0), torch.ones(100, device="cpu")
     numpy_source = np.random.default_rng(0)
-    draws = [
+    draws: list[Any] = [
         torch.rand(20, generator=source, dtype=torch.float64, device="cpu"),
         torch.randint(100, (20,), generator=source, device="cpu"),
+        torch.randperm(100, generator=source, device="cpu"),
         torch.multinomial(chances, 20, generator=source),
         torch.multinomial(chances, 20, replacement=True, generator=source),
         numpy_source.permutation(100),
@@ -77,19 +77,8 @@ def makeup(model: nn.Module) -> list[float]:
         own = [*layer.parameters(recurse=False), *layer.buffers(recurse=False)]
         for value in [*own, *vars(layer).values()]:
             if type(value) in (int, float):
-                numbers.append(value)
+                numbers.append(float(value))
             elif isinstance(value, torch.Tensor) and not value.is_sparse and value.numel():
                 rows = value.detach().flatten()[: 1 << 18].cpu().double()
                 numbers += [value.numel(), rows.square().mean().sqrt().item()]
     return [float(f"{number:.6g}") for number in np.nan_to_num(np.array(numbers[:100], float))]
-
-
-def _methods(model: nn.Module) -> list[str]:
-    """The text of each method that the notebook gave the model or its layers."""
-    texts = []
-    for owner in dict.fromkeys(base for layer in model.modules() for base in type(layer).__mro__):
-        for method in map(inspect.unwrap, filter(inspect.isfunction, vars(owner).values())):
-            if method.__globals__.get("__name__") == "__main__" and method.__name__ != "<lambda>":
-                with suppress(OSError):  # a cell under %%time leaves no text
-                    texts.append(inspect.getsource(method))
-    return texts

@@ -1,56 +1,77 @@
-"""Mark and show the outputs that are saved in the notebook."""
+"""Mark and show the outputs that are saved in the notebook, and ask whose they are."""
 
-import re
-from contextlib import suppress
+import json
 
 from autograder.core.course import Course
-from autograder.core.marks import Exhibit, Result
-from autograder.core.outputs import MAX_PICTURES, picture, printed_text
+from autograder.core.marks import Doubt, Exhibit, Result
 from autograder.core.task import Task, Work
-from autograder.tasks._bands import over_band
-from autograder.tasks.report.judge import REPORT_MARGIN, judge_report, results_in
+from autograder.tasks.report import exhibits
+from autograder.tasks.report.judge import judge_report
+from autograder.tasks.report.ownership import check_ownership
+from autograder.tasks.report.replay import Replay, Verdict, text8_is_here
+from autograder.tasks.report.shared import shared_runs, traces
 from autograder.tasks.word2vec.reference import load_bands
-from w2vlab._support.figures import RESULT_TYPE
 from w2vlab._support.saved import Cell
+from w2vlab.selfcheck.report import (
+    RULES_FILE,
+    SHARES,
+    judge_parts,
+    results_in,
+    that_count,
+)
 
 
 class Report(Task):
     columns = {
         "report": "Your own saved results: the learning curve, the t-SNE map and two neighbour lists",
     }
+    shares = {"report": SHARES}
 
     def __init__(self, course: Course, seed: int) -> None:
-        self.corpora = load_bands(course)["corpora"]
+        self.seed, self.corpora = seed, load_bands(course)["corpora"]
+        self.part_shares = course.shares("report")
+
+    def facts(self) -> object:
+        return [self.part_shares, text8_is_here()]
 
     def mark(self, work: Work, so_far: Result) -> Result:
         kinds = {kind for cell in work.cells for output in cell.outputs for kind in output}
         attempted = so_far.attempted or bool(kinds & {"image/png", "image/jpeg", "other"})
-        mark = judge_report(results_in(work.cells), self.corpora, attempted)
-        return Result({"report": mark}, attempted=attempted)
+        results = results_in(work.cells)
+        mark = judge_report(results, self.corpora, attempted, self.part_shares)
+        class_runs = any(earlier.credit for earlier in so_far.marks.values())
+        counted = that_count(results, self.corpora)
+        doubts, again = check_ownership(work, counted, self.seed, class_runs)
+        if doubts:
+            text = ", ".join(filter(None, [*doubts, mark.review]))
+            evidence = [line for doubt in doubts for line in doubt.evidence]
+            mark.review = Doubt(text, doubts[0].concern, *evidence)
+        result = Result({"report": mark}, attempted=attempted)
+        result.evidence = {"run_traces": traces(results), "replay": again}
+        if again and again["verdict"] is Verdict.NOT_TRIED:
+            result.notes.append(f"the start of the curve was not checked: {again['why_not']}")
+        return result
+
+    def compare(self, results: dict[str, Result]) -> dict[str, list[Doubt]]:
+        return shared_runs({s: r.evidence.get("run_traces", {}) for s, r in results.items()})
 
     def explain(self, cells: list[Cell], result: Result) -> list[Exhibit]:
-        outputs = [output for cell in cells for output in cell.outputs]
-        records = [(o, r) for o in outputs if isinstance(r := o.get(RESULT_TYPE), dict)]
-        lists = [output for output, record in records if record.get("kind") == "neighbors"] or [
-            o for o in outputs if re.search("(?i)nearest|neighbo", o.get("text/plain", ""))
-        ]
-        pictures = list(filter(None, map(picture, outputs)))[-MAX_PICTURES:]
-        alt = "A picture saved in your notebook"
+        results, again = results_in(cells), result.evidence.get("replay")
+        curves = [r for r in that_count(results, self.corpora) if r["kind"] == "curve"]
+        parts = judge_parts(results, self.corpora, self.part_shares)
         return [
-            *self._curve(cells),
-            *(Exhibit("report", "", text=printed_text(output)) for output in lists[-6:]),
-            *(Exhibit("report", "", f"data:{kind};base64,{data}", alt) for kind, data in pictures),
+            *([exhibits.parts_table(parts, self.part_shares)] if results else []),
+            *exhibits.curve_over_band(curves, self.corpora),
+            *(exhibits.start_of_run(Replay(**again)) if again else []),
+            *exhibits.saved_outputs(cells),
         ]
 
-    def _curve(self, cells: list[Cell]) -> list[Exhibit]:
-        for record in reversed(results_in(cells)):
-            # The mark has already sent a malformed record to review.
-            with suppress(LookupError, TypeError, ValueError, ArithmeticError):
-                title, band = (
-                    f"Your own run (corpus: {record['corpus']})",
-                    self.corpora[record["corpus"]],
-                )
-                chart = over_band(title, record["steps"], record["losses"], band, REPORT_MARGIN)
-                alt = "The loss of your own run, over the accepted band"
-                return [Exhibit("report", "Your own results", chart, alt)]
-        return []
+
+def rules_file(course: Course) -> dict[str, bytes]:
+    """What hand-in needs in order to judge a report as we will. It holds no answer."""
+    bands = {
+        name: {key: band[key] for key in ("steps", "low", "high")}
+        for name, band in load_bands(course)["corpora"].items()
+    }
+    rules = {"bands": bands, "shares": course.shares("report")}
+    return {f"w2vlab/{RULES_FILE}": (json.dumps(rules, sort_keys=True) + "\n").encode()}

@@ -2,8 +2,13 @@ import json
 
 import nbformat
 import pytest
+from support import ROOT, run_python
 
+from autograder.core.marks import Mark, Result
+from autograder.core.task import Work
+from autograder.tasks import load_course
 from autograder.tasks.report.judge import judge_report, results_in
+from autograder.tasks.report.task import Report
 from w2vlab._support.figures import RESULT_TYPE
 from w2vlab._support.saved import read_cells
 
@@ -30,3 +35,22 @@ def test_the_report_mark(marker, solved, kind, change, credit, reviewed):
 def test_a_record_without_its_picture_does_not_count():
     cell = {"cell_type": "code", "outputs": [{"data": {RESULT_TYPE: {"kind": "tsne"}}}]}
     assert results_in(read_cells(json.dumps({"cells": [cell]}).encode())) == []
+
+
+def test_the_shares_are_settings(pack, solved):
+    with (pack / "course.toml").open("a", encoding="utf-8") as file:
+        file.write("\n[shares.report]\ncurve = 3\ntsne = 0\nneighbors = 1\n")
+    task = Report(load_course(pack / "course.toml"), seed=0)
+    cells = read_cells(nbformat.writes(solved).encode())
+
+    def mark_without(call):
+        work = Work([cell for cell in cells if call not in cell.source], run=None)
+        return task.mark(work, Result()).marks["report"]
+
+    assert mark_without("plot_tsne(") == Mark(1)
+    assert mark_without("show_neighbors(").credit == 0.75
+
+
+def test_the_task_loads_no_slow_library():
+    loaded = "import sys, autograder.tasks.report.task; print(*sys.modules)"
+    assert not {"torch", "matplotlib"} & set(run_python(ROOT, "-c", loaded).split())

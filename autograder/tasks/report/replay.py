@@ -1,0 +1,169 @@
+"""Whether a class reproduces the start of a saved curve. docs/own-runs.md has the measurements."""
+
+import functools
+import itertools
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from autograder.core.program import Program
+from autograder.core.task import Work
+from autograder.tasks.word2vec.retraining import job_plan
+from w2vlab._support import downloads
+from w2vlab._support.student import seed_of
+from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.recipes import Recipe
+from w2vlab.selfcheck.report import MALFORMED, Record
+from w2vlab.selfcheck.report_origin import origin_of, signer
+
+# Gaps are relative. The opening is the first steps' losses, and its gap is their median.
+OPENING_TOLERANCE = 0.002
+POINT_TOLERANCE = 0.02  # for the curve's first point, a mean over many steps
+SPREADS = 5  # how many times further off than our own replays are from each other
+OTHER_STARTS = 4
+MAKEUP_TOLERANCE = 0.1
+MOST_WORK = 4_000_000  # steps x batch x width: the sample's first point, and not text8's
+
+
+class Verdict(StrEnum):
+    SAME = "same"
+    ALIKE = "alike"  # within what other initial values, or other noise words, would change
+    DIFFERENT = "different"
+    NOT_TRIED = "not tried"
+
+
+@dataclass
+class Replay:
+    verdict: Verdict
+    why_not: str = ""
+    saved: tuple[float, ...] = ()
+    ours: tuple[float, ...] = ()
+    gap: float = 0
+    tolerance: float = 0
+    first_points: tuple[float, ...] = ()  # the saved one and ours, where we trained that far
+
+
+def replay(work: Work, program: Program, record: Record, seed: int) -> Replay:
+    try:
+        return _replay(work, program, record, seed)
+    except _Skipped as reason:
+        return Replay(Verdict.NOT_TRIED, str(reason))
+
+
+def replay_plan(program: Program, record: Record, corpus: Corpus, seed: int) -> dict[str, Any]:
+    origin = origin_of(record)
+    return job_plan(program, seed) | {
+        "probe": f"{__package__}.probe",
+        "modules": ["autograder.tasks.word2vec.probe"],
+        "recipe": asdict(Recipe(**origin["recipe"])),
+        "counts": corpus.counts.tolist(),
+        "student": signer(record),
+        "optimizer": str(origin["optimizer"]),
+    }
+
+
+def text8_is_here() -> bool:
+    return downloads.cached(downloads.TEXT8) is not None
+
+
+def gap(one: Any, other: Any) -> float:
+    """A median, so that one noise word that rounds the other way counts for nothing."""
+    return float(np.median(_off_by(one, other)))
+
+
+def _off_by(one: Any, other: Any) -> np.ndarray:
+    one, other = np.array(one, float), np.array(other, float)
+    return np.nan_to_num(abs(one - other) / np.maximum(abs(other), 1e-9), nan=1e9, posinf=1e9)
+
+
+class _Skipped(Exception):
+    """Says why the start cannot be trained again here."""
+
+
+def _replay(work: Work, program: Program, record: Record, seed: int) -> Replay:
+    origin, saved = origin_of(record), _finite(record["opening"][:100])
+    recipe, asked = Recipe(**origin["recipe"]), int(origin["seed_argument"])
+    if not origin["fresh"]:
+        raise _Skipped("the model had been trained before this run")
+    if len(saved) < 5:
+        raise _Skipped("the run was stopped in its first steps")
+    corpus = _corpus(record["corpus"], recipe.vocabulary_size, origin["corpus_checksum"])
+
+    def run(*starts: tuple[int, int, int, bool]) -> list[dict[str, Any]]:
+        names = ("build_seed", "seed_argument", "steps", "used")
+        plan = replay_plan(program, record, corpus, seed)
+        plan["starts"] = [dict(zip(names, start, strict=True)) for start in starts]
+        return _checked(work.run(plan, corpus.ids).messages.get("replays"), len(starts), len(saved))
+
+    point = int(record["steps"][0])
+    unbroken = len(saved) <= point <= min(origin["resumed_at"], default=point)
+    to_point = unbroken and point * recipe.batch_size * recipe.embed_size <= MOST_WORK
+    (ours,) = run((seed_of(signer(record)), asked, point if to_point else len(saved), False))
+    if not _built_alike(origin["makeup"], ours["makeup"]):
+        raise _Skipped("the model was built with other sizes or initial values than the lab's")
+    points = _finite([record["losses"][0], ours["first_point"]]) if to_point else ()
+    found = Replay(Verdict.SAME, "", saved, ours["opening"], first_points=points)
+    found.gap, found.tolerance = gap(saved, found.ours), OPENING_TOLERANCE
+    if not _within(found):
+        # We do not know the initial values, nor the noise words that another computer draws.
+        other_noise = origin["device"] != "cpu" or origin["dice"] != ours["dice"]
+        numbers = range(1, OTHER_STARTS + 1)
+        others = run(*((n, asked + n * other_noise, len(saved), True) for n in numbers))
+        pairs = itertools.combinations([one["opening"] for one in (ours, *others)], 2)
+        spread = float(np.mean([gap(*pair) for pair in pairs]))
+        found.tolerance = max(OPENING_TOLERANCE, SPREADS * spread)
+        found.verdict = Verdict.ALIKE if _within(found) else Verdict.DIFFERENT
+    return found
+
+
+def _finite(numbers: list[Any]) -> tuple[float, ...]:
+    """JSON, in which results are stored, has no NaN."""
+    return tuple(np.nan_to_num([float(number) for number in numbers]).clip(-1e30, 1e30).tolist())
+
+
+def _within(found: Replay) -> bool:
+    point_gap = gap(*found.first_points) if found.first_points else 0
+    return found.gap <= found.tolerance and point_gap <= POINT_TOLERANCE + found.tolerance
+
+
+def _built_alike(saved: list[float], ours: list[float]) -> bool:
+    """Whole numbers are sizes, and must be equal. The rest are scales of random values."""
+    return len(saved) == len(ours) and all(
+        one == other if other > 1 and other == int(other) else gap(one, other) <= MAKEUP_TOLERANCE
+        for one, other in zip(saved, ours, strict=True)
+    )
+
+
+def _checked(replays: Any, count: int, steps: int) -> list[dict[str, Any]]:
+    """What came out of the sandbox, where the student's code could have written anything."""
+    try:
+        return [
+            {
+                "opening": _finite([replays[n]["opening"][step] for step in range(steps)]),
+                "first_point": float(replays[n]["first_point"]),
+                "makeup": list(map(float, replays[n]["makeup"])),
+                "dice": replays[n]["dice"],
+            }
+            for n in range(count)
+        ]
+    except MALFORMED:
+        raise _Skipped("the class did not train here with the run's settings") from None
+
+
+def _corpus(name: object, vocabulary_size: int, checksum: object) -> Corpus:
+    from w2vlab._support.student_run import corpus_checksum
+
+    # Never a path from a notebook, and never a download.
+    if name not in ("sample", "text8") or not (corpus := _local_corpus(name, vocabulary_size)):
+        raise _Skipped(f"the corpus {str(name)[:80]} is not on the grading computer")
+    if corpus_checksum(corpus) != checksum:
+        raise _Skipped(f"our copy of the corpus {name} has other word counts")
+    return corpus
+
+
+@functools.lru_cache(2)
+def _local_corpus(name: str, vocabulary_size: int) -> Corpus | None:
+    source = downloads.cached(downloads.TEXT8) if name == "text8" else name
+    return load_corpus(source, max(vocabulary_size, 2)) if source else None
