@@ -1,5 +1,6 @@
 import re
 
+import nbformat
 import pytest
 from browser.driver import (
     cell_with,
@@ -12,12 +13,33 @@ from browser.driver import (
     type_into,
     validate,
 )
-from support import read_grades
+from support import ROOT, read_grades
 
 from autograder.cli import main
+from autograder.tasks.report.synthetic import with_id
 from autograder.tasks.word2vec.synthetic import PLAIN, WRONG
 
 pytestmark = pytest.mark.browser
+
+ID = "00123"
+MODEL = PLAIN.replace("self.k, self.p = num_sampled, noise_dist", "self.k = num_sampled").replace(
+    "super().__init__()", 'super().__init__()\n        self.register_buffer("p", noise_dist)'
+)
+BUILD = "model = Word2Vec(vocabulary_size, embed_size, num_sampled, noise_dist)\n"
+TRAIN = f"""w2vlab.seed_everything(seed)
+{BUILD}run = w2vlab.train(model, corpus, checkpoint="checkpoints/mine.pt")
+w2vlab.plot_curve(run)"""
+MAP = "vectors = w2vlab.WordVectors(model.a, corpus)\nw2vlab.plot_tsne(vectors, 50)"
+LISTS = 'w2vlab.show_neighbors(vectors, "two")\nw2vlab.show_neighbors(vectors, "his")'
+
+
+def restart_and_run_all(page):
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    command(page, "notebook:run-all-cells")
+
+
+def output_of(cell):
+    return cell.locator(".jp-OutputArea")
 
 
 def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
@@ -27,28 +49,26 @@ def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
         open_notebook(page, address, "Lab10.ipynb")
         expect(page.locator("mjx-container:visible").first).to_be_visible()
 
+        id_cell = cell_with(page, 'student_id = ""')
+        type_into(
+            page,
+            id_cell,
+            f'import w2vlab\nstudent_id = "{ID}"\nseed = w2vlab.set_student(student_id)',
+        )
         model, check = cell_with(page, "class Word2Vec"), cell_with(page, "check_model(Word2Vec)")
         type_into(page, model, WRONG["no correction"][0])
         command(page, "notebook:run-all-cells")
         expect(check).to_contain_text("The correction term is missing")
         training = cell_with(page, "Build, train and plot")
-        expect(training.locator(".jp-OutputArea")).to_contain_text("NotImplementedError")
+        expect(bar := output_of(training)).to_contain_text("NotImplementedError")
         assert "correction term is missing" in validate(page)
 
-        type_into(page, model, PLAIN)
-        type_into(
-            page,
-            training,
-            "model = Word2Vec(vocabulary_size, embed_size, num_sampled, noise_dist)\n"
-            'run = train(model, corpus, checkpoint="checkpoints/mine.pt")\nplot_curve(run)',
-        )
-        vectors = "vectors = WordVectors(model.a, corpus)\nplot_tsne(vectors)"
-        type_into(page, cell_with(page, "Wrap the matrix"), vectors)
-        lists = 'show_neighbors(vectors, "two")\nshow_neighbors(vectors, "his")'
-        type_into(page, cell_with(page, "One line for each"), lists)
+        type_into(page, model, MODEL)
+        type_into(page, training, TRAIN)
+        type_into(page, cell_with(page, "Wrap the matrix"), MAP)
+        type_into(page, cell_with(page, "One line for each"), LISTS)
         run(page, model)
         run(page, training)
-        bar = training.locator(".jp-OutputArea")
         expect(bar).to_contain_text(re.compile(r" [1-9]\d+/8000"))
         earlier = bar.inner_text()
         expect(bar).not_to_have_text(earlier, use_inner_text=True)
@@ -56,20 +76,75 @@ def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
         command(page, "notebook:interrupt-kernel")
         expect(bar).to_contain_text("Training was stopped at step")
 
-        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
-        hand_in = cell_with(page, "hand_in(student_id")
-        type_into(page, hand_in, 'hand_in(student_id="00123", lab="Lab10")')
-        command(page, "notebook:run-all-cells")
+        restart_and_run_all(page)  # as task 2 says to
         expect(bar).to_contain_text("Going on from step")
-        expect(hand_in).to_contain_text("✗ Saved")
+        expect(hand_in := cell_with(page, "hand_in(student_id")).to_contain_text("✗ Saved")
         expect(bar.get_by_alt_text("Learning curve on sample")).to_be_visible()
         save(page)
         run(page, hand_in)
         expect(hand_in).to_contain_text("Ready. Upload")
         assert "passes all the tests" in validate(page)
 
-    assert (
-        main(["grade", f"{tmp_path}/我的 lab/Lab10_00123.ipynb", "--out", f"{tmp_path}/out"]) == 0
-    )
-    row = read_grades(tmp_path / "out")["00123"]
+    copy = f"{tmp_path}/我的 lab/Lab10_{ID}.ipynb"
+    assert main(["grade", copy, "--out", f"{tmp_path}/out"]) == 0
+    row = read_grades(tmp_path / "out")[ID]
     assert (row["status"], row["total"]) == ("graded", "100")
+
+
+def test_hand_in_tells_the_truth(page, tmp_path):
+    notebook = with_id(nbformat.read(ROOT / "notebooks/Lab10.ipynb", 4), ID)
+    answers = {"model": MODEL, "training": TRAIN, "tsne": MAP, "neighbor_lists": LISTS}
+    for cell in notebook.cells:
+        cell.source = answers.get(cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
+    (folder := tmp_path / "lab").mkdir()
+    nbformat.write(notebook, folder / "Lab10.ipynb")
+    copy = folder / f"Lab10_{ID}.ipynb"
+
+    with serving(tmp_path, "lab", "lab") as address:
+        open_notebook(page, address, "Lab10.ipynb")
+        hand_in, model = cell_with(page, "hand_in(student_id"), cell_with(page, "class Word2Vec")
+        said = output_of(hand_in)
+
+        def save_and_hand_in(expected):
+            save(page)
+            run(page, hand_in)
+            expect(said).to_contain_text(expected)
+            return said.inner_text()
+
+        # Never saved.
+        command(page, "notebook:run-all-cells")
+        expect(said).to_contain_text("✗ Saved")
+        assert said.inner_text().count("✗") == 1 and not copy.exists()
+        assert "would earn 20 of 20 points" in save_and_hand_in("Ready. Upload")
+
+        # A word is changed and run, but not saved.
+        type_into(page, cell_with(page, "show_neighbors(vectors"), LISTS.replace("two", "nine"))
+        restart_and_run_all(page)
+        expect(said).to_contain_text(f"{copy.name} is from an earlier hand-in")
+        assert "✓" not in said.inner_text() and "nine" not in source_of(copy)
+
+        # Renamed while it is open.
+        page.evaluate("jupyterapp.shell.currentWidget.context.rename('my work.ipynb')")
+        assert "Saved as my work.ipynb" in save_and_hand_in("Ready. Upload")
+        assert '"nine"' in source_of(copy)
+
+        # The class is changed and saved, but not run.
+        type_into(page, model, MODEL.replace(".mean()", ".sum()"))
+        assert "✓" not in save_and_hand_in("is not the code that last ran")
+
+        # A short run, and the vectors of an untrained model.
+        type_into(page, model, MODEL)
+        short = "import dataclasses\nshort = dataclasses.replace(corpus.recipe, steps=400)\n"
+        short += f"{BUILD}w2vlab.plot_curve(w2vlab.train(model, corpus, short))\n{BUILD}"
+        type_into(page, cell_with(page, "checkpoints/mine.pt"), short)
+        restart_and_run_all(page)
+        expect(said).to_contain_text("the file is older than what you ran")
+        printed = save_and_hand_in("No copy was written")
+        assert "would earn 10 of 20 points" in printed and "Your run has 400 steps" in printed
+        assert "steps=400" not in source_of(copy)
+
+
+def source_of(path):
+    return "\n".join(
+        cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"
+    )

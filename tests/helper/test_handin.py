@@ -1,50 +1,137 @@
-"""Installing, starting and handing in."""
+"""Installing, starting and handing in. tests/browser/test_student.py does it in JupyterLab."""
 
 import copy
+import json
 import re
+import shutil
 import subprocess
 import sys
+import types
+from pathlib import Path
 
 import nbformat
 import pytest
-from support import ROOT
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from support import ROOT, zip_of
 
-from autograder.layout import released_files
-from autograder.release import student_zip
+from autograder.authoring.layout import helper_files
+from autograder.tasks.report.synthetic import as_own, records_of
+from autograder.tasks.report.task import rules_file
 from w2vlab import LabError
+from w2vlab._support import handin_checks, handin_kernel
 from w2vlab._support.handin import hand_in
+from w2vlab._support.student import as_student
 
-POSIX_ONLY = {"fcntl", "resource", "pwd", "grp", "termios", "pty"}
+ID = "007"
+ANSWER = {"solution": True, "grade": True, "points": 5}
 
 
-def test_the_first_cell_on_an_imitation_of_colab(tmp_path, course):
-    """A lone notebook in an empty folder. The upload dialog is imitated by a copy."""
-    (tmp_path / "upload.zip").write_bytes(student_zip(released_files(course)))
-    (tmp_path / "content").mkdir()
+@pytest.fixture(scope="module")
+def finished(solved):
+    return as_own(solved, ID)
+
+
+@pytest.fixture
+def work(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
+    return copy.deepcopy(finished)
+
+
+@pytest.fixture
+def kernel_ran(monkeypatch):
+    """Imitates a kernel that has just run a notebook from top to bottom."""
+
+    def ran(notebook):
+        inputs = ["", *(cell.source for cell in notebook.cells if cell.cell_type == "code")]
+        monkeypatch.setattr(handin_kernel, "code_that_ran", lambda: inputs)
+        shown = copy.deepcopy(list(records_of(notebook)))
+        monkeypatch.setattr(handin_kernel, "shown_results", shown)
+        monkeypatch.setattr("w2vlab._support.handin.shown_results", shown)
+        return inputs
+
+    return ran
+
+
+def cell_with(notebook, text):
+    return next(c for c in notebook.cells if c.cell_type == "code" and text in c.source)
+
+
+def file_names(folder="."):
+    return [path.name for path in Path(folder).iterdir()]
+
+
+def crosses(capsys):
+    return dict(re.findall("✗ (.*?): (.*)", capsys.readouterr().out))
+
+
+def refused(notebook, capsys, student_id=ID):
+    nbformat.write(notebook, "work.ipynb")
+    with pytest.raises(LabError, match="No copy was written"):
+        hand_in(student_id, notebook="work.ipynb")
+    assert file_names() == ["work.ipynb"]
+    return crosses(capsys)
+
+
+@pytest.mark.parametrize("own_settings", ["", "corpus = mine.txt"])
+def test_the_first_cell_on_an_imitation_of_colab(tmp_path, own_settings):
+    """Another zip is there already. The upload dialog is imitated by a copy."""
+    others = {"w2vlab.ini": "corpus = text8", "w2vlab_tasks/a.py": "", "Lab10.ipynb": "blank"}
+    (tmp_path / "upload.zip").write_bytes(zip_of(helper_files() | others))
+    (content := tmp_path / "content").mkdir()
+    (content / "text8.zip").write_bytes(zip_of({"text8": "words"}))
+    if own_settings:
+        (content / "w2vlab.ini").write_text(own_settings)
     script = f"""
-import shutil, sys, types
-sys.path = [path for path in sys.path if path != {str(ROOT)!r}]
+import importlib.util, shutil, sys, types
+find_spec = importlib.util.find_spec
+def unpacked_only(name):
+    spec = find_spec(name)
+    return None if name == "w2vlab" and "content" not in str(spec and spec.origin) else spec
+importlib.util.find_spec = unpacked_only
 files = types.SimpleNamespace(upload=lambda: shutil.copy("../upload.zip", "Lab10 (1).zip"), __spec__=None)
 sys.modules.update({{"google.colab": files, "google.colab.files": files}})
-{nbformat.read(ROOT / "notebooks/Lab10.ipynb", 4).cells[1].source}
+{nbformat.read(ROOT / "solutions/Lab10.ipynb", 4).cells[1].source}
 from w2vlab import selfcheck
 print(selfcheck.__file__)
 """
     done = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path / "content", capture_output=True, text=True
+        [sys.executable, "-c", script], cwd=content, capture_output=True, text=True
     )
-    assert done.stdout.startswith(str((tmp_path / "content").resolve())), done.stderr
-    assert sorted(p.name for p in (tmp_path / "content").iterdir()) == ["Lab10 (1).zip", "w2vlab"]
+    assert done.stdout.startswith(str(content.resolve())), done.stderr
+    expected = {"Lab10 (1).zip", "text8.zip", "w2vlab", "w2vlab.ini", "w2vlab_tasks"}
+    assert set(file_names(content)) == expected
+    assert (content / "w2vlab.ini").read_text() == (own_settings or "corpus = text8")
 
 
-def test_hand_in_writes_a_copy_and_never_loses_one(tmp_path, solved):
-    nbformat.write(solved, tmp_path / "work.ipynb")
+def test_the_id_is_asked_for_once_and_may_be_left_empty(solved):
+    sources = [cell.source for cell in solved.cells]
+    assert "".join(sources).count('student_id = ""') == 1
+    assert 'student_id = ""' in sources[3].splitlines()
+    assert "your student id is empty" in cell_with(solved, "hand_in(").outputs[0].text
+
+
+def test_hand_in_writes_a_copy_and_never_loses_one(tmp_path, work):
+    nbformat.write(work, "work.ipynb")
     (tmp_path / "Lab10_007.ipynb").write_text("earlier work")
-    subprocess.run(
-        [sys.executable, "-m", "w2vlab.handin", "work.ipynb", "007"], cwd=tmp_path, check=True
-    )
+    subprocess.run([sys.executable, "-m", "w2vlab.handin", "work.ipynb", ID], check=True)
     assert (tmp_path / "Lab10_007.ipynb").read_bytes() == (tmp_path / "work.ipynb").read_bytes()
     assert (tmp_path / "Lab10_007.earlier-1.ipynb").read_text() == "earlier work"
+
+
+@pytest.mark.parametrize("student_id", ["900000001", "0099-900000001", " ９００００００01 "])
+def test_a_notebook_of_the_first_release_hands_in(tmp_path, capsys, student_id):
+    shutil.copy(ROOT / "tests/released/360d0af/Lab10_900000001.ipynb", tmp_path / "old.ipynb")
+    hand_in(student_id, notebook=tmp_path / "old.ipynb")
+    assert "20 of 20 points" in capsys.readouterr().out
+    assert len(list(tmp_path.glob("Lab10_*900000001.ipynb"))) == 1
+
+
+def test_printing_that_the_check_passed_is_not_passing_it(work, capsys):
+    check = cell_with(work, "check_model(")
+    check.source = "print('Your model passes the self-check.')"
+    check.outputs = [new_output("stream", text="Your model passes the self-check.")]
+    assert list(refused(work, capsys)) == ["Self-check"]
 
 
 @pytest.mark.parametrize(
@@ -55,11 +142,133 @@ def test_hand_in_writes_a_copy_and_never_loses_one(tmp_path, solved):
         ("class Word2Vec", {"execution_count": 99}, "Run from top to bottom"),
     ],
 )
-def test_hand_in_names_what_is_missing(tmp_path, solved, capsys, source, change, failed):
-    notebook = copy.deepcopy(solved)
-    next(c for c in notebook.cells if c.cell_type == "code" and source in c.source).update(change)
-    nbformat.write(notebook, tmp_path / "work.ipynb")
-    with pytest.raises(LabError):
-        hand_in("007", notebook=tmp_path / "work.ipynb")
-    assert re.findall("✗ (.*?):", capsys.readouterr().out) == [failed]
-    assert len(list(tmp_path.iterdir())) == 1
+def test_hand_in_names_what_is_missing(work, capsys, source, change, failed):
+    cell_with(work, source).update(change)
+    assert list(refused(work, capsys)) == [failed]
+
+
+def test_results_of_another_id_or_of_an_earlier_class(work, solved, capsys):
+    assert "made with the id 007" in refused(work, capsys, "008")["Your own run"]
+    assert "without your student id" in refused(solved, capsys)["Your own run"]
+    model = cell_with(work, "class Word2Vec")
+    model.source = model.source.replace(".mean()", ".sum()")
+    assert "changed Word2Vec.forward after training" in refused(work, capsys)["Your own run"]
+
+
+@pytest.mark.parametrize(
+    ("new_cell", "source", "answered"),
+    [
+        (new_markdown_cell, "YOUR ANSWER HERE", False),
+        (new_markdown_cell, " ", False),
+        (new_markdown_cell, "Because the two terms cancel.", True),
+        (new_code_cell, "def f():\n    # YOUR CODE HERE\n    raise NotImplementedError()", False),
+        (new_code_cell, "def f():\n    return 1\n    raise NotImplementedError()", True),
+    ],
+)
+def test_an_unanswered_question_is_named(work, capsys, new_cell, source, answered):
+    answer = new_cell(source, metadata={"nbgrader": ANSWER | {"grade_id": "limit"}})
+    if new_cell is new_code_cell:
+        answer.execution_count = 99
+    work.cells += [new_markdown_cell("## Question: many noise words\nWhy?"), answer]
+    nbformat.write(work, "work.ipynb")
+    hand_in(ID, notebook="work.ipynb", anyway=True)
+    named = 'the cell `limit` under "Question: many noise words" has no answer yet'
+    assert crosses(capsys) == ({} if answered else {"Every task answered": named})
+    assert "Lab10_007.ipynb" in file_names()
+
+
+@pytest.mark.parametrize(
+    ("changes", "points"),
+    [
+        ({"curve": {"steps": [200, 400], "losses": [60, 20]}, "tsne": {"structure": 1}}, 13),
+        ({"curve": {"losses": [9.0] * 40}}, 16),
+        ({"neighbors": {"word": "same"}}, 17),
+    ],
+)
+def test_hand_in_says_what_the_report_would_earn(
+    work, course, capsys, monkeypatch, changes, points
+):
+    rules = json.loads(rules_file(course)["w2vlab/report.json"])
+    monkeypatch.setattr(handin_checks, "_rules", lambda: (rules["bands"], rules["shares"]))
+    for record in records_of(work):
+        record.update(changes.get(record["kind"], {}))
+    nbformat.write(work, "work.ipynb")
+    hand_in(ID, notebook="work.ipynb", anyway=True)
+    assert f"would earn {points} of 20 points.\nNot finished" in capsys.readouterr().out
+
+
+def retyped(notebook, old, new):
+    notebook = copy.deepcopy(notebook)
+    cell = cell_with(notebook, old)
+    cell.source = cell.source.replace(old, new)
+    return notebook
+
+
+def never_run(notebook):
+    notebook = copy.deepcopy(notebook)
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.update(outputs=[], execution_count=None)
+    return notebook
+
+
+def without_a_cell(notebook):
+    notebook = copy.deepcopy(notebook)
+    notebook.cells.remove(cell_with(notebook, "load_corpus("))
+    return notebook
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize(
+    ("saved", "advice"),
+    [
+        (never_run, "older than what you ran"),
+        (lambda work: retyped(work, '"seven"', '"eight"'), "is not the code that last ran"),
+        (lambda work: retyped(work, ".mean()", ".sum()"), "(class Word2Vec(nn.Module):) is not"),
+        (without_a_cell, "no longer in the notebook"),
+    ],
+)
+def test_a_file_that_is_not_what_ran_gets_one_message(
+    work, kernel_ran, capsys, saved, advice, named
+):
+    kernel_ran(work)
+    nbformat.write(saved(work), "Lab10.ipynb")
+    hand_in(ID, "Lab10", "Lab10.ipynb" if named else None, anyway=True)
+    (line,) = capsys.readouterr().out.splitlines()
+    assert line.startswith("✗ Saved") and advice in line
+    assert file_names() == ["Lab10.ipynb"]
+
+
+@pytest.mark.parametrize("name", ["我的 work.ipynb", "Lab10_007.ipynb"])
+def test_a_renamed_notebook_is_found_and_still_checked(work, kernel_ran, capsys, monkeypatch, name):
+    monkeypatch.setenv("JPY_SESSION_NAME", str(Path.cwd() / "Lab10.ipynb"))
+    kernel_ran(work)
+    nbformat.write(work, name)
+    nbformat.write(nbformat.v4.new_notebook(), "01_a_lesson_saved_later.ipynb")
+    for _ in range(2):  # the second time, the copy is there too
+        hand_in(ID, "Lab10")
+        assert re.search(f"(?s)✓ Saved as {name}.*✓ Ready", capsys.readouterr().out)
+    nbformat.write(retyped(work, ".mean()", ".sum()"), name)
+    hand_in(ID, "Lab10")
+    printed = capsys.readouterr().out
+    assert "✗ Saved" in printed
+    assert ("from an earlier hand-in" in printed) == (name != "Lab10_007.ipynb")
+
+
+def test_hand_in_on_an_imitation_of_colab(work, kernel_ran, monkeypatch):
+    answers, downloads = [{"ipynb": work}, None], []
+    colab = types.SimpleNamespace(
+        blocking_request=lambda *_, **__: answers.pop(), download=downloads.append
+    )
+    for name in ("google.colab", "google.colab._message", "google.colab.files"):
+        monkeypatch.setitem(sys.modules, name, colab)
+    kernel_ran(work)
+    with pytest.raises(LabError, match="Colab did not send the notebook"):
+        hand_in(ID, "Lab10")
+    hand_in(ID, "Lab10")
+    assert downloads == ["Lab10_007.ipynb"] and nbformat.read(downloads[0], 4) == work
+
+
+@pytest.mark.parametrize("student_id", ["my id", "../1", "name", 7])
+def test_what_is_not_an_id(student_id):
+    with as_student(None), pytest.raises(LabError, match="letters and digits"):
+        hand_in(student_id)
