@@ -1,0 +1,120 @@
+"""Count the false alarms among honest synthetic runs, and the copies that are caught.
+
+Every run is trained for real, on the sample, for 200 steps. The replays run in this process, not in
+the sandbox, which changes no number. Alone: python -m benchmarks.own_runs [RUNS]
+"""
+
+import multiprocessing
+import os
+import sys
+import time
+from argparse import Namespace
+from collections import Counter, defaultdict
+from dataclasses import replace
+from random import Random
+from unittest import mock
+
+from tqdm import tqdm
+
+from autograder.core.marks import Concern, Doubt, Mark, Result
+from autograder.core.task import GRADER_SEED, Work
+from autograder.tasks import load_course
+from autograder.tasks.report import replay
+from autograder.tasks.report.synthetic_runs import Disguise, Way, copied_run, honest_run, run_here
+from autograder.tasks.report.task import Report
+from autograder.tasks.word2vec.reference import reference_program
+from autograder.tasks.word2vec.synthetic import RIGHT
+from w2vlab._support.saved import Cell
+from w2vlab.corpus import load_corpus
+
+HONEST_RUNS, COPIES_OF_EACH_KIND, STEPS = 200, 10, 200
+# One step of this takes as long as a whole run of the others.
+_TOO_SLOW = {"linear layer over all words"}
+# torch then adds and multiplies with other code, as it does on another kind of processor.
+_OTHER_KERNELS = {"ATEN_CPU_CAPABILITY": "default", "MKL_CBWR": "COMPATIBLE"}
+
+
+def false_alarms(options: Namespace) -> None:
+    import torch
+
+    torch.set_num_threads(1)
+    course, corpus = load_course(), load_corpus("sample")
+    task, ways = Report(course, GRADER_SEED), list(Way)
+    answers = ["\n".join(reference_program(course).statements)]
+    answers += [answer for name, answer in RIGHT.items() if name not in _TOO_SLOW]
+    with mock.patch.dict(os.environ, _OTHER_KERNELS):
+        elsewhere = multiprocessing.get_context("spawn").Pool(1)
+    notebooks, results, way_of, seconds, random = {}, {}, {}, [], Random(0)
+    for number in tqdm(range(getattr(options, "runs", HONEST_RUNS)), "honest runs", mininterval=10):
+        student = str(900_000_000 + number)
+        answer = answers[number // len(ways) % len(answers)]
+        way_of[student] = ways[number % len(ways)]
+        # Half of the curves have eight points. The rest have the handout's own first point.
+        recipe = replace(
+            corpus.recipe, steps=STEPS, report_every=STEPS // (1 + random.choice([0, 7]))
+        )
+        job = (student, answer, way_of[student], corpus, recipe)
+        is_elsewhere = way_of[student] is Way.OTHER_KERNELS
+        notebooks[student] = elsewhere.apply(honest_run, job) if is_elsewhere else honest_run(*job)
+        began = time.process_time()
+        results[student] = _mark(task, notebooks[student], student)
+        seconds += [time.process_time() - began] * (recipe.report_every == STEPS)
+    elsewhere.terminate()
+    alarms = _alarms(task, results)
+    _print_gaps(results, way_of)
+    print(f"Checking one run took {sorted(seconds)[len(seconds) // 2]:.2f} CPU-seconds (median).")
+    print(f"{len(alarms)} false alarms among {len(results)} honest runs of {len(answers)} classes.")
+    for student, doubts in alarms.items():
+        print(f"  {student}, {way_of[student]}: {[(d, *d.evidence) for d in doubts]}")
+
+    print(f"\n{'a copy with':<60}{'copies':>7}{'caught':>8}{'alone':>7}{'paired':>8}")
+    missed, owners = 0, list(notebooks)
+    for kind, disguise in enumerate(Disguise):
+        counts = Counter[str]()
+        for number in range(COPIES_OF_EACH_KIND):
+            owner, student = owners[(number * 15 + kind) % len(owners)], f"91{kind}00000{number}"
+            result = _mark(task, copied_run(notebooks[owner], student, disguise), student)
+            alone = bool(_alarms(task, {student: result}))
+            paired = task.compare(results | {student: result}).keys() == {owner, student}
+            counts.update(caught=alone or paired, alone=alone, paired=paired)
+        row = f"{counts['caught']:>8}{counts['alone']:>7}{counts['paired']:>8}"
+        print(f"{disguise:<60}{COPIES_OF_EACH_KIND:>7}{row}")
+        missed += (COPIES_OF_EACH_KIND - counts["caught"]) * (disguise is not Disguise.MOVED)
+    if alarms or missed:
+        sys.exit(1)
+
+
+def _mark(task: Report, cells: list[Cell], student: str) -> Result:
+    return task.mark(Work(cells, run_here, student), Result({"model": Mark(1)}))
+
+
+def _alarms(task: Report, results: dict[str, Result]) -> dict[str, list[Doubt]]:
+    """These runs are short and have no map, so a TA is always asked to judge them by eye."""
+    alarms = task.compare(results)
+    for student, result in results.items():
+        doubt = result.marks["report"].review
+        if isinstance(doubt, Doubt) and doubt.concern is not Concern.BY_EYE:
+            alarms.setdefault(student, []).append(doubt)
+    return alarms
+
+
+def _print_gaps(results: dict[str, Result], way_of: dict[str, Way]) -> None:
+    replays = defaultdict(list)
+    for student, result in results.items():
+        replays[way_of[student]].append(replay.Replay(**result.evidence["replay"]))
+    verdicts = [verdict for verdict in replay.Verdict if verdict is not replay.Verdict.DIFFERENT]
+    header = "".join(f"{verdict:>10}" for verdict in verdicts)
+    print(f"{'trained':<42}{header}  largest gap: opening  of its tolerance  first point")
+    for way, found in replays.items():
+        counts = "".join(f"{sum(one.verdict is v for one in found):>10}" for v in verdicts)
+        share = max(one.gap / one.tolerance if one.tolerance else 0 for one in found)
+        point = max(replay.gap(*one.first_points) if one.first_points else 0 for one in found)
+        print(
+            f"{way:<42}{counts}{max(one.gap for one in found):>22.1e}{share:>18.2f}{point:>13.1e}"
+        )
+    for reason, count in Counter(one.why_not for ones in replays.values() for one in ones).items():
+        print(f"  not tried, {count}: {reason}\n" * bool(reason), end="")
+
+
+if __name__ == "__main__":
+    false_alarms(Namespace(runs=int([*sys.argv[1:], HONEST_RUNS][0])))
