@@ -16,7 +16,7 @@ from support import ROOT, zip_of
 
 from autograder.authoring.layout import helper_files
 from autograder.tasks.report.synthetic import as_own, records_of
-from autograder.tasks.report.task import rules_file
+from autograder.tasks.report.task import Report
 from w2vlab import LabError
 from w2vlab._support import handin_checks, handin_kernel
 from w2vlab._support.handin import hand_in
@@ -188,7 +188,7 @@ def test_an_unanswered_question_is_named(work, capsys, new_cell, source, answere
 def test_hand_in_says_what_the_report_would_earn(
     work, course, capsys, monkeypatch, changes, points
 ):
-    rules = json.loads(rules_file(course)["w2vlab/report.json"])
+    rules = json.loads(Report.student_files(course)["w2vlab/report.json"])
     monkeypatch.setattr(handin_checks, "_rules", lambda: (rules["bands"], rules["shares"]))
     for record in records_of(work):
         record.update(changes.get(record["kind"], {}))

@@ -74,11 +74,11 @@ def _rules() -> tuple[dict[str, Any], dict[str, float]]:
         rules = json.loads(file.read_bytes())
         return rules["bands"], rules["shares"]
     from w2vlab.plots import published_curve
-    from w2vlab.recipes import SMALL
+    from w2vlab.recipes import recipe_for
 
     steps, losses = published_curve()
     text8 = {"steps": steps, "low": losses, "high": losses}
-    return {"sample": {"steps": [SMALL.steps]}, "text8": text8}, report.SHARES
+    return {"sample": {"steps": [recipe_for(0).steps]}, "text8": text8}, report.SHARES
 
 
 def _passed_self_check(code: list[Cell]) -> bool:

@@ -5,6 +5,7 @@ import hashlib
 import inspect
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from w2vlab.selfcheck.fingerprint import tree_text
@@ -41,6 +42,8 @@ def written_code(trees: Iterable[ast.AST]) -> set[str]:
 def _definition(function: Any) -> ast.FunctionDef | None:
     # A lambda has no definition of its own, and a cell under %%time leaves no text.
     with suppress(OSError, TypeError, SyntaxError):
+        if Path(function.__code__.co_filename).is_file():
+            return None  # it came by %run, so the notebook will not have it
         source = inspect.getsource(function)
         # Dedenting would change strings that span lines.
         tree = ast.parse(f"if 1:\n{source}" if source[0].isspace() else source)

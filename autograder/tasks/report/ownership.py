@@ -3,10 +3,9 @@
 Nothing here changes a mark. What does not fit becomes a doubt, and a TA decides.
 """
 
-from dataclasses import asdict
-from typing import Any
+from pathlib import Path
 
-from autograder.core.marks import Concern, Doubt
+from autograder.core.marks import Concern, Doubt, Result
 from autograder.core.program import Program
 from autograder.core.task import Work
 from autograder.tasks.report.replay import Replay, Verdict, replay
@@ -28,36 +27,48 @@ _DOUBTS = {
 
 
 def check_ownership(
-    work: Work, results: list[Record], seed: int, class_runs: bool
-) -> tuple[list[Doubt], dict[str, Any]]:
-    """The doubts, and the replay as plain data."""
-    curves = [record for record in results if origin_of(record)]
+    work: Work, results: list[Record], so_far: Result, texts: dict[str, str | Path], seed: int
+) -> tuple[list[Doubt], Replay | None]:
+    """`texts` has the corpora that are on this computer, by name."""
+    curves = [record for record in reversed(results) if origin_of(record)]
     notebook = Notebook(work.cells if curves else [])
     code = {statement.source: written_code([statement.node]) for statement in notebook.statements}
     found = differences(work.cells, results, work.student_id, set[str]().union(*code.values()))
     doubts = [Doubt(_DOUBTS[d.kind][0].format(d.detail), _DOUBTS[d.kind][1]) for d in found]
-    if not curves or not class_runs or any(d.kind is Mismatch.OTHER_CLASS for d in found):
-        return doubts, {}
+    program = _marked_class(notebook, so_far) if curves else None
+    if not program or any(d.kind is Mismatch.OTHER_CLASS for d in found):
+        return doubts, None
 
-    def in_program(program: Program) -> set[str]:
-        return set[str]().union(*(code.get(source, ()) for source in program.statements))
-
-    programs = [(program, in_program(program)) for program in notebook.model_programs()]
-    trained = [(record, set(code_of(record).values())) for record in reversed(curves)]
-    pairs = [(p, record) for record, used in trained for p, has in programs if used <= has]
-    if not pairs:
-        if not any(used & has for _, used in trained for _, has in programs):
-            text = "the saved run trained another model than the class that was marked"
-            return [*doubts, Doubt(text, Concern.CONTRADICTION)], {}
-        return doubts, asdict(Replay(Verdict.NOT_TRIED, "the model has parts outside the class"))
+    marked = set[str]().union(*(code.get(source, ()) for source in program.statements))
+    own_curves = [record for record in curves if set(code_of(record).values()) <= marked]
+    if not own_curves:
+        if any(_includes(record, program.name, marked) for record in curves):
+            return doubts, Replay(Verdict.NOT_TRIED, "the model has parts outside the class")
+        text = "the saved run trained another class than the one that was marked"
+        return [*doubts, Doubt(text, Concern.CONTRADICTION)], None
     try:
-        again = replay(work, *pairs[0], seed)
+        again = replay(work, program, own_curves[0], texts, seed)
     except (*MALFORMED, LabError):
-        return [*doubts, Doubt("the saved run's record is malformed", Concern.CONTRADICTION)], {}
+        return [*doubts, Doubt("the saved run's record is malformed", Concern.CONTRADICTION)], None
     if again.verdict is Verdict.DIFFERENT:
         text = "the class does not reproduce the start of the saved curve"
         doubts.append(Doubt(text, Concern.CONTRADICTION, *_evidence(again)))
-    return doubts, asdict(again)
+    return doubts, again
+
+
+def _marked_class(notebook: Notebook, so_far: Result) -> Program | None:
+    """None if it earned nothing: it may not even run, and its own marks say why."""
+    if not any(mark.credit for mark in so_far.marks.values()):
+        return None
+    if marked := so_far.evidence.get("program"):
+        return Program(**marked)
+    return next(iter(notebook.model_programs()), None)
+
+
+def _includes(record: Record, class_name: str, marked: set[str]) -> bool:
+    """Whether the trained model was that class inside a wrapper, or a subclass of it."""
+    methods = {d for name, d in code_of(record).items() if name.startswith(f"{class_name}.")}
+    return bool(methods) and methods <= marked
 
 
 def _evidence(again: Replay) -> list[str]:
@@ -67,7 +78,6 @@ def _evidence(again: Replay) -> list[str]:
         f"They differ by {again.gap:.1%}; we allow {again.tolerance:.1%}",
     ]
     if again.first_points:
-        lines.append(
-            "The curve's first point: {:.2f} saved, {:.2f} here".format(*again.first_points)
-        )
+        saved, ours = again.first_points
+        lines.append(f"The curve's first point: {saved:.2f} saved, {ours:.2f} here")
     return lines

@@ -4,6 +4,7 @@ import functools
 import itertools
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from autograder.core.program import Program
 from autograder.core.task import Work
 from autograder.tasks.word2vec.retraining import job_plan
+from w2vlab import LabError
 from w2vlab._support import downloads
 from w2vlab._support.student import seed_of
 from w2vlab.corpus import Corpus, load_corpus
@@ -43,13 +45,26 @@ class Replay:
     gap: float = 0
     tolerance: float = 0
     first_points: tuple[float, ...] = ()  # the saved one and ours, where we trained that far
+    try_again: bool = False  # a less busy computer may get through it
 
 
-def replay(work: Work, program: Program, record: Record, seed: int) -> Replay:
+def local_texts(own_text: Path | None) -> dict[str, str | Path]:
+    """The corpora that a replay may load. Grading downloads nothing, and opens no student's path."""
+    texts: dict[str, str | Path] = {"sample": "sample"}
+    if text8 := downloads.cached(downloads.TEXT8):
+        texts["text8"] = text8
+    if own_text and own_text.exists():
+        texts[own_text.name] = own_text
+    return texts
+
+
+def replay(
+    work: Work, program: Program, record: Record, texts: dict[str, str | Path], seed: int
+) -> Replay:
     try:
-        return _replay(work, program, record, seed)
+        return _replay(work, program, record, _corpus(record, texts), seed)
     except _Skipped as reason:
-        return Replay(Verdict.NOT_TRIED, str(reason))
+        return Replay(Verdict.NOT_TRIED, str(reason), try_again=isinstance(reason, _TimedOut))
 
 
 def replay_plan(program: Program, record: Record, corpus: Corpus, seed: int) -> dict[str, Any]:
@@ -62,10 +77,6 @@ def replay_plan(program: Program, record: Record, corpus: Corpus, seed: int) -> 
         "student": signer(record),
         "optimizer": str(origin["optimizer"]),
     }
-
-
-def text8_is_here() -> bool:
-    return downloads.cached(downloads.TEXT8) is not None
 
 
 def gap(one: Any, other: Any) -> float:
@@ -82,20 +93,28 @@ class _Skipped(Exception):
     """Says why the start cannot be trained again here."""
 
 
-def _replay(work: Work, program: Program, record: Record, seed: int) -> Replay:
+class _TimedOut(_Skipped):
+    pass
+
+
+def _replay(work: Work, program: Program, record: Record, corpus: Corpus, seed: int) -> Replay:
     origin, saved = origin_of(record), _finite(record["opening"][:100])
     recipe, asked = Recipe(**origin["recipe"]), int(origin["seed_argument"])
     if not origin["fresh"]:
         raise _Skipped("the model had been trained before this run")
     if len(saved) < 5:
         raise _Skipped("the run was stopped in its first steps")
-    corpus = _corpus(record["corpus"], recipe.vocabulary_size, origin["corpus_checksum"])
+    if getattr(program, "as_written", False):
+        raise _Skipped("the class runs only with the whole notebook")
 
     def run(*starts: tuple[int, int, int, bool]) -> list[dict[str, Any]]:
         names = ("build_seed", "seed_argument", "steps", "used")
         plan = replay_plan(program, record, corpus, seed)
         plan["starts"] = [dict(zip(names, start, strict=True)) for start in starts]
-        return _checked(work.run(plan, corpus.ids).messages.get("replays"), len(starts), len(saved))
+        outcome = work.run(plan, corpus.ids)
+        if outcome.timed_out and "replays" not in outcome.messages:
+            raise _TimedOut("training it again ran out of time")
+        return _checked(outcome.messages.get("replays"), len(starts), len(saved))
 
     point = int(record["steps"][0])
     unbroken = len(saved) <= point <= min(origin["resumed_at"], default=point)
@@ -152,18 +171,19 @@ def _checked(replays: Any, count: int, steps: int) -> list[dict[str, Any]]:
         raise _Skipped("the class did not train here with the run's settings") from None
 
 
-def _corpus(name: object, vocabulary_size: int, checksum: object) -> Corpus:
+def _corpus(record: Record, texts: dict[str, str | Path]) -> Corpus:
     from w2vlab._support.student_run import corpus_checksum
 
-    # Never a path from a notebook, and never a download.
-    if name not in ("sample", "text8") or not (corpus := _local_corpus(name, vocabulary_size)):
-        raise _Skipped(f"the corpus {str(name)[:80]} is not on the grading computer")
-    if corpus_checksum(corpus) != checksum:
+    name, origin = str(record["corpus"])[:200], origin_of(record)
+    if name not in texts:
+        raise _Skipped(f"the corpus {name[:80]} is not on the grading computer")
+    try:
+        corpus = _load(texts[name], origin["recipe"]["vocabulary_size"])
+    except LabError:
+        raise _Skipped(f"our copy of the corpus {name} cannot be read") from None
+    if corpus_checksum(corpus) != origin["corpus_checksum"]:
         raise _Skipped(f"our copy of the corpus {name} has other word counts")
     return corpus
 
 
-@functools.lru_cache(2)
-def _local_corpus(name: str, vocabulary_size: int) -> Corpus | None:
-    source = downloads.cached(downloads.TEXT8) if name == "text8" else name
-    return load_corpus(source, max(vocabulary_size, 2)) if source else None
+_load = functools.lru_cache(2)(load_corpus)

@@ -14,6 +14,7 @@ from dataclasses import asdict, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 import torch
@@ -53,7 +54,7 @@ def honest_run(
     threads = torch.get_num_threads()
     torch.set_num_threads(2 if way is Way.THREADS else 1)
     try:
-        with as_student(None), redirect_stdout(io.StringIO()):
+        with as_student(None), redirect_stdout(io.StringIO()), catch_warnings(action="ignore"):
             run = _run(sources, way, corpus, recipe, seed_of(student_id))
     finally:
         torch.set_num_threads(threads)

@@ -1,6 +1,7 @@
 """Mark and show the outputs that are saved in the notebook, and ask whose they are."""
 
 import json
+from dataclasses import asdict
 
 from autograder.core.course import Course
 from autograder.core.marks import Doubt, Exhibit, Result
@@ -8,7 +9,7 @@ from autograder.core.task import Task, Work
 from autograder.tasks.report import exhibits
 from autograder.tasks.report.judge import judge_report
 from autograder.tasks.report.ownership import check_ownership
-from autograder.tasks.report.replay import Replay, Verdict, text8_is_here
+from autograder.tasks.report.replay import Replay, Verdict, local_texts
 from autograder.tasks.report.shared import shared_runs, traces
 from autograder.tasks.word2vec.reference import load_bands
 from w2vlab._support.saved import Cell
@@ -29,27 +30,27 @@ class Report(Task):
 
     def __init__(self, course: Course, seed: int) -> None:
         self.seed, self.corpora = seed, load_bands(course)["corpora"]
-        self.part_shares = course.shares("report")
+        self.part_shares, self.texts = course.shares("report"), local_texts(course.corpus_file)
 
     def facts(self) -> object:
-        return [self.part_shares, text8_is_here()]
+        return [self.part_shares, sorted(self.texts)]
 
     def mark(self, work: Work, so_far: Result) -> Result:
         kinds = {kind for cell in work.cells for output in cell.outputs for kind in output}
         attempted = so_far.attempted or bool(kinds & {"image/png", "image/jpeg", "other"})
         results = results_in(work.cells)
         mark = judge_report(results, self.corpora, attempted, self.part_shares)
-        class_runs = any(earlier.credit for earlier in so_far.marks.values())
         counted = that_count(results, self.corpora)
-        doubts, again = check_ownership(work, counted, self.seed, class_runs)
+        doubts, again = check_ownership(work, counted, so_far, self.texts, self.seed)
         if doubts:
             text = ", ".join(filter(None, [*doubts, mark.review]))
             evidence = [line for doubt in doubts for line in doubt.evidence]
             mark.review = Doubt(text, doubts[0].concern, *evidence)
         result = Result({"report": mark}, attempted=attempted)
-        result.evidence = {"run_traces": traces(results), "replay": again}
-        if again and again["verdict"] is Verdict.NOT_TRIED:
-            result.notes.append(f"the start of the curve was not checked: {again['why_not']}")
+        result.evidence = {"run_traces": traces(results), "replay": again and asdict(again)}
+        if again and again.verdict is Verdict.NOT_TRIED:
+            result.notes.append(f"the start of the curve was not checked: {again.why_not}")
+            result.provisional = again.try_again
         return result
 
     def compare(self, results: dict[str, Result]) -> dict[str, list[Doubt]]:
@@ -66,12 +67,12 @@ class Report(Task):
             *exhibits.saved_outputs(cells),
         ]
 
-
-def rules_file(course: Course) -> dict[str, bytes]:
-    """What hand-in needs in order to judge a report as we will. It holds no answer."""
-    bands = {
-        name: {key: band[key] for key in ("steps", "low", "high")}
-        for name, band in load_bands(course)["corpora"].items()
-    }
-    rules = {"bands": bands, "shares": course.shares("report")}
-    return {f"w2vlab/{RULES_FILE}": (json.dumps(rules, sort_keys=True) + "\n").encode()}
+    @classmethod
+    def student_files(cls, course: Course) -> dict[str, bytes]:
+        """What hand-in needs in order to judge a report as we will. It holds no answer."""
+        bands = {
+            name: {key: band[key] for key in ("steps", "low", "high")}
+            for name, band in load_bands(course)["corpora"].items()
+        }
+        rules = {"bands": bands, "shares": course.shares("report")}
+        return {f"w2vlab/{RULES_FILE}": (json.dumps(rules, sort_keys=True) + "\n").encode()}

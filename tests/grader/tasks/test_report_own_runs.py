@@ -10,8 +10,7 @@ from support import ROOT
 
 import w2vlab
 from autograder.core.marks import RESULT, Concern, Mark, Result
-from autograder.core.task import GRADER_SEED, Work
-from autograder.tasks.report import replay
+from autograder.core.task import GRADER_SEED, Outcome, Work
 from autograder.tasks.report.replay import Verdict
 from autograder.tasks.report.synthetic import as_own, records_of
 from autograder.tasks.report.synthetic_runs import Disguise, Way, copied_run, honest_run, run_here
@@ -144,10 +143,21 @@ def test_a_curve_that_does_not_follow_from_its_opening(task, train):
     assert "does not reproduce" in doubt and "first point" in doubt.evidence[-1]
 
 
-def test_what_cannot_be_replayed_is_a_note_and_no_doubt(task, train, monkeypatch):
+def test_a_later_version_of_the_class_is_not_the_one_that_was_trained(task, train):
+    cells = [*train(), Cell("code", RIGHT["with replacement"])]
+    assert "another class than the one that was marked" in alarm(mark(task, cells))
+
+
+def test_a_replay_that_ran_out_of_time_is_tried_again(task, train):
+    work = Work(train(), lambda *_: Outcome(stopped="slow", timed_out=True), OWNER)
+    result = task.mark(work, Result({"model": Mark(1)}))
+    assert result.provisional and not alarm(result)
+
+
+def test_what_cannot_be_replayed_is_a_note_and_no_doubt(course, train, monkeypatch):
     monkeypatch.setattr(downloads, "cached", lambda copies: None)
     monkeypatch.setattr(downloads, "fetch", lambda copies: pytest.fail("a download"))
-    cells = train()
+    task, cells = Report(course, GRADER_SEED), train()
     for change, origin, note in [
         ({"corpus": "text8"}, {}, "text8 is not on the grading computer"),
         ({"corpus": str(ROOT / "README.md")}, {}, "is not on the grading computer"),
@@ -163,10 +173,10 @@ def test_what_cannot_be_replayed_is_a_note_and_no_doubt(task, train, monkeypatch
         assert not alarm(result) and note in result.notes[0]
 
 
-def test_text8_is_replayed_where_the_grader_has_it(task, train, monkeypatch):
+def test_text8_is_replayed_where_the_grader_has_it(course, train, monkeypatch):
     """The sample stands in for the file."""
     monkeypatch.setattr(downloads, "cached", lambda copies: downloads.sample_file())
-    monkeypatch.setattr(replay, "_local_corpus", replay._local_corpus.__wrapped__)
+    task = Report(course, GRADER_SEED)
     cells = train(corpus=replace(w2vlab.load_corpus("sample", 500), name="text8"))
     assert mark(task, cells).evidence["replay"]["verdict"] == Verdict.SAME
 
