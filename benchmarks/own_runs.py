@@ -1,6 +1,6 @@
 """Count the false alarms among honest synthetic runs, and the copies that are caught.
 
-Every run is trained for real, on the sample, for 200 steps. The replays run in this process, not in
+Every run is trained for real, on the sample, for 80 or 200 steps. The replays run in this process, not in
 the sandbox, which changes no number. Alone: python -m benchmarks.own_runs [RUNS]
 """
 
@@ -27,7 +27,7 @@ from autograder.tasks.word2vec.synthetic import RIGHT
 from w2vlab._support.saved import Cell
 from w2vlab.corpus import load_corpus
 
-HONEST_RUNS, COPIES_OF_EACH_KIND, STEPS = 200, 10, 200
+HONEST_RUNS, COPIES_OF_EACH_KIND = 200, 10
 # One step of this takes as long as a whole run of the others.
 _TOO_SLOW = {"linear layer over all words"}
 # torch then adds and multiplies with other code, as it does on another kind of processor.
@@ -42,6 +42,8 @@ def false_alarms(options: Namespace) -> None:
     task, ways = Report(course, GRADER_SEED), list(Way)
     answers = ["\n".join(reference_program(course).statements)]
     answers += [answer for name, answer in RIGHT.items() if name not in _TOO_SLOW]
+    to_first_point = replace(corpus.recipe, steps=corpus.recipe.report_every)
+    eight_points = replace(corpus.recipe, steps=80, report_every=10)
     with mock.patch.dict(os.environ, _OTHER_KERNELS):
         elsewhere = multiprocessing.get_context("spawn").Pool(1)
     notebooks, results, way_of, seconds, random = {}, {}, {}, [], Random(0)
@@ -49,16 +51,13 @@ def false_alarms(options: Namespace) -> None:
         student = str(900_000_000 + number)
         answer = answers[number // len(ways) % len(answers)]
         way_of[student] = ways[number % len(ways)]
-        # Half of the curves have eight points. The rest have the handout's own first point.
-        recipe = replace(
-            corpus.recipe, steps=STEPS, report_every=STEPS // (1 + random.choice([0, 7]))
-        )
+        recipe = random.choice([to_first_point, eight_points, eight_points])
         job = (student, answer, way_of[student], corpus, recipe)
         is_elsewhere = way_of[student] is Way.OTHER_KERNELS
         notebooks[student] = elsewhere.apply(honest_run, job) if is_elsewhere else honest_run(*job)
         began = time.process_time()
         results[student] = _mark(task, notebooks[student], student)
-        seconds += [time.process_time() - began] * (recipe.report_every == STEPS)
+        seconds += [time.process_time() - began] * (recipe is to_first_point)
     elsewhere.terminate()
     alarms = _alarms(task, results)
     _print_gaps(results, way_of)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
+from torch.nn.parameter import is_lazy
 
 from w2vlab._support.student import current_student, own_seed
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
-from w2vlab.selfcheck.report_code import trained_code
+from w2vlab.selfcheck.report_code import settings_read, trained_code
 
 OPENING_STEPS = 10  # a run keeps the loss of each of these
 _trained: "weakref.WeakValueDictionary[int, nn.Module]" = weakref.WeakValueDictionary()
@@ -70,15 +71,25 @@ def dice() -> int:
     return zlib.crc32(repr([draw.tolist() for draw in draws]).encode())
 
 
-def makeup(model: nn.Module) -> list[float]:
-    """How the model was built: the numbers that it keeps, and each tensor's size and scale."""
-    numbers: list[float] = []
+def makeup(model: nn.Module) -> dict[str, list[float]]:
+    """How the model was built: the sizes and numbers that it uses, and the scale of its weights."""
+    values = settings_read({type(layer) for layer in model.modules()})
     for layer in model.modules():
-        own = [*layer.parameters(recurse=False), *layer.buffers(recurse=False)]
-        for value in [*own, *vars(layer).values()]:
-            if type(value) in (int, float):
-                numbers.append(float(value))
-            elif isinstance(value, torch.Tensor) and not value.is_sparse and value.numel():
-                rows = value.detach().flatten()[: 1 << 18].cpu().double()
-                numbers += [value.numel(), rows.square().mean().sqrt().item()]
-    return [float(f"{number:.6g}") for number in np.nan_to_num(np.array(numbers[:100], float))]
+        values += [*layer.parameters(recurse=False), *layer.buffers(recurse=False)]
+        values += vars(layer).values()
+    fixed, scales = list[float](), list[float]()
+    for value in values:
+        if isinstance(value, np.ndarray) and value.dtype.kind in "fi":
+            value = torch.tensor(value.astype(float))
+        if type(value) in (int, float):
+            fixed.append(float(value))
+        elif isinstance(value, torch.Tensor) and not (value.is_sparse or is_lazy(value)):
+            rows = value.detach().flatten()[: 1 << 18].cpu().double()
+            fixed.append(value.numel())
+            (scales if value.requires_grad else fixed).append(rows.square().mean().sqrt().item())
+    return {"fixed": _plain(fixed), "scales": _plain(scales)}
+
+
+def _plain(numbers: list[float]) -> list[float]:
+    """As they will be after a browser has saved them as JSON."""
+    return [float(f"{number:.6g}") for number in np.nan_to_num(numbers[:100]).clip(-1e30, 1e30)]

@@ -31,7 +31,7 @@ def check_ownership(
 ) -> tuple[list[Doubt], Replay | None]:
     """`texts` has the corpora that are on this computer, by name."""
     curves = [record for record in reversed(results) if origin_of(record)]
-    notebook = Notebook(work.cells if curves else [])
+    notebook = Notebook(work.cells if curves else [], work.modules)
     code = {statement.source: written_code([statement.node]) for statement in notebook.statements}
     found = differences(work.cells, results, work.student_id, set[str]().union(*code.values()))
     doubts = [Doubt(_DOUBTS[d.kind][0].format(d.detail), _DOUBTS[d.kind][1]) for d in found]

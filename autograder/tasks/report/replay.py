@@ -25,7 +25,7 @@ OPENING_TOLERANCE = 0.002
 POINT_TOLERANCE = 0.02  # for the curve's first point, a mean over many steps
 SPREADS = 5  # how many times further off than our own replays are from each other
 OTHER_STARTS = 4
-MAKEUP_TOLERANCE = 0.1
+MAKEUP_TOLERANCES = {"fixed": 1e-4, "scales": 0.1}  # the scales are of random values
 MOST_WORK = 4_000_000  # steps x batch x width: the sample's first point, and not text8's
 
 
@@ -104,7 +104,7 @@ def _replay(work: Work, program: Program, record: Record, corpus: Corpus, seed: 
         raise _Skipped("the model had been trained before this run")
     if len(saved) < 5:
         raise _Skipped("the run was stopped in its first steps")
-    if getattr(program, "as_written", False):
+    if program.as_written:
         raise _Skipped("the class runs only with the whole notebook")
 
     def run(*starts: tuple[int, int, int, bool]) -> list[dict[str, Any]]:
@@ -121,7 +121,7 @@ def _replay(work: Work, program: Program, record: Record, corpus: Corpus, seed: 
     to_point = unbroken and point * recipe.batch_size * recipe.embed_size <= MOST_WORK
     (ours,) = run((seed_of(signer(record)), asked, point if to_point else len(saved), False))
     if not _built_alike(origin["makeup"], ours["makeup"]):
-        raise _Skipped("the model was built with other sizes or initial values than the lab's")
+        raise _Skipped("the model was built with other settings than the lab's")
     points = _finite([record["losses"][0], ours["first_point"]]) if to_point else ()
     found = Replay(Verdict.SAME, "", saved, ours["opening"], first_points=points)
     found.gap, found.tolerance = gap(saved, found.ours), OPENING_TOLERANCE
@@ -147,11 +147,10 @@ def _within(found: Replay) -> bool:
     return found.gap <= found.tolerance and point_gap <= POINT_TOLERANCE + found.tolerance
 
 
-def _built_alike(saved: list[float], ours: list[float]) -> bool:
-    """Whole numbers are sizes, and must be equal. The rest are scales of random values."""
-    return len(saved) == len(ours) and all(
-        one == other if other > 1 and other == int(other) else gap(one, other) <= MAKEUP_TOLERANCE
-        for one, other in zip(saved, ours, strict=True)
+def _built_alike(saved: dict[str, Any], ours: dict[str, Any]) -> bool:
+    return all(
+        len(saved[kind]) == len(ours[kind]) and (_off_by(saved[kind], ours[kind]) <= most).all()
+        for kind, most in MAKEUP_TOLERANCES.items()
     )
 
 
@@ -162,7 +161,7 @@ def _checked(replays: Any, count: int, steps: int) -> list[dict[str, Any]]:
             {
                 "opening": _finite([replays[n]["opening"][step] for step in range(steps)]),
                 "first_point": float(replays[n]["first_point"]),
-                "makeup": list(map(float, replays[n]["makeup"])),
+                "makeup": {kind: _finite(replays[n]["makeup"][kind]) for kind in MAKEUP_TOLERANCES},
                 "dice": replays[n]["dice"],
             }
             for n in range(count)

@@ -163,7 +163,7 @@ def test_what_cannot_be_replayed_is_a_note_and_no_doubt(course, train, monkeypat
         ({"corpus": str(ROOT / "README.md")}, {}, "is not on the grading computer"),
         ({}, {"corpus_checksum": 1}, "other word counts"),
         ({}, {"fresh": False}, "trained before"),
-        ({}, {"makeup": [64, *curve_of(cells)["origin"]["makeup"][1:]]}, "other sizes"),
+        ({}, {"makeup": {"fixed": [64], "scales": []}}, "other settings"),
         ({"opening": [90.0]}, {}, "stopped in its first steps"),
     ]:
         changed = copy.deepcopy(cells)
@@ -171,6 +171,20 @@ def test_what_cannot_be_replayed_is_a_note_and_no_doubt(course, train, monkeypat
         curve_of(changed)["origin"].update(origin)
         result = mark(task, changed)
         assert not alarm(result) and note in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        ("batch_size = 512", ".mean()", ".sum() / batch_size"),
+        ("num_sampled = 34", "self.k)", "num_sampled)"),
+        ("noise_dist = noise_dist**0.99", "multinomial(self.p", "multinomial(noise_dist"),
+    ],
+)
+def test_a_setting_of_the_students_own_is_no_false_alarm(task, train, line, old, new):
+    """The probe gives these globals the lab's values."""
+    result = mark(task, train(answer=f"{line}\n# %%\n{PLAIN.replace(old, new)}"))
+    assert not alarm(result) and "other settings" in result.notes[0]
 
 
 def test_text8_is_replayed_where_the_grader_has_it(course, train, monkeypatch):
