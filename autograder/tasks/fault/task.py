@@ -50,7 +50,7 @@ class FindTheFault(OptionalTask):
             ]
             why = f"the notebook names another id: it earns {' and '.join(marks)}"
             best.doubts.insert(0, Doubt(why, Concern.IDENTITY))
-        elif best.cells and not typed and self.credit(best) < 1:
+        elif best.cells and work.student_id and not typed and self.credit(best) < 1:
             why = "the notebook names no id, so it may have been written for another fault"
             best.doubts.insert(0, Doubt(why, Concern.IDENTITY))
         return best
@@ -58,6 +58,9 @@ class FindTheFault(OptionalTask):
     def _for_fault(self, work: Work, fault: Fault) -> Verdict:
         test = self.best_answer(work, _TEST, functools.partial(self._mark_test, work, fault))
         mend = self.best_answer(work, _MEND, functools.partial(self._mark_mend, work, fault))
+        if mend.is_full and test.evidence.get("fails_all") and not test.doubts:
+            why = "the mend is right, yet the test fails every right class"
+            test.doubts.append(Doubt(why, Concern.CONTRADICTION))
         return Verdict(
             test.checks + mend.checks,
             test.doubts + mend.doubts,
@@ -139,7 +142,7 @@ def _test_verdict(on_faulty: list[Seen], on_right: list[Seen]) -> Verdict:
         ["your faulty class", len(on_faulty), caught, len(on_faulty)],
         ["right classes", len(on_right), alarms, 0],
     ]
-    verdict = Verdict([check], evidence={"runs": rows})
+    verdict = Verdict([check], evidence={"runs": rows, "fails_all": alarms == len(on_right)})
     if any(run.get("crashed") for run in on_right):
         verdict.doubts.append(Doubt("the test raised an error", Concern.CANNOT_RUN))
     elif caught and 0 < alarms < len(on_right):

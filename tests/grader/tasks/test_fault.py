@@ -88,7 +88,7 @@ def test_a_wrong_test_is_told_why_and_keeps_the_mends_share(name):
     found = mark(2, test, SOLUTION[1])
     assert found.credit == pytest.approx(0.4 + 0.6 * credit)
     assert words in " ".join(found.faults)
-    assert bool(found.review) == (name == "has a typo")
+    assert bool(found.review) == ("fails a right class" in found.faults[-1])
 
 
 def test_a_test_alone_earns_its_share():
