@@ -24,7 +24,7 @@ lab: $(READY) ## open the first lesson in JupyterLab, in a working copy under la
 	$(W2VLAB) lab
 
 test: lint ## ruff, mypy, pytest and nbval
-	"$(BIN)/python" -m pytest -n 2 --dist loadscope --nbval-lax --nbval-current-env solutions notebooks tests
+	"$(BIN)/python" -m pytest -n 2 --dist loadscope --nbval-lax --nbval-current-env notebooks tests
 
 lint: $(READY)
 	"$(BIN)/python" -m ruff check .
@@ -55,7 +55,7 @@ formgrader: $(READY) ## settle the review queue [OUT=grading]
 gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip
 	$(W2VLAB) gradescope
 
-bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading answers"]
+bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading answers own-runs"]
 	"$(BIN)/python" -m benchmarks $(call option,corpus,CORPUS) $(PARTS)
 
 .venv/.w2vlab-installed: constraints.txt pyproject.toml

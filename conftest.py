@@ -1,9 +1,7 @@
 """Settings for every test, and where nbval runs the notebooks."""
 
-import io
 import os
 import tempfile
-import zipfile
 from pathlib import Path
 
 import nbval.plugin
@@ -24,19 +22,17 @@ def pytest_configure(config: pytest.Config) -> None:
     start_kernel = nbval.plugin.RunningKernel
 
     def start_in_new_folder(*arguments: object, cwd: str, **options: object) -> object:
-        """Solved lessons must pass their checks. Students' ones run from the unpacked zip."""
+        """The students' notebooks run in a student's folder. tests/lessons runs the solved ones."""
         folder = Path(tempfile.mkdtemp(dir=scratch.name), "我的 實驗 (1)")
         folder.mkdir()
-        with pytest.MonkeyPatch.context() as patch:
-            if Path(cwd).name == "solutions":
-                patch.setenv("W2VLAB_STRICT_CHECKS", "1")
-            else:
-                from autograder.authoring.release import student_zip
+        from autograder.authoring.layout import start
+        from autograder.tasks import load_course
 
-                zipfile.ZipFile(io.BytesIO(student_zip({}))).extractall(folder)
-                startup = folder / "startup.py"
-                startup.write_text(STUDENT_PYTHON)
-                patch.setenv("PYTHONSTARTUP", str(startup))
+        start(load_course(Path(__file__).parent), folder)
+        startup = folder / "startup.py"
+        startup.write_text(STUDENT_PYTHON)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PYTHONSTARTUP", str(startup))
             return start_kernel(*arguments, cwd=str(folder), **options)
 
     nbval.plugin.RunningKernel = start_in_new_folder

@@ -81,11 +81,15 @@ def _lab(
 
 
 @_command
-def _handin(notebook: Path, student_id: str) -> None:
+def _handin(
+    notebook: Path,
+    student_id: str,
+    anyway: Annotated[bool, Option("--anyway", help="copy unfinished work too")] = False,
+) -> None:
     """Check a saved assignment and copy it to its hand-in name."""
     from w2vlab._support.handin import hand_in
 
-    hand_in(student_id, notebook=notebook)
+    hand_in(student_id, notebook=notebook, anyway=anyway)
 
 
 @_command

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import answers, grading, training
+from benchmarks import answers, grading, own_runs, training
 
 PARTS = {
     "corpus": training.corpus,
@@ -10,6 +10,7 @@ PARTS = {
     "scale": training.scale,
     "grading": grading.speed,
     "answers": answers.accuracy,
+    "own-runs": own_runs.false_alarms,
 }
 
 if __name__ == "__main__":

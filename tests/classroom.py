@@ -47,7 +47,8 @@ class Classroom:
     def grade(self, files, roster=None, **options):
         (self.folder / "lms.zip").write_bytes(zip_of(files))
         if roster:
-            (self.folder / "roster.csv").write_text(roster, encoding="utf-8")
+            content = roster.encode() if isinstance(roster, str) else roster
+            (self.folder / "roster.csv").write_bytes(content)
         given = roster and self.folder / "roster.csv"
         grade(self.folder / "lms.zip", self.out, load_course(self.pack), given, **options)
         return self.rows

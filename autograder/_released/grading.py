@@ -29,6 +29,19 @@ class Result(_marks.Result):
 class Gradebook(gradebook.Gradebook):
     def __init__(self, folder: Path, course: Course) -> None:
         super().__init__(folder, course.sheet, assignment(course))
+        self.course = course
+
+    def record(self, submission: Any, result: Any) -> None:
+        super().record(submission, result)
+        self.commit()
+
+    def set_penalty(self, student_id: str, penalty: float) -> None:
+        super().set_penalty(student_id, penalty)
+        self.commit()
+
+    def forget(self, student_id: str) -> None:
+        super().forget(student_id)
+        self.commit()
 
 
 def make_row(submission: Any, result: Any, entry: Any, course: Course) -> _rows.Row:

@@ -14,7 +14,9 @@ _MARKERS = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$")
 class Part:
     column: str
     cell: str  # the id of the cell that holds its points
-    answer_cells: tuple[str, ...]  # each has a comment
+    answer_cells: tuple[
+        str, ...
+    ]  # each has a comment box; a part with no such cell gets a name for one
     question: str = ""  # Markdown, for a written answer
     guide: str = ""
     written: bool = False
@@ -37,6 +39,7 @@ def parts_of(notebook: NotebookNode) -> dict[str, Part]:
             guide = _MARKERS.sub("", cell.source).strip() * is_answer(cell)
             guide = guide if written or not guide else f"````\n{guide}\n````"
             column = column_of(name)
+            answers = answers or [f"{column}_comment"]
             parts[column] = Part(
                 column, name, tuple(answers), text * is_answer(cell), guide, written
             )

@@ -73,7 +73,7 @@ def class_page(
         warnings=warnings,
         isolated=isolated,
         statuses=Counter(row.status for row in rows),
-        median=statistics.median(totals) if totals else None,
+        median=round(statistics.median(totals), 2) if totals else None,
         bars=_bars(totals, sum(course.points.values()) or 1) if totals else [],
         groups={title: members for title, members in groups.items() if members},
         mistakes=_mistakes(rows)[:15],

@@ -18,6 +18,7 @@ from autograder.isolation import sandbox
 from autograder.pipeline import grade
 from autograder.synthetic.uploads import with_answer
 from autograder.tasks import load_course
+from autograder.tasks.report.synthetic import as_own
 from autograder.tasks.word2vec.synthetic import PLAIN, WRONG, edit
 
 BLANK = (ROOT / "notebooks/Lab10.ipynb").read_bytes()
@@ -33,7 +34,7 @@ def override(out, student, score, comment):
 def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, solved, capsys):
     out, download, roster = tmp_path / "out", tmp_path / "lms.zip", tmp_path / "roster.csv"
     files = {
-        "Lab10_001.ipynb": nbformat.writes(solved),
+        "Lab10_001.ipynb": nbformat.writes(as_own(solved, "001")),
         "Lab10_002.ipynb": notebook_of(PLAIN),
         "Lab10_003.ipynb": BLANK,
         "Lab10_004.ipynb": BLANK[:900],
