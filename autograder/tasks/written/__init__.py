@@ -1,0 +1,1 @@
+"""Written questions that mark a derivation. A TA reads the answers."""

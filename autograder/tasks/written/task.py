@@ -1,0 +1,45 @@
+"""Each question is two cells of cells.ipynb: the question, and the model answer with its guide."""
+
+from pathlib import Path
+
+import nbformat
+
+from autograder.core.course import Course
+from autograder.core.marks import Result
+from autograder.core.task import Task, Work
+
+
+class _Written(Task):
+    optional = by_hand = True
+
+    def mark(self, work: Work, so_far: Result) -> Result:
+        return Result()  # `Questions` sends every written answer to a TA
+
+    @classmethod
+    def cells(cls, course: Course) -> list[nbformat.NotebookNode]:
+        (column,) = cls.columns
+        notebook = nbformat.read(Path(__file__).with_name("cells.ipynb"), as_version=4)
+        question, answer = (cell for cell in notebook.cells if cell.id.startswith(column))
+        question.source = question.source.replace("{{points}}", f"{course.points[column]:g}")
+        return [question, answer]
+
+
+class Posterior(_Written):
+    columns = {
+        "posterior": "From Bayes' rule to NCE: you derive the loss, and say what a wrong correction does"
+    }
+
+
+class LargeK(_Written):
+    columns = {
+        "large_k": "Many noise words: you find the limit of NCE's gradient, and compare it with the softmax"
+    }
+
+
+class ShiftedPmi(_Written):
+    columns = {
+        "shifted_pmi": "What negative sampling learns: you find the score that it converges to"
+    }
+
+
+WRITTEN = (Posterior, LargeK, ShiftedPmi)

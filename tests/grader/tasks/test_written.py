@@ -1,0 +1,80 @@
+"""The written questions: what students get, what a TA sees, and the model answers' maths."""
+
+import math
+from dataclasses import replace
+
+import nbformat
+import pytest
+import torch
+import torch.nn.functional as F
+from fixed_term import fixed_root
+
+from autograder.authoring.leaks import find_leaks
+from autograder.authoring.release import generate
+from autograder.core.marks import Result
+from autograder.core.sources import assignment, grade_id, source_notebooks
+from autograder.core.task import Work
+from autograder.tasks import load_course
+from autograder.tasks.question.task import Questions
+from w2vlab._support.saved import read_cells
+
+COLUMNS = ["posterior", "large_k", "shifted_pmi"]
+DATA = torch.tensor([0.5, 0.3, 0.15, 0.05], dtype=torch.float64)
+NOISE = torch.tensor([0.4, 0.1, 0.2, 0.3], dtype=torch.float64)
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    path = tmp_path_factory.mktemp("written") / "course.toml"
+    points = "[points]\n" + "".join(f"{column} = 7\n" for column in COLUMNS)
+    text = (fixed_root() / "course.toml").read_text(encoding="utf-8")
+    path.write_text(text.replace("[points]", points), encoding="utf-8")
+    return replace(load_course(path), root=fixed_root())
+
+
+@pytest.fixture(scope="module")
+def files(course):
+    return generate(course)
+
+
+def test_they_are_off_until_they_have_points(course):
+    assert not set(COLUMNS) & set(load_course(fixed_root()).rubric)
+    assert course.questions == COLUMNS and "Bayes" in course.sheet.rubric["posterior"]
+
+
+def test_students_get_the_question_and_neither_answer_nor_guide(course, files):
+    cells = nbformat.reads(files["Lab10.ipynb"].decode(), 4).cells
+    for column in COLUMNS:
+        place = [grade_id(cell) for cell in cells].index(column)
+        assert cells[place].source == "YOUR ANSWER HERE"
+        assert cells[place].metadata.nbgrader.points == 7
+        assert cells[place - 1].source.splitlines()[0].endswith("(7 points)")
+    assert b"Marking guide" not in files["Lab10.ipynb"]
+    assert find_leaks(source_notebooks(course), files) == []
+
+
+def test_a_ta_gets_every_answer_with_a_guide_that_adds_up(course, files):
+    for cell in (cell for cell in assignment(course).cells if grade_id(cell) in COLUMNS):
+        rows = [line for line in cell.source.splitlines() if line.startswith("| (")]
+        assert sum(int(row.split("|")[-2].strip(" %")) for row in rows) == 100
+    answered = files["Lab10.ipynb"].replace(b"YOUR ANSWER HERE", b"By Bayes' rule, ...")
+    marks = Questions(course, 0).mark(Work(read_cells(answered), None), Result()).marks
+    assert list(marks) == COLUMNS and all(mark.review for mark in marks.values())
+
+
+def gradient(scores, k, correction):
+    """Of the average loss, by autograd."""
+    scores = scores.clone().requires_grad_()
+    z = scores - correction
+    (DATA * F.softplus(-z) + k * NOISE * F.softplus(z)).sum().backward()
+    return scores.grad
+
+
+def test_the_model_answers_agree_with_autograd():
+    assert gradient((DATA / 5).log(), 5, NOISE.log()).abs().max() < 1e-12
+    assert gradient((DATA / (5 * NOISE)).log(), 5, 0).abs().max() < 1e-12
+    scores = torch.tensor([0.3, -1, -2, 0.1], dtype=torch.float64)
+    weight = 5 * NOISE / (scores.exp() + 5 * NOISE)
+    assert torch.allclose(gradient(scores, 5, (5 * NOISE).log()), weight * (scores.exp() - DATA))
+    assert torch.allclose(gradient(scores, 1e9, (1e9 * NOISE).log()), scores.exp() - DATA)
+    assert math.isclose(360 * 0.0005 / (0.02 + 360 * 0.0005), 0.9)
