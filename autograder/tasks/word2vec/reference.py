@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -12,23 +12,23 @@ import numpy as np
 
 from autograder.core.course import INSTALLED_PACK, Course
 from autograder.core.program import Program
+from autograder.core.references import PUBLISHED_RECIPE as PUBLISHED_RECIPE
+from autograder.core.references import corpus_bands, curves_file, recipe_of, stored_curves
 from autograder.core.sources import assignment
 from autograder.tasks.word2vec import retraining
 from autograder.tasks.word2vec.answer import CLASS_NAME, Notebook
+from autograder.tasks.word2vec.remaking import stale_message
 from autograder.tasks.word2vec.retraining import GRADING, grading_corpus
 from autograder.tasks.word2vec.samplers import SAMPLERS
 from w2vlab import LabError, recipes
 from w2vlab._support.files import replacing
 from w2vlab._support.saved import read_cells
 from w2vlab.corpus import Corpus, load_corpus
-from w2vlab.plots import published_curve
 from w2vlab.selfcheck.fingerprint import tree_text
 
 CURVES_FILE = INSTALLED_PACK / "solutions" / "reference_curves.json"
 GRADING_SEEDS, CORPUS_SEEDS = 6, 5
 OTHER_SAMPLERS = list(SAMPLERS)
-# The published losses are a reference only while the recipe is the one that made them.
-PUBLISHED_RECIPE = recipes.Recipe(50_000, 512, 256, 512, 80_000, 2_000, 2, 1.0, 0.1, False)
 
 Bands = dict[str, Any]
 
@@ -54,30 +54,38 @@ def _class_in(source: str) -> type:
     return namespace[CLASS_NAME]
 
 
-def curves_file(course: Course) -> Path:
-    return course.root / "solutions" / CURVES_FILE.name
-
-
 def load_bands(course: Course) -> Bands:
     """{"grading": band, "corpora": {name: band}}, refused if they fit other code or settings."""
-    path = curves_file(course)
-    bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
     solution = _solution_text(course)
-    if not _fits(bands.get("grading", {}), solution, retraining.GRADING, retraining.WORD_GROUPS):
-        raise _stale()
-    for name, band in bands["corpora"].items():
-        if not _fits(band, solution, recipes.recipe_for(band["words"])):
-            raise _stale(name)
-    if "text8" not in bands["corpora"]:
-        if recipes.LECTURE != PUBLISHED_RECIPE:
-            raise _stale("text8")
-        steps, losses = published_curve()
-        bands["corpora"]["text8"] = {"steps": steps, "low": losses, "high": losses}
-    return bands
+    grading, corpora = _current(course, solution)
+    stale = [name for name in dict.fromkeys(["sample", course.corpus_name]) if name not in corpora]
+    if stale or not grading:
+        runs = [] if grading else [GRADING] * GRADING_SEEDS * (1 + len(OTHER_SAMPLERS))
+        raise LabError(
+            stale_message(course, stale, CORPUS_SEEDS, runs, lambda: _class_in(solution))
+        )
+    return {"grading": grading, "corpora": corpora}
+
+
+def _current(course: Course, solution: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The grading band and the corpora's bands, as far as they still hold."""
+    grading, own = stored_curves(course).get("grading", {}), course.corpus_file
+    corpora = {
+        name: band
+        for name, band in corpus_bands(course).items()
+        if "words" not in band or _fits(band, solution, course.recipe(band["words"]))
+    }
+    if own and own.is_file() and corpora.get(own.name, {}).get("bytes") != own.stat().st_size:
+        corpora.pop(own.name, None)
+    fits = _fits(grading, solution, retraining.GRADING, retraining.WORD_GROUPS)
+    return grading if fits else {}, corpora
 
 
 def regenerate(course: Course, source: str | None = None, seeds: int | None = None) -> Path:
-    """Remake the grading band and the sample's, or else the band of one other corpus."""
+    """Remake the grading band and the sample's, or else the band of one other corpus.
+
+    When only the sample's band is stale, the grading band is kept: it is the slower one.
+    """
     import torch
 
     threads = torch.get_num_threads()
@@ -90,27 +98,44 @@ def regenerate(course: Course, source: str | None = None, seeds: int | None = No
 
 def _regenerate(course: Course, source: str | None, seeds: int | None) -> Path:
     course.editable_root()
-    path, solution = curves_file(course), _solution_text(course)
-    bands = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"corpora": {}}
-    model_class, corpus = reference_class(course), load_corpus(source or "sample", fallback=False)
-    if corpus.name == "sample":
+    bands, solution = stored_curves(course), _solution_text(course)
+    model_class, words = (
+        _class_in(solution),
+        len(load_corpus(source or "sample", None, 1, False).ids),
+    )
+    recipe = course.recipe(words)
+    corpus = load_corpus(source or "sample", recipe.vocabulary_size, fallback=False)
+    grading, corpora = _current(course, solution)
+    if corpus.name == "sample" and (not grading or "sample" in corpora):
         band = _grading_band(model_class, seeds or GRADING_SEEDS)
         made_from = _fingerprint(solution, retraining.GRADING, retraining.WORD_GROUPS)
         bands["grading"] = band | {"made_from": made_from}
-    made_from = _fingerprint(solution, recipes.recipe_for(len(corpus.ids)))
-    band = _corpus_band(model_class, corpus, seeds or CORPUS_SEEDS)
-    bands["corpora"][corpus.name] = band | {"words": len(corpus.ids), "made_from": made_from}
-    with replacing(path) as scratch:
+    band = _corpus_band(model_class, corpus, recipe, seeds or CORPUS_SEEDS)
+    band |= {"words": words, "recipe": asdict(recipe), "made_from": _fingerprint(solution, recipe)}
+    if source and Path(source).is_file():
+        band["bytes"] = Path(source).stat().st_size
+    _store(bands, corpus.name, band)
+    with replacing(curves_file(course)) as scratch:
         scratch.write_text(json.dumps(bands, indent=1, sort_keys=True) + "\n", encoding="utf-8")
-    return path
+    return curves_file(course)
 
 
-def build_model(model_class: type, corpus: Corpus, seed: int) -> Any:
+def _store(bands: Bands, corpus: str, band: dict[str, Any]) -> None:
+    """Other recipes' bands are kept: last term's work may have to be graded again."""
+    earlier = [*bands.pop("earlier", ()), *(p for p in bands["corpora"].items() if p[0] == corpus)]
+    if kept := [(n, old) for n, old in earlier if (n, recipe_of(old)) != (corpus, band["recipe"])]:
+        bands["earlier"] = kept
+    bands["corpora"][corpus] = band
+
+
+def build_model(
+    model_class: type, corpus: Corpus, seed: int, recipe: recipes.Recipe | None = None
+) -> Any:
     from w2vlab.noise import noise_distribution
     from w2vlab.training import seed_everything
 
     seed_everything(seed)
-    recipe, noise_dist = corpus.recipe, noise_distribution(corpus.counts)
+    recipe, noise_dist = recipe or corpus.recipe, noise_distribution(corpus.counts)
     return model_class(recipe.vocabulary_size, recipe.embed_size, recipe.num_sampled, noise_dist)
 
 
@@ -134,12 +159,16 @@ def _grading_band(model_class: type, seeds: int) -> dict[str, Any]:
     }
 
 
-def _corpus_band(model_class: type, corpus: Corpus, seeds: int) -> dict[str, Any]:
+def _corpus_band(
+    model_class: type, corpus: Corpus, recipe: recipes.Recipe, seeds: int
+) -> dict[str, Any]:
     from w2vlab.training import train
 
+    size = len(corpus.words)  # a short text cuts the recipe down, as `Corpus.recipe` does
+    recipe = replace(recipe, vocabulary_size=size, num_sampled=min(recipe.num_sampled, size // 2))
     # A GPU adds numbers in no fixed order, so it would not give the same file twice.
-    models = (build_model(model_class, corpus, seed) for seed in range(seeds))
-    runs = [train(model, corpus, seed=seed, device="cpu") for seed, model in enumerate(models)]
+    models = (build_model(model_class, corpus, seed, recipe) for seed in range(seeds))
+    runs = [train(one, corpus, recipe, seed=seed, device="cpu") for seed, one in enumerate(models)]
     return _band(runs[0].steps, [run.losses for run in runs])
 
 
@@ -180,13 +209,3 @@ def _fits(band: dict[str, Any], solution: str, recipe: recipes.Recipe, *more: ob
     noise = [f"{chance:.4f}" for chance in noise_distribution(np.array([1, 10])).tolist()]
     facts = (code, asdict(recipe), noise)
     return made_from == hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-
-
-def _stale(corpus: str = "sample") -> LabError:
-    option, variable = (
-        ("", "") if corpus == "sample" else (f" --corpus {corpus}", f" CORPUS={corpus}")
-    )
-    return LabError(
-        "The reference curves are stale: the solution or a hyperparameter has changed since they "
-        f"were made. Regenerate them with `make reference{variable}` (or `w2vlab reference{option}`)."
-    )
