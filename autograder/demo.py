@@ -1,52 +1,100 @@
-"""The whole lab on the sample: lessons to HTML, the release, and a graded synthetic class."""
+"""The whole lab on the sample: lessons to HTML, a student zip, and a graded synthetic class.
+
+It works on a copy of the course that has one extra task switched on.
+"""
 
 import os
+import re
 import shutil
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from autograder.authoring.execution import execute, write_html
-from autograder.authoring.release import release
+from autograder.authoring.execution import (
+    ONE_CORE,
+    execute_as_student,
+    side_by_side,
+    without_hidden_tests,
+    write_html,
+)
+from autograder.authoring.generation import generate, student_zip
+from autograder.authoring.layout import corpus_files, lay_out, released_files, released_names
+from autograder.authoring.release import archive_path, prove
 from autograder.core.course import Course
+from autograder.core.rows import Row
 from autograder.core.sources import source_notebooks
 from autograder.marking import Marker
 from autograder.pipeline import grade
 from autograder.synthetic.uploads import write_demo_class
+from autograder.tasks import load_course
+from w2vlab import LabError
+from w2vlab._support.files import replacing
 from w2vlab.corpus import load_corpus
+
+_EXTRA_TASK, _EXTRA_POINTS = "gradient", 20
 
 
 def run_demo(course: Course, out: Path) -> None:
     print(load_corpus("sample"), flush=True)
-    sources = source_notebooks(course)
+    demo = _with_extra_task(course, out / "demo-course")
+    marker, files, sources = Marker(demo), generate(demo), source_notebooks(demo)
 
     def run(name: str) -> NotebookNode:
-        with tempfile.TemporaryDirectory() as folder:
-            one_core = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-            return execute(sources[name], Path(folder), **one_core)
+        return execute_as_student(without_hidden_tests(sources[name]), files, **ONE_CORE)
 
-    names, solved = sorted(sources, reverse=True), {}  # the longest ones are last by name
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        for name, notebook in zip(
-            names, tqdm(pool.map(run, names), "notebooks", len(names)), strict=True
-        ):
-            solved[name] = notebook
-            write_html(notebook, out / "solved" / f"{name}.html")
-    archive = release(course, Marker(course).mark, nbformat.writes(solved[course.name]).encode())
+    names, solved = list(reversed(sources)), {}  # the longest ones come last in the course
+    for name, notebook in zip(
+        names, tqdm(side_by_side(run, names), "notebooks", len(names)), strict=True
+    ):
+        solved[name] = notebook
+        write_html(notebook, out / "solved" / f"{name}.html")
+    prove(demo, files, marker.mark, nbformat.writes(solved[demo.name]).encode())
+    lay_out(files, demo.root / "notebooks")
 
     shutil.rmtree(out / "grading", ignore_errors=True)
-    download, roster = write_demo_class(course, solved[course.name], out)
-    rows = grade(download, out / "grading", course, roster)
+    download, roster = write_demo_class(demo, solved[demo.name], out, with_copy=True)
+    _print_class(demo, grade(download, out / "grading", demo, roster))
+    print(f"\nSolved notebooks: {out / 'solved'}")
+    print(f"Class page:       {out / 'grading' / 'class.html'}")
+    print(f"As a TA:          make formgrader OUT={out / 'grading'} COURSE={out / 'demo-course'}")
+    if archive := _zip_last_release(course):
+        print(
+            f"Student zip:      {os.path.relpath(archive)} (the last release, with its own tasks)"
+        )
+
+
+def _with_extra_task(course: Course, folder: Path) -> Course:
+    if course.root.is_relative_to(folder.resolve()):
+        raise LabError(f"The demo would overwrite {folder}, your course. Choose another --out.")
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(course.root / "solutions", folder / "solutions")
+    text = (course.file or course.root / "course.toml").read_text(encoding="utf-8-sig")
+    if _EXTRA_TASK not in course.points:
+        text = re.sub(rf"(?m)^\s*{_EXTRA_TASK}\s*=.*", "", text)
+        text = re.sub(
+            r"(?m)^\s*\[\s*points\s*\].*", rf"\g<0>\n{_EXTRA_TASK} = {_EXTRA_POINTS}", text
+        )
+    (folder / "course.toml").write_text(text, encoding="utf-8")
+    return load_course(folder)
+
+
+def _print_class(course: Course, rows: list[Row]) -> None:
     print("\nA synthetic class:\n" + f"{'student_id':<12}{'status':<12}", end="")
     print("".join(f"{column:>10}" for column in ["total", *course.points]), " what it is")
     for row in rows:
         marks = [row.total, *map(row.entry.scores.get, course.points)]
         numbers = "".join(f"{'-' if mark is None else format(mark, 'g'):>10}" for mark in marks)
         print(f"{row.submission.student_id:<12}{row.status:<12}{numbers}  {row.submission.name}")
-    print(f"\nSolved notebooks: {out / 'solved'}")
-    print(f"Class page:       {out / 'grading' / 'class.html'}")
-    print(f"Student zip:      {os.path.relpath(archive)}")
+
+
+def _zip_last_release(course: Course) -> Path | None:
+    """A fresh checkout has notebooks/ but no zip. One that a release wrote is left alone."""
+    archive = archive_path(course)
+    if course.borrowed or f"{course.name}.ipynb" not in released_names(course):
+        return None
+    if not archive.exists():
+        with replacing(archive) as scratch:
+            scratch.write_bytes(student_zip(released_files(course) | corpus_files(course)))
+    return archive

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import w2vlab
+from autograder.authoring.manifest import Manifest
 from autograder.core.course import Course
+from autograder.core.placeholders import CORPUS_FOLDER
 from w2vlab import LabError
 
 STUDENT_FILES = ["README.md", "requirements.txt", "environment.yml", "w2vlab.ini"]
@@ -13,27 +15,44 @@ _HELPER_ENDINGS = {".py", ".pyi", ".csv", ".json", ".md", ".txt", ".xz"}
 def helper_files() -> dict[str, bytes]:
     folder = Path(w2vlab.__file__).parent
     paths = sorted(path for path in folder.rglob("*") if path.suffix in _HELPER_ENDINGS)
-    return {f"w2vlab/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in paths}
+    names = {f"w2vlab/{path.relative_to(folder).as_posix()}": path for path in paths}
+    # Jupyter keeps old copies of what it edits in a hidden folder.
+    return {name: path.read_bytes() for name, path in names.items() if "/." not in name}
+
+
+def corpus_files(course: Course) -> dict[str, bytes]:
+    """The instructor's own text goes to students, but stays out of notebooks/ and of git."""
+    if not (path := course.corpus_file):
+        return {}
+    if not path.is_file():
+        raise LabError(f"course.toml: lab.corpus must be text8, sample or a file; {path} is not.")
+    return {f"{CORPUS_FOLDER}/{path.name}": path.read_bytes()}
+
+
+def released_names(course: Course) -> list[str]:
+    """What the last release wrote to notebooks/. Anything else there is somebody's own work."""
+    if names := Manifest.read(course).files:
+        return names
+    notebooks = [  # a release from before the manifest
+        path.name
+        for path in sorted((course.root / "notebooks").glob("*.ipynb"))
+        if f'"released_as": "{path.name}"'.encode() in path.read_bytes()
+    ]
+    return notebooks and notebooks + STUDENT_FILES
 
 
 def released_files(course: Course) -> dict[str, bytes]:
-    folder = course.root / "notebooks"
-    if not (folder / f"{course.name}.ipynb").exists():
-        raise LabError(f"{folder} has no {course.name}.ipynb yet. Run `make release` first.")
-    notebooks = [
-        path
-        for path in sorted(folder.glob("*.ipynb"))
-        if f'"released_as": "{path.name}"'.encode() in path.read_bytes()
-    ]
-    return {
-        path.name: path.read_bytes() for path in notebooks + [folder / n for n in STUDENT_FILES]
-    }
+    folder, names = course.root / "notebooks", released_names(course)
+    for name in [f"{course.name}.ipynb", *names]:
+        if name not in names or not (folder / name).is_file():
+            raise LabError(f"{folder} has no released {name} yet. Run `make release` first.")
+    return {name: (folder / name).read_bytes() for name in names}
 
 
-def start(course: Course, folder: Path) -> list[str]:
+def lay_out(files: dict[str, bytes], folder: Path) -> list[str]:
     """Write the files that `folder` lacks. Returns those that differ there, and were kept."""
     kept = []
-    for name, content in (released_files(course) | helper_files()).items():
+    for name, content in files.items():
         path = folder / name
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,3 +60,8 @@ def start(course: Course, folder: Path) -> list[str]:
         elif path.read_bytes() != content:
             kept.append(name)
     return kept
+
+
+def start(course: Course, folder: Path) -> list[str]:
+    """Lay out the last release. Returns the files that differ in `folder`, and were kept."""
+    return lay_out(helper_files() | released_files(course) | corpus_files(course), folder)

@@ -5,9 +5,12 @@ import re
 
 from nbformat import NotebookNode
 
-_REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS)\n(.*?)\n[^\n]*END \1", re.DOTALL)
+_REGION = re.compile(
+    r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)[^\n]*\n(.*?)\n[^\n]*END \1", re.DOTALL
+)
 _MARKER = re.compile(
-    r"(BEGIN|END)[ _]+(SOLUTIONS?|HIDDEN[ _]+TESTS?)|import autograder|from autograder",
+    r"(BEGIN|END)[ _]+(SOLUTIONS?|HIDDEN[ _]+TESTS?|MARK(ING)?[ _]+SCHEME)"
+    r"|import autograder|from autograder",
     re.IGNORECASE,
 )
 _DISTINCTIVE = 30  # characters; shorter lines recur by chance

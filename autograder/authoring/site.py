@@ -2,37 +2,67 @@
 
 import tempfile
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
+from nbformat import NotebookNode
 from tqdm import tqdm
 
-from autograder.authoring.execution import execute, title, write_html
-from autograder.authoring.release import MarkWork, generate, prove, student_zip
+from autograder.authoring.execution import execute
+from autograder.authoring.generation import generate, left_out, student_zip
+from autograder.authoring.layout import corpus_files, lay_out
+from autograder.authoring.pages import Link, Neighbours, page, title
+from autograder.authoring.release import MarkWork, archive_path, prove
+from autograder.authoring.summary import left_out_text
 from autograder.core.course import Course
+from autograder.core.sources import fill_text
+from w2vlab._support.files import replacing
+
+# What every page of ours has, now or in the first release.
+_OUR_MARKS = (b'<meta name="generator" content="w2vlab">', b"main { max-width: 62rem;")
 
 
 def build_site(course: Course, out: Path, corpus: str, mark_work: MarkWork) -> Path:
     files = generate(course)
+    print(left_out_text(left_out(course)), end="", flush=True)
     prove(course, files, mark_work)
-    links, names = [], [name for name in files if name.endswith(".ipynb")]
+    notebooks, names = {}, [name for name in files if name.endswith(".ipynb")]
+    # One folder for all, as a student has: a lesson may use what an earlier one saved.
     with tempfile.TemporaryDirectory() as folder:
+        lay_out({n: d for n, d in files.items() if not n.startswith("w2vlab/")}, Path(folder))
         for name in tqdm(names, "site", unit="page"):
             notebook = nbformat.reads(files[name].decode(), as_version=4)
             if name != f"{course.name}.ipynb":
                 notebook = execute(notebook, Path(folder), W2VLAB_CORPUS=corpus)
-            page = Path(name).with_suffix(".html").name
-            links.append(f"- [{title(notebook)}]({page})")
-            notebook.cells.append(nbformat.v4.new_markdown_cell("[All lessons](index.html)"))
-            write_html(notebook, out / page)
-    archive = f"{course.name}-student.zip"
-    (out / archive).write_bytes(student_zip(files))
-    contents = [
-        f"# {course.name}: Word2Vec",
-        "",
-        *links,
-        "",
-        f"To run them, get [{archive}]({archive}).",
+            notebooks[name.removesuffix(".ipynb")] = notebook
+    return write_site(course, notebooks, student_zip(files | corpus_files(course)), out)
+
+
+def write_site(
+    course: Course, notebooks: dict[str, NotebookNode], zipped: bytes, out: Path
+) -> Path:
+    """Pages of an earlier build that are no longer published are removed."""
+    links = [Link(title(notebook), f"{name}.html") for name, notebook in notebooks.items()]
+    archive, contents = archive_path(course).name, Link("All lessons", "index.html")
+    pages = {contents.address: page(_index(course, links, archive))}
+    for before, link, after, notebook in zip(
+        [None, *links], links, [*links[1:], None], notebooks.values(), strict=False
+    ):
+        pages[link.address] = page(notebook, Neighbours(contents, before, after))
+    wanted = {name: text.encode() for name, text in pages.items()} | {archive: zipped}
+    ours = [p for p in out.glob("*.html") if any(map(p.read_bytes().__contains__, _OUR_MARKS))]
+    for path in [*ours, *(out / f"{old.stem}-student.zip" for old in ours)]:
+        path.unlink(missing_ok=True)
+    for name, content in wanted.items():
+        with replacing(out / name) as scratch:
+            scratch.write_bytes(content)
+    return out / contents.address
+
+
+def _index(course: Course, links: list[Link], archive: str) -> NotebookNode:
+    lines = [
+        fill_text("# {{lab_title}}: Word2Vec\n\n**Deadline: {{deadline}}.**\n", course),
+        *(f"- [{link.text}]({quote(link.address)})" for link in links),
+        f"\nTo run them, get [{archive}]({archive}).",
     ]
-    index = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("\n".join(contents))])
-    write_html(index, out / "index.html")
-    return out / "index.html"
+    return nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("\n".join(lines))])

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 PACKAGE = Path(str(resources.files("autograder")))
 # A wheel carries the pack inside the package; a checkout has it one level up.
 INSTALLED_PACK = PACKAGE / "pack" if (PACKAGE / "pack").is_dir() else PACKAGE.parent
-UNDESCRIBED = "A question that your instructor added to the assignment"
+_UNDESCRIBED = "A question that your instructor added to the assignment"
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Course:
     tasks: tuple[type["Task"], ...] = ()  # those that are on
     borrowed: bool = False  # `root` is the installed pack, which stands in for a missing one
     switched_off: tuple[str, ...] = ()  # the columns of the other tasks
+    file: Path | None = None  # the course.toml that was read
 
     @property
     def name(self) -> str:
@@ -54,12 +55,16 @@ class Course:
     @property
     def rubric(self) -> dict[str, str]:
         """What earns each column, as plain text."""
-        return {column: text for task in self.tasks for column, text in task.columns.items()}
+        earns = {column: text for task in self.tasks for column, text in task.columns.items()}
+        for column, question in self.settings.questions.items():
+            title = question.title + ("" if question.title[-1] in ".?!:" else ":")
+            earns[column] = f"{title} {question.description}".strip(": ")
+        return {column: earns.get(column, _UNDESCRIBED) for column in self.points}
 
     @property
     def questions(self) -> list[str]:
         """The columns that a TA marks, or a test cell that the instructor wrote."""
-        automatic = [task for task in self.tasks if not getattr(task, "by_hand", False)]
+        automatic = [task for task in self.tasks if not task.by_hand]
         return [c for c in self.points if not any(c in task.columns for task in automatic)]
 
     def shares(self, column: str) -> dict[str, float]:
@@ -131,7 +136,7 @@ def read_course(path: Path | None, tasks: tuple[type["Task"], ...]) -> Course:
         lacking = "course.toml in this folder" if borrowed else f"solutions/ beside {path}"
         print(f"There is no {lacking}, so the one in {INSTALLED_PACK} is used.", file=sys.stderr)
         root, borrowed = INSTALLED_PACK, True
-    return Course(root, settings, tuple(on), borrowed, off)
+    return Course(root, settings, tuple(on), borrowed, off, path.resolve())
 
 
 def _share_mistakes(settings: Settings, tasks: tuple[type["Task"], ...]) -> Iterator[str]:

@@ -49,18 +49,13 @@ def unknown_placeholder(text: str, values: dict[str, str], is_code: bool = False
     return ""
 
 
-def shares_text(course: Course, column: str) -> str:
-    """Such as "curve 40%, tsne 30%, neighbors 30%"."""
-    shares = course.shares(column).items()
-    return ", ".join(f"{check} {100 * share:.3g}%" for check, share in shares if share)
-
-
 def _rubric(course: Course) -> str:
     rows = ["| Part | What earns it | Points |", "|:--|:--|--:|"]
     for column, points in course.points.items():
-        earns = course.rubric.get(column, "").replace("|", "\\|")
-        if shares := shares_text(course, column):
-            earns += f". *Shares: {shares}*"
+        earns = course.rubric[column].replace("|", "\\|")
+        shares = [f"{c} {100 * share:.3g}%" for c, share in course.shares(column).items() if share]
+        if shares:
+            earns = f"{earns.removesuffix('.')}. *Shares: {', '.join(shares)}*"
         rows.append(f"| `{column}` | {earns} | {points:g} |")
     return "\n".join([*rows, f"| **Total** | | **{sum(course.points.values()):g}** |"])
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -103,6 +103,10 @@ class Publish(_Section):
     files: tuple[str, ...] = ()  # in solutions/student/, besides the four that always go
 
 
+class Gradescope(_Section):
+    students_see: Literal["nothing", "self-check", "everything"] = "self-check"
+
+
 class Settings(_Section):
     lab: Lab
     points: dict[str, _Amount]
@@ -113,6 +117,7 @@ class Settings(_Section):
     questions: dict[str, Question] = {}
     recipe: Recipes = Recipes()
     publish: Publish = Publish()
+    gradescope: Gradescope = Gradescope()
 
 
 def read_settings(path: Path) -> Settings:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbformat import NotebookNode
+from nbformat import NotebookNode, reader
 
 from autograder.core.course import Course
 from autograder.core.placeholders import filled, term_values, unknown_placeholder
@@ -119,8 +119,9 @@ def _declared(folder: Path, key: str, name: str) -> Path:
 
 
 def _read(path: Path) -> NotebookNode:
+    """Without the schema check, which is slow. The release runs it, inside nbgrader."""
     try:
-        return nbformat.read(path, as_version=4)
+        return nbformat.convert(reader.reads(path.read_text(encoding="utf-8-sig")), 4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise LabError(f"{path} is not a readable notebook: {error}") from None
 

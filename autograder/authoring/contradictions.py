@@ -1,0 +1,62 @@
+"""Settings that are each valid, but cannot all be meant. Only the release refuses them."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from autograder.core.course import Course
+from autograder.core.references import TEXT8_WORDS
+from autograder.core.settings import did_you_mean
+from w2vlab import LabError
+
+
+def refuse_contradictions(course: Course) -> None:
+    found = [*_in_dates(course), *_in_marks(course), *_in_sizes(course)]
+    if found:
+        raise LabError("\n".join(f"course.toml: {one}" for one in found))
+
+
+def reminders(course: Course) -> Iterator[str]:
+    """What may be meant, but is more often forgotten."""
+    if course.deadline() < datetime.now(UTC):
+        yield f"lab.deadline, {course.deadline():%Y-%m-%d %H:%M}, is in the past."
+    described = {*course.settings.questions, *(c for task in course.tasks for c in task.columns)}
+    for column in (column for column in course.points if column not in described):
+        yield f"The rubric cannot say what earns {column}. Give [questions.{column}] a title."
+
+
+def _in_dates(course: Course) -> Iterator[str]:
+    extensions, late = course.settings.extensions, course.settings.late
+    for key in course.calendar.early_extensions():
+        yield (
+            f"extensions.{key}, {course.local(extensions[key]):%Y-%m-%d %H:%M}, is earlier than "
+            f"lab.deadline, {course.deadline():%Y-%m-%d %H:%M}. If it is last term's, delete it."
+        )
+    first: dict[str, str] = {}
+    for key in extensions:
+        if (other := first.setdefault(key.strip().casefold(), key)) != key:
+            yield f"extensions.{key} and extensions.{other} are the same student. Keep one."
+    if 0 < late.max_percent < late.percent_per_day:
+        yield "late.max_percent is below late.percent_per_day, which could then never apply."
+
+
+def _in_marks(course: Course) -> Iterator[str]:
+    if not any(course.points.values()):
+        yield "points are all 0, so there is nothing to earn."
+    for column in course.settings.questions:
+        if column not in (*course.points, *course.switched_off):
+            hint = did_you_mean(column, course.points)
+            yield f"questions.{column} describes a question that has no points.{column}.{hint}"
+
+
+def _in_sizes(course: Course) -> Iterator[str]:
+    for name, recipe in {"long": course.recipe(TEXT8_WORDS), "short": course.recipe(0)}.items():
+        key = f"recipe.{name}"
+        if recipe.num_sampled > recipe.vocabulary_size // 2:
+            yield f"{key}.num_sampled is more than half of {key}.vocabulary_size."
+        if recipe.steps < 2 * recipe.report_every:
+            yield f"{key}.steps must be at least twice {key}.report_every, or there is no curve."
+    limits = course.settings.limits
+    if limits.stall_seconds > limits.seconds:
+        yield "limits.stall_seconds is above limits.seconds, which is for the whole class."
+    if limits.file_mb > limits.unpacked_mb:
+        yield "limits.file_mb is above limits.unpacked_mb, which is for the whole upload."

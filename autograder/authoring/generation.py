@@ -1,0 +1,131 @@
+"""Make the students' files from the declared sources, and nothing else."""
+
+import io
+import logging
+import re
+import tempfile
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+
+import nbformat
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from autograder.authoring.layout import STUDENT_FILES, helper_files
+from autograder.core.course import Course
+from autograder.core.placeholders import filled, term_values, unknown_placeholder
+from autograder.core.references import curves_file
+from autograder.core.sources import assignment_path, lesson_paths, source_notebooks
+from w2vlab import LabError, recipes
+
+_NOBODYS_WORK = {".ipynb_checkpoints", "__pycache__", ".DS_Store"}
+
+
+def generate(course: Course) -> dict[str, bytes]:
+    """The contents of notebooks/, by file name."""
+    notebooks = _student_notebooks(course)
+    extra = {name: path.read_bytes() for name, path in _extra_paths(course).items()}
+    tasks = {n: data for task in course.tasks for n, data in task.student_files(course).items()}
+    return notebooks | extra | _student_texts(course) | tasks
+
+
+def student_zip(files: dict[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in sorted((helper_files() | files).items()):
+            member = zipfile.ZipInfo(name)  # dated 1980, so that the zip never varies
+            member.create_system, member.external_attr = 3, 0o100644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def left_out(course: Course) -> list[str]:
+    """What lies in solutions/ without being declared. A whole folder is named once."""
+    folder = course.root / "solutions"
+    used = {assignment_path(course), curves_file(course), *lesson_paths(course)}
+    used |= {*_extra_paths(course).values(), *(folder / "student" / n for n in STUDENT_FILES)}
+    used |= {course.corpus_file or folder}
+    used |= {parent for path in used for parent in path.parents}
+    return [
+        path.relative_to(course.root).as_posix() + "/" * path.is_dir()
+        for path in sorted(folder.rglob("*"))
+        if path not in used and path.parent in used and path.name not in _NOBODYS_WORK
+    ]
+
+
+def _student_notebooks(course: Course) -> dict[str, bytes]:
+    files, sources = {}, source_notebooks(course)
+    with tempfile.TemporaryDirectory() as temporary:
+        # nbgrader copies every file that it finds, and empties the folder that it writes to.
+        source = Path(temporary, "source", course.name)
+        source.mkdir(parents=True)
+        for name, notebook in sources.items():
+            nbformat.write(notebook, source / f"{name}.ipynb")
+        _run_nbgrader(temporary, course.name)
+        for name in sources:
+            path = Path(temporary, "release", course.name, f"{name}.ipynb")
+            notebook = nbformat.read(path, as_version=4)
+            kernel = notebook.metadata.get("kernelspec", sources[course.name].metadata.kernelspec)
+            notebook.metadata = {"kernelspec": kernel, "released_as": path.name}
+            for cell in notebook.cells if name == course.name else ():
+                if re.search("^raise NotImp", cell.source, re.MULTILINE):
+                    cell.metadata.tags = ["nbval-raises-exception"]
+            files[path.name] = (nbformat.writes(notebook) + "\n").encode()
+    return files
+
+
+def _student_texts(course: Course) -> dict[str, bytes]:
+    texts, values = {}, term_values(course)
+    for name in STUDENT_FILES:
+        source = (course.root / "solutions" / "student" / name).read_text(encoding="utf-8-sig")
+        texts[name] = filled(source, values)
+        if mistake := unknown_placeholder(texts[name], values):
+            raise LabError(f"solutions/student/{name}: {mistake}")
+    texts["w2vlab.ini"] += _recipe_sections(course)
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def _recipe_sections(course: Course) -> str:
+    """What this term changes in the helper's own recipes."""
+    text, changes = "", course.settings.recipe
+    for name, base in {"long": recipes.LECTURE, "short": recipes.SMALL}.items():
+        recipe = asdict(getattr(changes, name).over(base))
+        lines = [f"{k} = {v}\n".lower() for k, v in recipe.items() if v != getattr(base, k)]
+        if lines:
+            text += (
+                f"\n# This term's settings for a {name} text. Your run is marked against them.\n"
+            )
+            text += f"[recipe.{name}]\n{''.join(lines)}"
+    return text
+
+
+def _extra_paths(course: Course) -> dict[str, Path]:
+    folder = course.root / "solutions" / "student"
+    there = {p.relative_to(folder).as_posix(): p for p in folder.rglob("*") if p.is_file()}
+    for name in course.settings.publish.files:
+        if name not in there:
+            raise LabError(f"course.toml: publish.files has {name}, which is no file in {folder}.")
+        if name.lower().endswith(".ipynb"):
+            raise LabError(f"course.toml: publish.files has {name}. Notebooks are publish.lessons.")
+    return {name: there[name] for name in course.settings.publish.files}
+
+
+def _run_nbgrader(root: str, lab: str) -> None:
+    config = Config()
+    config.SaveCells.enabled = False  # the gradebook is made when grading starts
+    config.ClearMarkScheme.enforce_metadata = False  # a written answer's cell holds its guide
+    directory = CourseDirectory(root=root, assignment_id=lab)
+    converter = GenerateAssignment(coursedir=directory, config=config, no_database=True)
+    messages = io.StringIO()
+    converter.log = logging.Logger("nbgrader", logging.INFO)
+    converter.log.addHandler(logging.StreamHandler(messages))
+    try:
+        converter.start()
+    except NbGraderException:
+        before, _, after = messages.getvalue().partition("There was an error processing")
+        name = "".join(re.findall(r"[^/\\\n]+\.ipynb", before)[-1:])
+        causes = [line for line in after.splitlines() if re.match(r"[\w.]*Error\b", line)]
+        detail = "\n  ".join(causes or after.splitlines())
+        raise LabError(f"nbgrader cannot generate the release from {name}:\n  {detail}") from None

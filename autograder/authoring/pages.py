@@ -1,0 +1,141 @@
+"""A notebook as one HTML page that needs no script, no font file and no network."""
+
+import functools
+import html
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+from nbformat import NotebookNode
+
+from autograder.core.markup import formula
+from w2vlab._support.figures import RESULT_TYPE
+
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_PICTURES = ("image/png", "image/jpeg")
+_NEEDS_A_KERNEL = "<p><em>Run the notebook to see this output.</em></p>"
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    address: str
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    contents: Link | None = None
+    previous: Link | None = None
+    next: Link | None = None
+
+
+def title(notebook: NotebookNode) -> str:
+    """Its first heading."""
+    texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    headings = (found[1] for text in texts if (found := re.search(r"(?m)^#+ +(.+)", text)))
+    return next(headings, notebook.metadata.get("released_as", "The notebook"))
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR_CODE.sub("", text)
+
+
+def page(notebook: NotebookNode, around: Neighbours | None = None) -> str:
+    from pygments.formatters import HtmlFormatter
+
+    templates = Environment(loader=PackageLoader("autograder.authoring"), autoescape=True)
+    light, dark = (
+        Markup("\n".join(HtmlFormatter(style=style).get_token_style_defs(".code")))
+        for style in ("xcode", "github-dark")
+    )
+    cells = Markup("\n".join(map(_cell, notebook.cells)))
+    return templates.get_template("page.html").render(
+        title=title(notebook), cells=cells, around=around, light=light, dark=dark
+    )
+
+
+def write_html(notebook: NotebookNode, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page(notebook), encoding="utf-8")
+
+
+def _cell(cell: NotebookNode) -> str:
+    if cell.cell_type == "markdown":
+        text = _markdown(cell.source)
+        for name, data in cell.get("attachments", {}).items():
+            kind, content = next(iter(data.items()))
+            address = _parser().normalizeLink(f"attachment:{name}")
+            text = text.replace(html.escape(address), f"data:{kind};base64,{content}")
+        return text
+    if cell.cell_type != "code" or not cell.source.strip():
+        return ""
+    code = _code(cell.source)
+    if cell.metadata.get("jupyter", {}).get("source_hidden"):
+        code = f"<details><summary>Show the code</summary>{code}</details>"
+    outputs = "".join(map(_output, cell.get("outputs", ())))
+    return code + (f'<div class="output">{outputs}</div>' if outputs else "")
+
+
+def _code(source: str) -> str:
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import PythonLexer
+
+    coloured = highlight(source, PythonLexer(), HtmlFormatter(nowrap=True))
+    return f'<pre class="code" tabindex="0">{coloured}</pre>'
+
+
+def _output(output: NotebookNode) -> str:
+    """A widget shows as the still picture that it carries."""
+    if output.output_type == "stream":
+        return _printed(output.text)
+    if output.output_type == "error":
+        return _printed(f"{output.ename}: {output.evalue}")
+    data = output.data
+    if "text/html" in data and "<script" not in data["text/html"]:
+        return f'<div class="wide">{data["text/html"]}</div>'
+    for kind in (kind for kind in _PICTURES if kind in data):
+        alt = html.escape(data.get("text/plain", ""))
+        return f'<img alt="{alt}" src="data:{kind};base64,{data[kind].strip()}">'
+    if "image/svg+xml" in data:
+        return f'<div class="wide">{data["image/svg+xml"]}</div>'
+    if text := data.get("text/markdown") or data.get("text/latex"):
+        return _markdown(text)
+    is_live = data.keys() - {"text/plain", RESULT_TYPE}
+    return _NEEDS_A_KERNEL if is_live else _printed(data.get("text/plain", ""))
+
+
+def _printed(text: str) -> str:
+    """Of a line that a progress bar drew again and again, the last state."""
+    lines = (line.rstrip("\r").rpartition("\r")[2] for line in without_colours(text).split("\n"))
+    shown = "\n".join(line.rstrip() for line in lines).strip("\n")
+    return f'<pre tabindex="0">{html.escape(shown)}</pre>' if shown else ""
+
+
+def _markdown(text: str) -> str:
+    rendered = _parser().render(text)
+    rendered = re.sub(r'(href="[^":#]+)\.ipynb(?=["#])', r"\1.html", rendered)
+    return rendered.replace("<table>", '<div class="wide"><table>').replace(
+        "</table>", "</table></div>"
+    )
+
+
+@functools.cache
+def _parser() -> Any:
+    """Unlike a student's text, the instructor's may have HTML and pictures."""
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    def display(latex: str) -> str:
+        return f'<div class="wide">{formula(latex, True)}</div>'
+
+    def maths(latex: str, options: dict[str, bool]) -> str:
+        return display(latex) if options["display_mode"] else formula(latex)
+
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser.use(amsmath_plugin, renderer=display)
+    return parser.use(dollarmath_plugin, double_inline=True, allow_labels=False, renderer=maths)

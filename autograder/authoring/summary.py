@@ -1,0 +1,71 @@
+"""What the release tells the instructor."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable
+
+from autograder.authoring.layout import helper_files
+from autograder.core.course import Course
+
+_WIDTH = 100
+
+
+def rubric_text(course: Course) -> str:
+    """With each check's share, from the settings that the grader reads."""
+    lab, width = course.settings.lab, max(map(len, course.points))
+    name = ", ".join(filter(None, [lab.name, lab.term]))
+    lines = [f"{name}, on {course.corpus_name}, due {course.deadline():%Y-%m-%d (%a) %H:%M %Z}:"]
+    for column, points in course.points.items():
+        lines.append(_wrapped(f"  {column:<{width}} {points:>5g}  ", course.rubric[column]))
+        lines += [
+            f"  {'':<{width}} {'':>5}  {share * points:>5.3g}  {check} ({100 * share:.3g}%)"
+            for check, share in course.shares(column).items()
+        ]
+    return "\n".join([*lines, f"  {'total':<{width}} {sum(course.points.values()):>5g}"])
+
+
+def left_out_text(names: list[str]) -> str:
+    lead = "Left out, because [publish] in course.toml does not list them:"
+    return "\n  ".join([lead, *names]) + "\n" if names else ""
+
+
+def published_text(files: dict[str, bytes]) -> str:
+    return _wrapped("Published: ", _listed(files | helper_files()))
+
+
+def changes_text(
+    last: dict[str, bytes],
+    files: dict[str, bytes],
+    last_zip: dict[str, bytes],
+    only_zipped: dict[str, bytes],
+) -> str:
+    """`last` is notebooks/. What is only in the zip can be compared where that zip still lies."""
+    if not last:
+        return "This is the first release."
+    if last_zip:
+        last, files = last_zip | last, only_zipped | files
+    groups = {
+        "New": [name for name in files if name not in last],
+        "Changed": [name for name in files if last.get(name, files[name]) != files[name]],
+        "Removed": [name for name in last if name not in files],
+    }
+    lines = [_wrapped(f"  {what}: ", _listed(names)) for what, names in groups.items() if names]
+    if not lines:
+        return f"Nothing{'' if last_zip else ' in notebooks/'} has changed since the last release."
+    return "\n".join(["Since the last release:", *lines])
+
+
+def _listed(names: Iterable[str]) -> str:
+    """A folder with many files is counted."""
+    names = list(names)
+    counts = Counter(name.partition("/")[0] for name in names)
+    tops = ((name, name.partition("/")[0]) for name in names)
+    shown = (name if counts[top] <= 4 else f"{top}/ ({counts[top]} files)" for name, top in tops)
+    return ", ".join(dict.fromkeys(shown))
+
+
+def _wrapped(start: str, text: str) -> str:
+    indent = " " * len(start)
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False
+    )
