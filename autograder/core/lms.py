@@ -17,6 +17,7 @@ class Label:
     name: str = ""
     logins: tuple[str, ...] = ()  # the likeliest first
     student_id: str = ""  # where the LMS shows one
+    serial: str = ""  # the LMS's number for the file
     time: str = ""
     zone: str = ""  # of `time`, as the LMS abbreviates it
     late: bool = False

@@ -170,11 +170,13 @@ class Intake:
     def _time(self, upload: Upload, filed: Filed | None) -> tuple[datetime | None, str]:
         """The hand-in time, or why the one that came with the file could not be used."""
         written, source = filed.label.time if filed else "", "the time in its name"
-        for depth in range(1, len(upload.parts)):
-            if written or upload.parts[depth - 1].lower().endswith(".zip"):
+        folders = filed.outer if filed and written else upload.parts[:-1]
+        for depth, folder in enumerate(folders, 1):
+            if folder.lower().endswith(".zip"):
                 break  # what is inside a student's own zip proves nothing
-            if time_file := self.time_files.get(upload.parts[:depth]):
+            if time_file := self.time_files.get(folders[:depth]):
                 written, source = time_file.text, time_file.path
+                break
         try:
             if written:
                 return self.calendar.local(parse_time(written)), ""

@@ -1,12 +1,13 @@
 """Find what an LMS wrote into the paths of a download, and discard what only looks like it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.core.lms import Label
+from autograder.core.lms import Label, Lms
 from autograder.core.roster import Roster
 from autograder.intake.lms import systems
-from autograder.intake.names import Names
+from autograder.intake.names import DATE, Names, digits
 from autograder.intake.uploads import NOTEBOOK_ENDING, Upload
 
 Parts = tuple[str, ...]
@@ -29,30 +30,44 @@ class Filed:
 
 
 def filed(parts: Parts) -> Filed | None:
-    """The outermost label counts, since a student names everything below it."""
+    """As far as one path can tell."""
+    return next(filter(None, (_filed_by(lms, parts) for lms in systems().values())), None)
+
+
+def _filed_by(lms: Lms, parts: Parts) -> Filed | None:
+    """The outermost label counts, unless the class's folder may be what looks like one."""
     found = None
     for depth, part in enumerate(parts):
-        labels = (lms.label(parts[depth:]) for lms in systems().values())
-        if label := next(filter(None, labels), None):
+        if label := lms.label(parts[depth:]):
             found = Filed(label, parts[:depth])
-            if not systems()[label.key.system].lookalike:
-                break
-        if found and part.lower().endswith(".zip"):
-            break
-        if found and found.label.student_id and found.label.student_id in parts[-1]:
+        if found and (not lms.lookalike or part.lower().endswith(".zip")):
             break
     return found
 
 
 def file_all(uploads: list[Upload], lab: str, roster: Roster) -> dict[Parts, Filed]:
     """By path, for the files that an LMS did name."""
-    found = {u.parts: one for u in uploads if not u.ignored and (one := filed(u.parts))}
-    by_system: dict[str, dict[Parts, Filed]] = defaultdict(dict)
-    for parts, one in found.items():
-        by_system[one.label.key.system][parts] = one
-    for system, files in by_system.items():
-        for parts in _lookalikes(files, lab, roster) if systems()[system].lookalike else ():
-            del found[parts]
+    work = {
+        upload.parts
+        for upload in uploads
+        if not upload.ignored and NOTEBOOK_ENDING.search(upload.parts[-1])
+    }
+    readings = []
+    for lms in systems().values():
+        files = {
+            u.parts: one for u in uploads if not u.ignored and (one := _filed_by(lms, u.parts))
+        }
+        if lms.lookalike and files:
+            names = Names(
+                [(f.sender, f.label.own) for p, f in files.items() if p in work], lab, roster
+            )
+            wrong = {*_contradicted(files, names, roster), *_strays(files, work, names)}
+            files = {parts: one for parts, one in files.items() if parts not in wrong}
+        readings.append(files)
+    # A student's own file name may imitate another LMS, so the one with most senders comes first.
+    found: dict[Parts, Filed] = {}
+    for files in sorted(readings, key=lambda files: -len({one.sender for one in files.values()})):
+        found = files | found
     receipts = {found[u.parts].attempt: u.text for u in uploads if u.text and u.parts in found}
     for parts, one in found.items():
         if text := receipts.get(one.attempt):
@@ -61,10 +76,23 @@ def file_all(uploads: list[Upload], lab: str, roster: Roster) -> dict[Parts, Fil
     return found
 
 
-def _lookalikes(files: dict[Parts, Filed], lab: str, roster: Roster) -> list[Parts]:
+def _strays(files: dict[Parts, Filed], work: set[Parts], names: Names) -> Iterator[Parts]:
+    """Such as a student's loss_128_64_a.png or 900000001/run_1_2_b.ipynb. `work` is the notebooks."""
+    working: dict[Parts, set[object]] = defaultdict(set)  # by outer folder
+    for parts in work & files.keys():
+        working[files[parts].outer].add(files[parts].sender)
+    few = 2 * len(work & files.keys()) < len(work)
+    for parts, one in files.items():
+        ids = [names.read(folder).student_id for folder in one.outer]
+        personal = any(len(digits(found)) > 6 or names.roster.find(found) for found in ids if found)
+        idle = one.sender not in working[one.outer]
+        alone = len(working[one.outer]) < 2
+        if not one.label.student_id and ((few and idle) or (personal and (few or alone))):
+            yield parts
+
+
+def _contradicted(files: dict[Parts, Filed], names: Names, roster: Roster) -> list[Parts]:
     """Such as ada_20261018_900000004_Lab10.ipynb, or a class's folder named deep_learning_lab_10."""
-    own = [(one.sender, one.label.own) for one in files.values() if _is_notebook(one)]
-    names = Names(list(own), lab, roster)
     labels: dict[str, list[Label]] = defaultdict(list)
     ids: dict[str, set[str]] = defaultdict(set)
     for one in files.values():
@@ -86,8 +114,7 @@ def _lookalikes(files: dict[Parts, Filed], lab: str, roster: Roster) -> list[Par
             or bool(names.lab.search(first.name))
             or len(ids[user]) > (1 if len(labels) == 1 else 2)
             or user in ids[user]
-            or (not ids[user] and any(map(roster.find, first.key.prefix.split("_")[2:-1])))
-            and not first.logins
+            or bool(DATE.fullmatch(first.serial) or (not ids[user] and roster.find(first.serial)))
         )
 
     wrong = set(filter(contradicted, labels))

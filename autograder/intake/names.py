@@ -21,8 +21,9 @@ _TOKEN = re.compile(r"(?<![A-Za-z\d])\d{4}-\d{6,}(?![A-Za-z\d])|[A-Za-z\d]+", re
 _WRITTEN_TIME = re.compile(
     r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)|(?<!\d)20[23]\d[01]\d[0-3]\d[T_-]\d{6}Z?\b"
 )
-_DATE = re.compile(
+DATE = re.compile(
     r"20[23]\d((0[1-9]|1[0-2])([0-2]\d|3[01])(\d{4}|\d{6})?)?"
+    r"|[0-3]\d[0-3]\d20[23]\d"
     r"|(fall|spring|summer|autumn|winter|[ws]s|sose|wise)\d+|20[23]\d(fall|spring|fa|sp|f|s)",
     re.IGNORECASE,
 )
@@ -69,12 +70,15 @@ class Names:
         shapes = Counter(
             _shape(token)
             for token in {token.casefold() for token in (*ids, *known)}
-            if not _DATE.fullmatch(token)
+            if not DATE.fullmatch(token)
         )
         self._usual = {shape for shape, count in shapes.items() if count > 1}
         commonest = max(shapes, key=lambda shape: (shapes[shape], len(shape)), default="")
         self._long_ids = commonest.count("9") > 6
         self._shared = self._find_shared(paths)
+        # Where most ids are logins, one that looks like a course's code is no surprise.
+        own = {t.casefold() for found in self._numbers.values() for t in found} - self._shared
+        self._logins = 2 * sum(bool(_CODE.fullmatch(token)) for token in own) > max(len(own), 2)
         self._seen = {token.casefold() for found in self._numbers.values() for token in found}
 
     def read(self, name: str) -> Reading:
@@ -111,7 +115,7 @@ class Names:
         ]
         listed = {self.roster.key(token): token for token in tokens if self._listed(token)}
         found = [token for token in tokens if len(digits(token)) > 2 and len(token) <= 40]
-        found = [token for token in found if not _DATE.fullmatch(token)] or found
+        found = [token for token in found if not DATE.fullmatch(token)] or found
         # A short number beside a long one, as in `1141_111000001`, is a term or a course.
         found = list(listed.values()) or [token for token in found if len(token) > 4] or found
         return list({token.casefold(): token for token in found}.values())
@@ -159,12 +163,14 @@ class Names:
         if not found:
             return Reading()
         best = max(found, key=lambda token: len(digits(token)))
+        if len(digits(best)) > 7:  # a time of day or a course has six digits at most
+            found = [token for token in found if len(digits(token)) > 6 or self._listed(token)]
         # Beside a long number that was passed over, a short one may be a time of day.
         rivals = [t for t in every if t.isdigit() and len(t) > 6 >= len(digits(best)) and t != best]
         if len(found) > 1 or (rivals and not self._listed(best)):
             either = " or ".join(dict.fromkeys([best, *found, *rivals]))
             return Reading(best, f"by its name, the id may be {either}")
-        if self._listed(best) or _shape(best) in self._usual:
+        if self._listed(best) or _shape(best) in self._usual or self._logins:
             return Reading(best)
         if _CODE.fullmatch(best):
             return Reading(best, f"{best} may be a course's code, not a student's id")
@@ -174,7 +180,7 @@ class Names:
     def _may_be_id(self, token: str, name: str) -> bool:
         if token.casefold() in self._shared:
             return False
-        if _DATE.fullmatch(token):
+        if DATE.fullmatch(token):
             return len(token) > 4 and _shape(token) in self._usual
         if len(digits(token)) < 5 and self._usual and self._long_ids:
             return _shape(token) in self._usual or (token[0] == "0" and bool(self.lab.search(name)))

@@ -45,7 +45,9 @@ def same_id(one: str, other: str, roster: Roster) -> bool:
 
 def comparable(one: str, other: str) -> bool:
     """Whether two spellings are of one kind, so that they should be equal."""
-    return len(digits(one)) == len(digits(other)) > 2 and digits(one) != digits(other)
+    slack = one.isdigit() and other.isdigit()  # a digit too many or too few
+    one, other = digits(one), digits(other)
+    return one != other and len(one) > 2 and abs(len(one) - len(other)) <= slack
 
 
 def identify(senders: list[Sender], roster: Roster, earlier: Iterable[Submission]) -> None:

@@ -1,9 +1,7 @@
 """Unpack an LMS download. Files are stored by content, so no name in it becomes a path."""
 
-import functools
 import hashlib
 import lzma
-import os
 import re
 import shutil
 import stat
@@ -11,59 +9,25 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass
-from datetime import datetime
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 from autograder.core.course import Limits
 from autograder.intake.allowance import Allowance, Need, admitted, groups
+from autograder.intake.listing import Entry, Upload, in_folder, in_zip, on_disk, sift
 from autograder.intake.lms import systems
 from w2vlab import LabError
 from w2vlab._support.files import replacing
+
+__all__ = ["NOTEBOOK_ENDING", "TIME_FILE", "Unpacker", "Upload"]
 
 NOTEBOOK_ENDING = re.compile(r"(\.ipynb)+(\s*\(\d+\))?(\.json|\.txt)?$", re.IGNORECASE)
 TIME_FILE = "timestamp.txt"
 MAX_MODULE_BYTES = 1_000_000
 _TEXT_BYTES = 2000  # of a time file or a receipt
-_LITTER = re.compile(
-    r"__macosx|\.ds_store|\._.*|thumbs\.db|desktop\.ini|\.git|\.venv|__pycache__"
-    r"|site-packages|node_modules"
-)
 _CHECKPOINT = re.compile(r"\.ipynb_checkpoints|\.virtual_documents|.*-checkpoint\.ipynb")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
-
-
-@dataclass
-class Upload:
-    """One file of the download, or a folder of litter."""
-
-    parts: tuple[str, ...]  # its folders and zips, then its own name
-    digest: str = ""  # set for a notebook that we hold
-    problem: str = ""  # why what may be a student's work cannot be marked
-    ignored: str = ""  # why it is nobody's work
-    text: str = ""  # of a time file or a receipt
-    zip_time: datetime | None = None
-    _: KW_ONLY
-    module: str = ""  # the digest of a .py file that we hold
-
-    @property
-    def path(self) -> str:
-        return "/".join(self.parts)
-
-
-@dataclass
-class _Entry:
-    upload: Upload
-    mode: int
-    size: int
-    open: Callable[[], IO[bytes]]
-    reader: Callable[[Upload, IO[bytes], int], None] | None = None
-
-    @property
-    def is_zip(self) -> bool:
-        return self.upload.parts[-1].lower().endswith(".zip") and not self.upload.problem
 
 
 class Unpacker:
@@ -77,13 +41,13 @@ class Unpacker:
             raise LabError(f"There is no zip or folder {source}.")
         left = Allowance(self.limits.files, self.limits.unpacked_mb * 1e6)
         if source.is_dir():
-            self._add(_in_folder(source, skip.resolve()), left, depth=0)
+            self._add(in_folder(source, skip.resolve()), left, depth=0)
         elif NOTEBOOK_ENDING.search(source.name):
-            self._add(iter([_on_disk(source, source.parent)]), left, depth=0)
+            self._add(iter([on_disk(source, source.parent)]), left, depth=0)
         else:
             try:
                 with zipfile.ZipFile(source) as archive:
-                    self._add(_in_zip(archive, None), left, depth=1)
+                    self._add(in_zip(archive, None), left, depth=1)
             except _DAMAGED as error:
                 raise LabError(
                     f"{source} is not a complete zip ({error}). Download it again."
@@ -92,9 +56,11 @@ class Unpacker:
         return self.uploads
 
     def _add(
-        self, listing: Iterator[_Entry], left: Allowance, depth: int, inner: bool = False
+        self, listing: Iterator[Entry], left: Allowance, depth: int, inner: bool = False
     ) -> None:
-        entries = self._within(list(self._without_litter(listing)), left, depth, inner)
+        entries, litter = sift(listing)
+        self.uploads += litter
+        entries = self._within(entries, left, depth, inner)
         zips = sorted((entry for entry in entries if entry.is_zip), key=lambda entry: entry.size)
         for entry in (entry for entry in entries if not entry.is_zip):
             try:
@@ -112,35 +78,22 @@ class Unpacker:
             self._add_zip(entry, share, depth + 1)
             left.files, left.size = left.files + share.files, left.size + share.size
 
-    def _add_zip(self, entry: _Entry, share: Allowance, depth: int) -> None:
+    def _add_zip(self, entry: Entry, share: Allowance, depth: int) -> None:
         before = len(self.uploads)
         try:
             with entry.open() as stream, tempfile.TemporaryFile() as copy:
                 shutil.copyfileobj(stream, copy)  # seeking inside a zip is very slow
                 with zipfile.ZipFile(copy) as archive:
-                    self._add(_in_zip(archive, entry.upload), share, depth, inner=True)
+                    self._add(in_zip(archive, entry.upload), share, depth, inner=True)
             entry.upload.problem = "the zip is empty"
         except (*_DAMAGED, OSError) as error:
             entry.upload.problem = f"it is damaged or locked ({str(error)[:200]})"
         if len(self.uploads) == before:  # otherwise its files stand in for it
             self.uploads.append(entry.upload)
 
-    def _without_litter(self, listing: Iterator[_Entry]) -> Iterator[_Entry]:
-        """A folder of litter is listed once, and counts against no limit."""
-        seen = set()
-        for entry in listing:
-            parts = entry.upload.parts
-            names = [part.lower() for part in parts]
-            depth = next((i for i, name in enumerate(names, 1) if _LITTER.fullmatch(name)), 0)
-            if not depth:
-                yield entry
-            elif parts[:depth] not in seen:
-                seen.add(parts[:depth])
-                self.uploads.append(Upload(parts[:depth], ignored="a system file"))
-
     def _within(
-        self, entries: list[_Entry], left: Allowance, depth: int, inner: bool
-    ) -> list[_Entry]:
+        self, entries: list[Entry], left: Allowance, depth: int, inner: bool
+    ) -> list[Entry]:
         """Those that fit in what is left. The others are listed with the limit that they met."""
         needs = [self._need(entry, depth) for entry in entries]
         taken = admitted(needs, left)
@@ -167,12 +120,14 @@ class Unpacker:
             self.uploads.append(Upload((*group, "..."), ignored=ignored))
         return [entries[place] for place in sorted(taken)]
 
-    def _need(self, entry: _Entry, depth: int) -> Need:
+    def _need(self, entry: Entry, depth: int) -> Need:
         """Also settles how the file is read, or why it is not."""
         upload, limits = entry.upload, self.limits
         name = upload.parts[-1].lower()
         is_work = bool(NOTEBOOK_ENDING.search(name) or name.endswith(".zip"))
-        if any(_CHECKPOINT.fullmatch(part.lower()) for part in upload.parts):
+        if upload.problem:
+            pass  # found when it was listed
+        elif any(_CHECKPOINT.fullmatch(part.lower()) for part in upload.parts):
             upload.ignored = upload.problem = "an automatic checkpoint"
         elif stat.S_IFMT(entry.mode) not in (0, stat.S_IFREG):
             upload.problem = "it is a link or a special file, which is never followed"
@@ -223,41 +178,3 @@ def _read_text(upload: Upload, stream: IO[bytes], size: int) -> None:
 
 def _is_receipt(name: str) -> bool:
     return any((label := lms.label((name,))) and label.own == ("",) for lms in systems().values())
-
-
-def _in_folder(root: Path, skip: Path) -> Iterator[_Entry]:
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = sorted(name for name in subfolders if Path(folder, name).resolve() != skip)
-        closed = [
-            name
-            for name in subfolders
-            if Path(folder, name).is_symlink() or _LITTER.fullmatch(name.lower())
-        ]
-        subfolders[:] = [name for name in subfolders if name not in closed]
-        yield from (_on_disk(Path(folder, name), root) for name in sorted(names + closed))
-
-
-def _on_disk(path: Path, root: Path) -> _Entry:
-    parts = (os.fsencode(part).decode(errors="replace") for part in path.relative_to(root).parts)
-    info = path.lstat()
-    return _Entry(Upload(tuple(parts)), info.st_mode, info.st_size, lambda: path.open("rb"))
-
-
-def _in_zip(archive: zipfile.ZipFile, outer: Upload | None) -> Iterator[_Entry]:
-    for member in archive.infolist():
-        if not member.is_dir():
-            names = [name for name in re.split(r"[/\\]", member.filename) if name.strip(".")]
-            # Only the LMS's own zip can date a file: a student writes the dates in theirs.
-            moment = outer.zip_time if outer else _time_of(member)
-            upload = Upload(
-                (*(outer.parts if outer else ()), *(names or ["unnamed"])), zip_time=moment
-            )
-            opener = functools.partial(archive.open, member)
-            yield _Entry(upload, member.external_attr >> 16, member.file_size, opener)
-
-
-def _time_of(member: zipfile.ZipInfo) -> datetime | None:
-    try:
-        return datetime(*member.date_time) if member.date_time[0] > 1980 else None
-    except ValueError:
-        return None

@@ -53,8 +53,8 @@ class Blackboard(Lms):
         return replace(label, zone=zone[1] if zone else "")
 
     def exported(self, headers: list[str]) -> bool:
-        marked = any(re.search(r"totalpts|^lastaccess$|^availability$", name) for name in headers)
-        return "username" in headers and marked
+        marked = any(re.search(r"totalpts|\d{5}$|^lastaccess$", name) for name in headers)
+        return "username" in headers and marked and "endoflineindicator" not in headers
 
     def form(self, table: Table, lab: str) -> Form:
         found = {

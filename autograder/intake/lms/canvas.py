@@ -37,6 +37,7 @@ class Canvas(Lms):
             LmsKey(self.system, found["user"], found[0]),
             (parts[0][found.end() :], *parts[1:]),
             name=name,
+            serial=found["attachment"] or "",
             late=bool(found["late"]),
         )
 

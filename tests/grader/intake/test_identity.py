@@ -31,6 +31,7 @@ def doubted(intake):
         "Lab10_20261018_{id}.ipynb",
         "Lab10_410100_{id}_final.ipynb",
         "{login}_20261018_{id}_Lab10.ipynb",
+        "{login}_{id}_20261018_Lab10.ipynb",
         "CS410100_{id}/Lab10.ipynb",
         "CS410100 (Fall)/Lab10_{id}.ipynb",
         "deep_learning_fall_26/{id}/Lab10.ipynb",
@@ -184,3 +185,24 @@ def test_a_students_time_file_dates_nobody(tmp_path):
     }
     files[f"in/{LAYOUTS['canvas'](ADA, 'timestamp.txt', 0)}"] = "2027-01-01 00:00"
     assert [row.submitted_at for row in take_in(tmp_path, files).submissions.values()] == ["", ""]
+
+
+@pytest.mark.parametrize("layout", ["canvas", "ilias", "eeclass", "brightspace"])
+def test_a_file_name_that_imitates_another_lms_changes_nothing(tmp_path, layout):
+    names = {ADA: "x_y_attempt_2026-01-01-00-00-00_Lab10.ipynb", BO: "Lab10.ipynb"}
+    files = [LAYOUTS[layout](person, name, 0) for person, name in names.items()]
+    ada = by_id(take_in(tmp_path, files, EXPORTS[layout]([ADA, BO])))[ADA.student_id]
+    assert ada.lms.system == layout and "2026-01" not in ada.submitted_at
+
+
+def test_a_students_file_that_looks_like_canvass_stays_theirs(tmp_path):
+    files = ["900000001/run_1_2_final.ipynb", "900000002/Lab10.ipynb", "900000003/Lab10.ipynb"]
+    intake = take_in(tmp_path, [*files, "900000002/loss_128_64_a.png", "loss_256_64_a.png"])
+    assert [(row.file, row.lms) for row in intake.submissions.values()] == [
+        (f, None) for f in files
+    ]
+
+
+def test_logins_can_be_the_ids_beside_a_courses_code(tmp_path):
+    files = [f"Lab10_CS410100_{login}.ipynb" for login in ("ab1234", "cd567")]
+    assert doubted(take_in(tmp_path, files)) == {"ab1234": False, "cd567": False}

@@ -98,3 +98,9 @@ def test_a_damaged_stored_upload_is_mended(tmp_path):
         path.write_bytes(path.read_bytes()[:3])
     assert take_in(tmp_path, files).submissions == before
     assert {path.read_text() for path in (tmp_path / "store").iterdir()} == set(files.values())
+
+
+def test_an_endless_path_is_cut_and_not_read(tmp_path):
+    own = zip_of({"a/" * 20_000 + "x.ipynb": "answer", "1_" * 20_000 + ".ipynb": "answer"})
+    intake = take_in(tmp_path, {"900000001.zip": own})
+    assert "its path is longer" in by_id(intake)["900000001"].problem
