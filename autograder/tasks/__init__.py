@@ -9,6 +9,7 @@ from autograder.tasks.gradient.task import Gradient
 from autograder.tasks.question.task import Questions
 from autograder.tasks.report.task import Report
 from autograder.tasks.word2vec.task import Word2Vec
+from autograder.tasks.written.task import WRITTEN
 
 TASKS = (
     Word2Vec,
@@ -16,6 +17,7 @@ TASKS = (
     Gradient,
     FindTheFault,
     Cbow,
+    *WRITTEN,
     Questions,
 )
 
