@@ -24,7 +24,8 @@ _NO_GROUP = "#9A9A9A"
 
 def draw_dots(axes: Any, points: np.ndarray, words: list[str], size: float = 26) -> dict[str, str]:
     """Draw a dot for each word, and return the colours of the words that have a group."""
-    groups, colors = GROUPS["grammar"] | GROUPS["topic"], {}
+    groups = GROUPS["grammar"] | GROUPS["topic"]
+    colors: dict[str, str] = {}
     for (family, names), color, marker in zip(_FAMILIES.items(), COLORS, _MARKERS, strict=False):
         members = np.isin(words, [word for name in names for word in groups[name]])
         if members.sum() >= _FEWEST_MEMBERS:
@@ -41,7 +42,7 @@ def draw_dots(axes: Any, points: np.ndarray, words: list[str], size: float = 26)
 def add_legend(axes: Any, columns: int = 3) -> None:
     """Name the colours of `axes` below its figure, if it has any."""
     if (entries := axes.get_legend_handles_labels())[0]:
-        axes.figure.legend(*entries, loc="outside lower center", ncols=columns, frameon=False,
+        axes.figure.legend(*entries, loc="outside lower center", ncols=columns,
                            title="word groups (model-labelled)", markerscale=1.5)  # fmt: skip
 
 

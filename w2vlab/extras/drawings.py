@@ -124,7 +124,7 @@ def draw_ladder(ladder: dict[str, list[dict[str, float]]], source: str) -> None:
                 mean = format(values.mean(), score_format(score))
                 axes.text(max(0, *values), place, f"  {mean}", va="center", size=9)
         axes.set(title=score, xmargin=0.25, ylim=(len(rows) - 0.4, -0.6))
-        axes.tick_params(labelleft=axes.get_subplotspec().is_first_col())
+        axes.tick_params(labelleft=axes in figure.axes[::2])
     figure.suptitle(f"Scores after each change ({source})", parse_math=False)
     figure.supxlabel("bar: mean of the seeds      dot: one seed", size=10)
     start, end = (

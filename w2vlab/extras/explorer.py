@@ -113,7 +113,7 @@ def _figure(answer: _Answer) -> Any:
     axes.scatter(*asked.T, s=50, color=ORANGE, marker="D", label="your words")
     axes.margins(0.15)
     axes.set_axis_off()
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    figure.legend(loc="outside lower center", ncols=2)
     words = [*answer.asked, *(word for word, _ in answer.found)]
     tints = dict.fromkeys(answer.asked, ORANGE)
     label_points(axes, answer.points, words, size=11, tints=tints, dot_size=4)

@@ -26,7 +26,7 @@ def cosine_angles(*degrees: float) -> None:
 def cosine_histograms(runs: dict[str, WordVectors]) -> None:
     """For each set of vectors, the cosines of random pairs and of pairs from one word group."""
     figure, _ = new_figure(6.5, 0.9 + 1.5 * len(runs), rows=len(runs))
-    bins, told = np.linspace(-1, 1, 61), []
+    bins, told = np.linspace(-1, 1, 61).tolist(), []
     for axes, (title, vectors) in zip(figure.axes, runs.items(), strict=True):
         kinds = [
             ("random pairs", vectors.random_pair_cosines(), GREY, ""),
@@ -70,7 +70,7 @@ def made_up_groups(maps: dict[str, np.ndarray]) -> None:
     figure, _ = new_figure(2.5 * len(maps), 2.9, columns=len(maps))
     for axes, (title, points) in zip(figure.axes, maps.items(), strict=True):
         for group, marker in zip(np.split(points, 3), "o^s", strict=True):
-            axes.scatter(*group.T, s=9, marker=marker)
+            axes.scatter(group[:, 0], group[:, 1], s=9, marker=marker)
         axes.set(title=title, xticks=[], yticks=[])
         axes.set_aspect(1, adjustable="datalim")
         axes.spines[:].set(visible=True, color="#BBBBBB")
