@@ -1,0 +1,54 @@
+"""Build the zip that an instructor uploads to Gradescope."""
+
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import w2vlab
+from autograder.core.course import PACKAGE, Course
+from autograder.core.references import curves_file
+from autograder.core.sources import assignment_path
+from autograder.marking import Marker
+from w2vlab import LabError
+from w2vlab._support.files import replacing
+
+_SCRIPTS = Path(__file__).with_name("files")
+_EXECUTABLE = ("setup.sh", "run_autograder")
+_MOST_CORPUS_BYTES = 5_000_000  # it is only for replaying a run, which must fit in the container
+
+
+def build_bundle(course: Course, out: Path) -> Path:
+    if out.suffix.lower() != ".zip" or out.is_dir():
+        raise LabError(f"--out must name a .zip file, and {out} is not one.")
+    Marker(course)  # stale references are refused here, and not after the first submission
+    try:
+        with replacing(out) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+            for name, content in sorted(_files(course)):
+                entry = zipfile.ZipInfo(name)
+                entry.create_system = 3  # Unix, or unzip would ignore the mode
+                entry.external_attr = (0o100755 if name in _EXECUTABLE else 0o100644) << 16
+                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    except OSError as error:
+        raise LabError(f"Cannot write {out}: {error}") from None
+    return out
+
+
+def _files(course: Course) -> Iterator[tuple[str, bytes]]:
+    for name in (*_EXECUTABLE, "install.py", "packages.txt"):
+        # Read as text, because bash cannot run what a Windows checkout has given CRLF.
+        yield name, (_SCRIPTS / name).read_text(encoding="utf-8").encode()
+    yield "built-with.txt", sys.executable.encode()
+    for package in (PACKAGE, Path(w2vlab.__path__[0])):
+        for path in filter(Path.is_file, package.rglob("*")):
+            name = path.relative_to(package.parent)
+            if "__pycache__" not in name.parts and not path.is_relative_to(PACKAGE / "pack"):
+                yield name.as_posix(), path.read_bytes()
+    for path in (assignment_path(course), curves_file(course)):
+        yield f"solutions/{path.name}", path.read_bytes()
+    yield "course.toml", (course.file or course.root / "course.toml").read_bytes()
+    text = course.corpus_file
+    if text and text.is_file() and text.stat().st_size <= _MOST_CORPUS_BYTES:
+        named = Path(course.settings.lab.corpus).expanduser()
+        if not (named.is_absolute() or ".." in named.parts):
+            yield named.as_posix(), text.read_bytes()
