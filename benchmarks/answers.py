@@ -1,4 +1,4 @@
-"""Mark every synthetic answer under many grader seeds, and count the wrong marks."""
+"""Mark every synthetic answer under many grader seeds, then whole notebooks, and count the wrong marks."""
 
 import itertools
 import multiprocessing
@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from autograder.synthetic.trusted import mark_trusted
 from autograder.tasks.word2vec.synthetic import RIGHT, WRONG
+from benchmarks.notebooks import whole_notebooks
 
 
 def _mistake(case: tuple[str, int]) -> str:
@@ -40,5 +41,5 @@ def accuracy(options: Namespace) -> None:
         f"{mistakes.count('LOST')} right ones lost marks, {mistakes.count('MISSED')} wrong ones were missed,"
     )
     print(f"and {mistakes.count('ADVICE')} were caught with other advice than expected.")
-    if {"LOST", "MISSED"} & set(mistakes):
+    if not whole_notebooks() or {"LOST", "MISSED"} & set(mistakes):
         sys.exit(1)

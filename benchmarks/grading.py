@@ -1,59 +1,86 @@
 """`w2vlab grade` against plain `nbgrader autograde`, on the same synthetic notebooks."""
 
 import csv
-import itertools
+import re
 import shutil
 import tempfile
 from argparse import Namespace
+from collections import Counter
 from pathlib import Path
 
 import nbformat
+from tqdm import trange
 
 from autograder.authoring.execution import execute
+from autograder.core.course import Course
 from autograder.core.sources import assignment, grade_id
 from autograder.synthetic.uploads import with_answer
 from autograder.tasks import load_course
+from autograder.tasks.report.synthetic import as_own, with_id
 from autograder.tasks.word2vec.synthetic import RIGHT
-from benchmarks.measure import measure
+from benchmarks.measure import Cost, measure
 
+CLASS_SIZE = 100  # more students than this are graded apart, to show how the cost grows
 PLAIN_STUDENTS = 3  # nbgrader is serial, so a few give its time for each
 STYLES = ["flat parameters", "with replacement", "numpy, distinct", "binomial expected count"]
 
 
 def speed(options: Namespace) -> None:
-    course, root = load_course(), options.out / "grading"
-    lab, source = course.name, assignment(course)
+    course, root, students = load_course(), options.out / "grading", options.students
     shutil.rmtree(root, ignore_errors=True)
+    _write_uploads(course, root, students)
+    size = min(students, CLASS_SIZE)
+    ours = _grade(root, "class", size)
+    print(f"ours again, nothing changed: {_measure_grading(root, 'class')}", flush=True)
+    if students > size:
+        print(f"{_grade(root, 'all', students).seconds / ours.seconds:.1f} times as long")
+
+    measure("-m", "nbgrader", "generate_assignment", course.name, cwd=root / "plain")
+    autograde = ["-m", "nbgrader", "autograde", course.name, "--Execute.timeout=600"]
+    plain = measure(*autograde, cwd=root / "plain", W2VLAB_CORPUS="sample")
+    measure("-m", "nbgrader", "export", cwd=root / "plain")
+    each, plain_each = ours.seconds / size, plain.seconds / min(PLAIN_STUDENTS, size)
+    totals = _counts(root / "plain", "score")
+    print(f"plain nbgrader: {plain_each:.1f} s each, {plain.megabytes:.0f} MB; totals {totals}")
+    print(f"ours: {each:.2f} s each ({plain_each / each:.1f} times as fast)")
+
+
+def _write_uploads(course: Course, root: Path, students: int) -> None:
+    """Each student has their own id, their own run and their own text of the class."""
+    lab, source = course.name, assignment(course)
     with tempfile.TemporaryDirectory() as folder:
-        solved = execute(source, Path(folder))
+        solved = execute(with_id(source, "900000"), Path(folder))
     for cell in solved.cells:
         if grade_id(cell) == "tsne":
             cell.source = cell.source.replace("center_table.weight", "a")
-    for number, style in zip(range(options.students), itertools.cycle(STYLES)):
-        notebook = with_answer(solved, f"{RIGHT[style]}\n# student {number}")
-        for parent in ["uploads"] + ["plain/submitted"] * (number < PLAIN_STUDENTS):
-            path = root / parent / f"{900_000 + number}" / lab / f"{lab}.ipynb"
-            path.parent.mkdir(parents=True)
+        cell.source = cell.source.replace('"900000"', '""')
+    for number in trange(students, desc="synthetic students"):
+        student_id = str(900_001 + number)
+        answer = re.sub(r"\bh\b", f"hidden_{number}", RIGHT[STYLES[number % len(STYLES)]])
+        notebook = as_own(with_answer(solved, answer), student_id)
+        places = {
+            f"class/{lab}_{student_id}.ipynb": number < CLASS_SIZE,
+            f"all/{lab}_{student_id}.ipynb": students > CLASS_SIZE,
+            f"plain/submitted/{student_id}/{lab}/{lab}.ipynb": number < PLAIN_STUDENTS,
+        }
+        for path in (root / place for place, wanted in places.items() if wanted):
+            path.parent.mkdir(parents=True, exist_ok=True)
             nbformat.write(notebook, path)
     (root / "plain/source" / lab).mkdir(parents=True)
     nbformat.write(source, root / "plain/source" / lab / f"{lab}.ipynb")
 
-    ours = measure("-m", "autograder", "grade", root / "uploads", "--out", root / "ours")
-    again = measure("-m", "autograder", "grade", root / "uploads", "--out", root / "ours")
-    measure("-m", "nbgrader", "generate_assignment", lab, cwd=root / "plain")
-    autograde = ["-m", "nbgrader", "autograde", lab, "--Execute.timeout=600"]
-    plain = measure(*autograde, cwd=root / "plain", W2VLAB_CORPUS="sample")
-    measure("-m", "nbgrader", "export", cwd=root / "plain")
-    each, plain_each = (
-        ours.seconds / options.students,
-        plain.seconds / min(PLAIN_STUDENTS, options.students),
-    )
-    print(f"ours, {options.students} students: {ours}; totals {_totals(root / 'ours', 'total')}")
-    print(f"ours again, nothing changed: {again}")
-    print(f"plain nbgrader: {plain_each:.1f} s each; totals {_totals(root / 'plain', 'score')}")
-    print(f"ours: {each:.1f} s each ({plain_each / each:.1f} times as fast)")
+
+def _grade(root: Path, uploads: str, students: int) -> Cost:
+    cost, out = _measure_grading(root, uploads), root / f"{uploads}-graded"
+    found = f"totals {_counts(out, 'total')}, statuses {_counts(out, 'status')}"
+    print(f"ours, {students} students: {cost}; {found}", flush=True)
+    return cost
 
 
-def _totals(folder: Path, column: str) -> list[float]:
+def _measure_grading(root: Path, uploads: str) -> Cost:
+    return measure("-m", "autograder", "grade", root / uploads, "--out", root / f"{uploads}-graded")
+
+
+def _counts(folder: Path, column: str) -> dict[str, int]:
     with (folder / "grades.csv").open(encoding="utf-8-sig") as file:
-        return sorted({float(row[column]) for row in csv.DictReader(file)})
+        return dict(Counter(row[column] for row in csv.DictReader(file)))

@@ -9,11 +9,14 @@ def until_used(
     """All up to the first use of the version of `name` in that cell, once it is complete."""
     definers = [s for s in statements if s.cell == cell and s.source in picked]
     target = next((s for s in reversed(definers) if s.binds & {name, "*"}), statements[-1])
-    first_places = {s.source: s.place for s in reversed(statements)}
+    uses = [
+        s.place for s in statements if name in s.needs_now and not isinstance(s.node, DEFINITIONS)
+    ]
+    # A layer that is written again after the last use was only an experiment.
+    first_places = {s.source: s.place for s in reversed(statements[: max(uses, default=0)])}
     needed = [first_places[source] for source in picked if source in first_places]
-    complete = max(target.place, *needed, *(s.place for s in statements if name in s.patches))
-    later = [s.place for s in statements[complete + 1 :] if name in s.needs_now]
-    end = min(later, default=len(statements))
+    complete = max([target.place, *needed, *(s.place for s in statements if name in s.patches)])
+    end = min((place for place in uses if place > complete), default=len(statements))
     return [s for s in statements[:end] if s.place <= target.place or name not in s.binds]
 
 

@@ -222,12 +222,9 @@ class Notebook:
         return [
             statement
             for statement in self.statements[target.place + 1 :]
-            if name in statement.changes
-            and isinstance(statement.node, ast.Assign)
-            and (
-                statement.cell == target.cell
-                or getattr(statement.node.targets[0], "attr", "") not in own
-            )
+            if name in statement.patches
+            and isinstance(statement.node, ast.Assign | ast.Expr | ast.FunctionDef)
+            and (statement.cell == target.cell or own.isdisjoint(_words_in(statement)))
         ]
 
     def _may_be_answer(self, statement: Statement) -> bool:
@@ -277,6 +274,11 @@ class Notebook:
             self.broken[number] = f"{error.msg}, in line {error.lineno}: `{line}`"
         except (ValueError, RecursionError, MemoryError):
             self.broken[number] = "Python cannot parse the cell"
+
+
+def _words_in(statement: Statement) -> list[str]:
+    """Up to the value that it assigns, or the body that it defines."""
+    return re.findall(r"\w+", re.split("[=:]", statement.source)[0])
 
 
 def _is_stub(node: ast.AST) -> bool:

@@ -40,6 +40,8 @@ class Statement:
                     names |= _root(node)
                 case ast.Call(ast.Name("setattr"), [owner, *_]):
                     names |= _root(owner)
+                case ast.FunctionDef(decorator_list=[ast.Call(args=[owner])]):  # @add_to(Model)
+                    names |= _root(owner)
         return names
 
 

@@ -15,7 +15,7 @@ from autograder.core.task import Outcome
 
 MAX_OBSERVATION_BYTES = 40_000_000
 START_SECONDS = 180  # importing torch from a cold disk is not the student's time
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.5
 
 stop_requested = threading.Event()
 

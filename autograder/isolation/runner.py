@@ -4,21 +4,25 @@ import functools
 import importlib
 import json
 import os
-import re
 import resource
 import sys
 import traceback
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
-_GPU = re.compile(r"(?i)cuda|\bmps\b|[gx]pu|pin_memory|accelerator|(\.to\(|device ?[=(] ?)\d")
 
 
 @functools.cache
 def load() -> Any:
     """Import what every job needs, and give the shell."""
-    for module in ("torch", "numpy.random", "w2vlab.selfcheck.probe", "w2vlab.selfcheck.gpu"):
+    for module in (
+        "torch",
+        "numpy.ma",
+        "numpy.random",
+        "w2vlab.noise",
+        "w2vlab.selfcheck.probe",
+        "w2vlab.selfcheck.gpu",
+    ):
         importlib.import_module(module)
     return importlib.import_module("_shell").Shell.started()
 
@@ -29,7 +33,7 @@ def main(folder: Path) -> None:
     shell = load()
     import numpy as np
 
-    from w2vlab.selfcheck.gpu import gpu_on_cpu
+    from w2vlab.selfcheck.gpu import gpu_on_cpu_for
 
     sys.path.insert(0, str(folder))
     plan = json.loads((folder / "job.json").read_text(encoding="utf-8"))
@@ -47,10 +51,8 @@ def main(folder: Path) -> None:
         print(json.dumps(message), file=channel, flush=True)
 
     send(started=True, limits_not_set=unset)
-    # Looking at every torch call takes time, so it is done only for code that may ask for a GPU.
-    asks = any(map(_GPU.search, [*plan["statements"], *plan["files"].values()]))
     try:
-        with gpu_on_cpu() if asks else nullcontext():
+        with gpu_on_cpu_for([*plan["statements"], *plan["files"].values()]):
             probe.observe(plan, ids, send)
     except BaseException:
         send(our_error=traceback.format_exc()[-3000:])

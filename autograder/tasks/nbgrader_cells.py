@@ -15,31 +15,37 @@ from autograder.tasks.word2vec.probe import observe_training
 from autograder.tasks.word2vec.reference import load_bands
 from autograder.tasks.word2vec.retraining import GRADING, grading_corpus
 from w2vlab._support.figures import shown_results
-from w2vlab.selfcheck.gpu import gpu_on_cpu
+from w2vlab.selfcheck.gpu import gpu_on_cpu_for
 from w2vlab.selfcheck.probe import observe_model, observe_size
 from w2vlab.selfcheck.problem import real_problems, real_sizes
 
 
 def mark_class(namespace: dict[str, Any], column: str, out_of: str) -> float:
-    return _points(_class_result(namespace["Word2Vec"]).marks[column], column, out_of)
+    cells_run = tuple(cell for cell in namespace.get("In", ()) if "mark_class(" not in cell)
+    return _points(_class_result(namespace["Word2Vec"], cells_run).marks[column], column, out_of)
 
 
 def mark_report(out_of: str) -> float:
-    bands = load_bands(load_course())["corpora"]
-    return _points(judge_report(shown_results, bands, attempted=False), "report", out_of)
+    course = load_course()
+    mark = judge_report(
+        shown_results, load_bands(course)["corpora"], False, course.shares("report")
+    )
+    return _points(mark, "report", out_of)
 
 
 @functools.cache
-def _class_result(model_class: type) -> Result:
-    course, problems = load_course(), real_problems(GRADER_SEED, real_sizes())
-    with gpu_on_cpu():
+def _class_result(model_class: type, cells_run: tuple[str, ...]) -> Result:
+    course = load_course()
+    sizes = real_sizes(course.recipe)
+    problems = real_problems(GRADER_SEED, sizes)
+    with gpu_on_cpu_for(cells_run):
         seen = {
             "model": observe_model(model_class, GRADER_SEED),
             "training": observe_training(model_class, grading_corpus().ids, GRADING, GRADER_SEED),
             "sizes": {name: observe_size(model_class, one) for name, one in problems.items()},
         }
     band = load_bands(course)["grading"]
-    return judge_class(seen, band, GRADER_SEED, shares=course.shares("model"))
+    return judge_class(seen, band, GRADER_SEED, "", course.shares("model"), sizes)
 
 
 def _points(mark: Mark, column: str, out_of: str) -> float:

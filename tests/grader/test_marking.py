@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
-from support import ROOT, credits, notebook_of
+from fixed_term import fixed_root
+from support import credits, notebook_of
 
 from autograder.synthetic.uploads import with_answer
 from autograder.tasks.word2vec.answer import Notebook
@@ -18,7 +19,7 @@ from autograder.tasks.word2vec.synthetic import LAYERS, PLAIN, WRONG, edit
 from w2vlab._support.saved import read_cells
 
 NO_CORRECTION = WRONG["no correction"][0]
-BLANK = (ROOT / "notebooks/Lab10.ipynb").read_bytes()
+BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()
 STUB = next(cell.source for cell in read_cells(BLANK) if cell.grade_id == "model")
 HOSTILE = [
     "from google.colab import drive\nimport tensorflow as tf, torch",
@@ -118,7 +119,11 @@ def test_the_class_is_found_however_it_is_wrapped(cells):
 
 
 def test_what_an_answer_needs_is_seen_through_magics():
-    cells = ["seen = 1", "%time total = seen + 1", edit({"h = self": "%time total\n        h = self"})]
+    cells = [
+        "seen = 1",
+        "%time total = seen + 1",
+        edit({"h = self": "%time total\n        h = self"}),
+    ]
     assert {"seen = 1", "get_ipython().run_line_magic('time', 'total = seen + 1')"} < {
         *statements(notebook_of(*cells))
     }

@@ -28,6 +28,8 @@ def settings(problem: Problem) -> dict[str, Any]:
     # NumPy's samplers refuse chances whose sum is off by even a float32 rounding.
     noise_dist = torch.tensor(problem.noise_dist, dtype=torch.float32)
     noise_dist[noise_dist.argmin()] += 1 - noise_dist.double().sum()
+    recipe = Recipe(size, problem.embed_size, problem.num_sampled, problem.batch_size, 1, 1)
+    corpus_class = type("Corpus", (Corpus,), {"recipe": recipe})  # not the one for so short a text
     return {
         "vocabulary_size": size,
         "embed_size": problem.embed_size,
@@ -39,8 +41,8 @@ def settings(problem: Problem) -> dict[str, Any]:
         "count": list(zip(words, counts.tolist(), strict=True)),
         "word_to_id": word_to_id,
         "id_to_word": id_to_word,
-        "corpus": Corpus("probe", words, counts, np.arange(size), size),
-        "recipe": Recipe(size, problem.embed_size, problem.num_sampled, problem.batch_size, 1, 1),
+        "corpus": corpus_class("probe", words, counts, np.arange(size), size),
+        "recipe": recipe,
     }
 
 

@@ -1,7 +1,8 @@
 """Let code that was written for a GPU run on the CPU."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -9,6 +10,12 @@ from torch.overrides import TorchFunctionMode
 
 _GPUS = ("cuda", "mps", "xpu")
 _TYPES = ["Float", "Double", "Half", "Long", "Int", "Bool", "Byte"]
+_MAY_ASK = re.compile(r"(?i)cuda|\bmps\b|[gx]pu|pin_memory|accelerator|(\.to\(|device ?[=(] ?)\d")
+
+
+def gpu_on_cpu_for(code: Iterable[str]) -> AbstractContextManager[None]:
+    """Looking at every torch call takes time, so it is done only if this code may ask for a GPU."""
+    return gpu_on_cpu() if any(map(_MAY_ASK.search, code)) else nullcontext()
 
 
 @contextmanager

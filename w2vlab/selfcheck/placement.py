@@ -28,7 +28,14 @@ class _LeftBehind(BaseException):
     """Its one argument is the attribute that the tensor came from, or ""."""
 
 
-_MAY_MIX = {"copy_", "view_as", "expand_as", "reshape_as", "__set__", "_has_compatible_shallow_copy_type"}
+_MAY_MIX = {
+    "copy_",
+    "view_as",
+    "expand_as",
+    "reshape_as",
+    "__set__",
+    "_has_compatible_shallow_copy_type",
+}
 _MOVES = {"to", "_parse_to", "type_as", "cpu", "cuda"}
 _INDEXING = {"__getitem__", "__setitem__", "index_put_", "index_put"}
 

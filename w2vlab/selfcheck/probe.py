@@ -129,14 +129,16 @@ def _score_gradient(weights: Weights, trial: Trial) -> np.ndarray:
 
 def _observe_draws(weights: Weights, problem: Problem, heartbeat: Callable[[], None]) -> list[Any]:
     """Rows of [call, center's row, word, gradient], over many calls with one batch."""
-    trial, entries = problem.rare_target_trial(), list[Any]()
+    assert weights.outputs
+    trial, calls = problem.rare_target_trial(), []
     weights.load(trial.inputs, trial.outputs, trial.bias)
-    for call in range(DRAW_CALLS):
+    watched = trial.inverse_of_centers[:, [0, -1]]
+    for _ in range(DRAW_CALLS):
         weights.run(trial)
-        gradient = np.nan_to_num(_score_gradient(weights, trial))[[0, -1]]
-        rows, words = np.nonzero(np.abs(gradient) > 1e-4 * np.abs(gradient).max())
-        entries += np.stack([0 * rows + call, rows, words, gradient[rows, words]], 1).tolist()
+        calls.append((weights.outputs.gradient() @ watched).T)
         heartbeat()
-        if len(entries) > _MAX_DRAW_ENTRIES:
-            break
-    return entries
+    gradients = np.nan_to_num(calls)
+    drawn = np.abs(gradients) > 1e-4 * np.abs(gradients).max((1, 2), keepdims=True)
+    enough = 1 + np.searchsorted(drawn.sum((1, 2)).cumsum(), _MAX_DRAW_ENTRIES, "right")
+    places = np.nonzero(drawn[:enough])
+    return np.stack([*places, gradients[places]], 1).tolist()

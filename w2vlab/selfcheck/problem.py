@@ -1,5 +1,6 @@
 """A small problem made from a seed, so that the probe and the judge agree on every number."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -96,8 +97,8 @@ def small_problem(seed: int) -> Problem:
     return Problem(counts, embed_size=17, num_sampled=12, batch_size=9, seed=seed)
 
 
-def real_sizes() -> Sizes:
-    recipe = recipes.LECTURE
+def real_sizes(recipe_for: Callable[[int], recipes.Recipe] = recipes.recipe_for) -> Sizes:
+    recipe = recipe_for(recipes.LONG_CORPUS_WORDS)
     return recipe.vocabulary_size, recipe.embed_size, recipe.num_sampled, recipe.batch_size
 
 

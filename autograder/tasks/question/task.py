@@ -29,7 +29,7 @@ class Questions(Task):
 
     @classmethod
     def progress(cls, cells: list[Cell]) -> Progress:
-        texts = [cell.source for cell in cells if getattr(cell, "is_answer", 0) and cell.kind == "markdown"]
+        texts = [cell.source for cell in cells if cell.is_answer and cell.kind == "markdown"]
         written = any(
             _lines(text) - _STUB_LINES and "YOUR ANSWER HERE" not in text for text in texts
         )

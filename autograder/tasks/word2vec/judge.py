@@ -12,7 +12,7 @@ from autograder.tasks.word2vec.retraining import GRADING, grading_corpus
 from w2vlab import LabError
 from w2vlab.selfcheck.findings import Finding
 from w2vlab.selfcheck.judge import SHARES, Part, judge_model, judge_trials
-from w2vlab.selfcheck.problem import Problem, real_sizes
+from w2vlab.selfcheck.problem import Problem, Sizes, real_sizes
 from w2vlab.selfcheck.size_judge import judge_sizes
 
 CLASS_COLUMNS = ("model", "curve", "neighbors")
@@ -36,6 +36,7 @@ def judge_class(
     seed: int,
     stopped: str = "",
     shares: dict[str, float] = SHARES,
+    sizes: Sizes | None = None,
 ) -> Result:
     """`seen` comes from the student's process, so it may be anything."""
     if "model" not in seen:
@@ -43,7 +44,7 @@ def judge_class(
         return no_class_marks(fault, f"the class was stopped: {stopped}")
     try:
         with np.errstate(all="ignore"):
-            return _judge(seen, band, seed, stopped, shares)
+            return _judge(seen, band, seed, stopped, shares, sizes or real_sizes())
     except _MALFORMED:
         fault = "We could not read our own measurements of your class. A TA will look at it."
         doubt = Doubt(
@@ -53,7 +54,12 @@ def judge_class(
 
 
 def _judge(
-    seen: dict[str, Any], band: dict[str, Any], seed: int, stopped: str, shares: dict[str, float]
+    seen: dict[str, Any],
+    band: dict[str, Any],
+    seed: int,
+    stopped: str,
+    shares: dict[str, float],
+    sizes: Sizes,
 ) -> Result:
     parts, training = judge_model(seen["model"], seed), seen.get("training", {})
     if "error" in seen["model"]:
@@ -68,7 +74,7 @@ def _judge(
                 for fault in part.faults
             ]
     exact = all(part.passed for part in parts)
-    tips, doubt = _at_real_sizes(seen, parts, seed, stopped)
+    tips, doubt = _at_real_sizes(seen, parts, seed, stopped, sizes)
     credit = round(sum(shares[part.key] * part.credit for part in parts), 6)
     result = _result({"model": Mark(credit, [f for part in parts for f in part.faults], doubt)})
     result.evidence["tips"] = tips
@@ -88,7 +94,7 @@ def _judge(
 
 
 def _at_real_sizes(
-    seen: dict[str, Any], parts: list[Part], seed: int, stopped: str
+    seen: dict[str, Any], parts: list[Part], seed: int, stopped: str, sizes: Sizes
 ) -> tuple[list[str], str]:
     """Advice, and a doubt if the class could not be measured there."""
     if "no_matrix" in seen["model"]["faults"]:
@@ -102,7 +108,7 @@ def _at_real_sizes(
     for one in seen["sizes"].values():
         if one.get("ours") or one.get("out_of_memory") or one.get("missing_module"):
             return [], _blame(one, "", "the class ran out of memory at the real sizes")[1]
-    return judge_sizes(seen["sizes"], parts, seed, real_sizes()), ""
+    return judge_sizes(seen["sizes"], parts, seed, sizes), ""
 
 
 def _untrained(seen: dict[str, Any], stopped: str) -> Mark:

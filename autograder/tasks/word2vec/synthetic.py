@@ -60,6 +60,10 @@ RIGHT = {
     "nested layers, no arguments": LAYERS,
     "layers defined after the class": "\n# %%\n".join(reversed(LAYERS.split("# %%\n"))),
     "some arguments": edit({_SIGNATURE: "embed_size, vocabulary_size=50_000):"}),
+    "sizes from the corpus": edit(
+        {"self, " + _SIGNATURE: "self):", "vocabulary_size": "V", "embed_size": "D"},
+        before="V, D = len(corpus.words), corpus.recipe.embed_size",
+    ),
     "short names and options": edit(
         {
             _SIGNATURE: "vocabulary_size, embed_size, std=0.02, sparse=False, k=256):",

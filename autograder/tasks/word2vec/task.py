@@ -32,13 +32,14 @@ class Word2Vec(Task):
 
     def __init__(self, course: Course, seed: int) -> None:
         self.seed, self.bands, self.model_shares = seed, load_bands(course), course.shares("model")
+        self.sizes = real_sizes(course.recipe)
 
     @functools.cached_property
     def ids(self) -> np.ndarray:
         return retraining.grading_corpus().ids
 
     def facts(self) -> object:
-        return self.bands, self.model_shares, real_sizes()
+        return self.bands, self.model_shares, self.sizes
 
     @classmethod
     def mistakes(cls) -> dict[str, str]:
@@ -133,9 +134,13 @@ class Word2Vec(Task):
         return best
 
     def _mark_program(self, work: Work, program: Program) -> tuple[Result, Outcome]:
-        outcome = work.run(retraining.job_plan(program, self.seed), self.ids)
+        outcome = work.run(
+            retraining.job_plan(program, self.seed) | {"sizes": self.sizes}, self.ids
+        )
         band = self.bands["grading"]
-        result = judge_class(outcome.messages, band, self.seed, outcome.stopped, self.model_shares)
+        result = judge_class(
+            outcome.messages, band, self.seed, outcome.stopped, self.model_shares, self.sizes
+        )
         result.answer_cells[self.answer_cell] = result.evidence["class_cell"] = program.cell
         result.evidence["program"] = asdict(program)
         return result, outcome

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,13 @@ TRIAL = (
     "from autograder.isolation.sandbox import trial; from autograder.core.course import Limits;"
     "print(trial(Limits()))"
 )
+
+
+def venv_with_our_packages(python, folder):
+    subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "bin/python"
 
 
 @pytest.fixture
@@ -59,11 +67,8 @@ def test_a_blocked_bubblewrap_is_quoted_with_the_remedy(refusing):
 def test_a_linked_python_starts_and_a_refused_limit_is_named(tmp_path):
     (tmp_path / "bin").mkdir()
     (link := tmp_path / "bin/python3").symlink_to(os.path.realpath(sys.executable))
-    subprocess.run([link, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
-    (packages,) = tmp_path.glob("venv/lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     script = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10**8, 10**8)); {TRIAL}"
-    command = [tmp_path / "venv/bin/python", "-c", script]
+    command = [venv_with_our_packages(link, tmp_path / "venv"), "-c", script]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert "isolated=True" in done.stdout, done.stderr
     assert "the size of a file could not be set" in done.stdout
@@ -75,12 +80,21 @@ def test_a_sandbox_that_cannot_work_says_why():
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
-def test_another_user_runs_the_class_in_little_memory(course, tmp_path):
-    if any(not folder.stat().st_mode & 1 for folder in Path(sys.executable).resolve().parents):
+def test_another_user_runs_the_class_in_little_memory(course, monkeypatch):
+    python = Path(sys.executable).resolve()
+    if any(not folder.stat().st_mode & 1 for folder in python.parents):  # as under /root
+        python = Path("/usr/bin", f"python{sysconfig.get_python_version()}")
+    if not python.exists():
         pytest.skip("other users cannot run this Python")
-    (tmp_path / "secret").touch(0o600)
-    check = f"assert os.getuid() and not os.access('{tmp_path}/secret', os.R_OK)"
-    answer = edit({"self.k, self.p =": f"{check}\n        self.k, self.p ="}, PLAIN, "import os")
-    marker = Marker(course, run_as="nobody")
-    marker.limits = Limits(memory_mb=600)
-    assert credits(marker.mark(notebook_of(answer))) == [1, 1, 1]
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name)).chmod(0o755)
+        (folder / "secret").touch(0o600)
+        monkeypatch.setattr(sys, "executable", str(venv_with_our_packages(python, folder / "venv")))
+        check = f"assert os.getuid() and not os.access('{folder}/secret', os.R_OK)"
+        answer = edit(
+            {"self.k, self.p =": f"{check}\n        self.k, self.p ="}, PLAIN, "import os"
+        )
+        marker = Marker(course, run_as="nobody")
+        marker.limits = Limits(memory_mb=600)
+        result = marker.mark(notebook_of(answer))
+    assert credits(result) == [1, 1, 1] and not result.marks["model"].review

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from support import ROOT, credits, notebook_of
+from fixed_term import fixed_root
+from support import credits, notebook_of
 
 from autograder.core import program
 from autograder.core.course import Limits
@@ -12,14 +13,14 @@ from autograder.core.task import Outcome
 from autograder.isolation import sandbox
 from autograder.marking import Marker
 from autograder.tasks.word2vec.judge import judge_class
-from autograder.tasks.word2vec.synthetic import PLAIN, RIGHT, WRONG, edit
+from autograder.tasks.word2vec.synthetic import LAYERS, PLAIN, RIGHT, WRONG, edit
 from w2vlab._support.figures import RESULT_TYPE
 from w2vlab._support.saved import read_cells
 from w2vlab.selfcheck import PASSED
 from w2vlab.selfcheck.fingerprint import source_fingerprint
 
 IMPORTS = "import torch\nfrom torch import nn\nimport torch.nn.functional as F\n"
-BLANK = (ROOT / "notebooks/Lab10.ipynb").read_bytes()
+BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()
 STUB = next(cell.source for cell in read_cells(BLANK) if cell.grade_id == "model")
 BROKEN = edit({"self.u[noise].T": "self.u[noise]"})
 PORT = {"(nn.Module):": '(nn.Module):\n    """A port of the TensorFlow version: tf.nn.nce_loss."""'}
@@ -63,8 +64,9 @@ def test_a_class_in_a_file_beside_the_notebook(marker, cell):
             edit({"- offset[noise]": "- sign[0] * offset[noise]"}),
             "model = Word2Vec(1, 2, 3, 4)\n__import__('os')._exit(0)",
         ],
+        [LAYERS, "model = Word2Vec()", LAYERS.split("# %%\n")[2].replace(".sum(1).mean", ".mean")],
     ],
-    ids=["cannot run", "would lose marks"],
+    ids=["cannot run", "would lose marks", "a later experiment"],
 )
 def test_the_shortcut_never_decides_a_bad_mark(marker, cells):
     assert is_settled_in_full(marker.mark(notebook_of(*cells)))
@@ -115,7 +117,9 @@ def crashing(monkeypatch):
     [(PLAIN, None, True), (BROKEN, 1, False), ("", 1, True), ("", 3, False), ("", None, False)],
     ids=["this class", "another", "released", "released, run later", "released, never run"],
 )
-def test_a_saved_pass_on_this_class_is_a_contradiction(marker, crashing, passed_on, class_ran, counts):
+def test_a_saved_pass_on_this_class_is_a_contradiction(
+    marker, crashing, passed_on, class_ran, counts
+):
     notebook = json.loads(notebook_of(PLAIN, "check_model(Word2Vec)"))
     record = {"kind": "self_check", "passed": True, "class": source_fingerprint([passed_on])}
     output = {"data": {RESULT_TYPE: record}} if passed_on else {"text": f"✓ Loss\n{PASSED}\n"}
@@ -132,7 +136,9 @@ def test_our_errors_are_called_ours(marker):
         marker.mark(notebook_of(sabotage)).marks["model"],
         judge_class({"model": {}}, marker.bands["grading"], 0).marks["model"],
     ]
-    assert all(m.review.concern == Concern.OUR_ERROR and "our own" in m.faults[0].lower() for m in marks)
+    assert all(
+        m.review.concern == Concern.OUR_ERROR and "our own" in m.faults[0].lower() for m in marks
+    )
 
 
 def test_a_timeout_is_provisional(course):
