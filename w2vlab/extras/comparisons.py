@@ -77,17 +77,16 @@ def show_change(ladder: Ladder, before: str, after: str, corpus: Corpus) -> None
 
 
 def show_ladder(ladder: Ladder, corpus: Corpus) -> None:
-    """Draw the rows whose changes add up. A short corpus is followed by the saved result."""
+    """Draw the rows whose changes add up, and the saved result if the corpus shows too little."""
+    saved = saved_results()
     if np.isnan([list(runs[0].values()) for runs in ladder.values()]).all():
-        say(f"Nothing to draw: the tests are in English, and {corpus.name} lacks their words.")
+        _introduce(saved, f"The tests are in English, and {corpus.name} lacks their words.")
     else:
         drawings.draw_ladder(ladder, f"corpus: {corpus.name}")
-    saved = saved_results()
-    if len(corpus.ids) < saved["words"] / 2:
-        _introduce(
-            saved, "This corpus is too short to show what the same changes do on a long one."
-        )
-        drawings.draw_ladder(saved["results"]["ladder"], f"saved result, corpus: {saved['corpus']}")
+        if len(corpus.ids) > saved["words"] / 2:
+            return
+        _introduce(saved, "This corpus is too short to show what the changes do on a long one.")
+    drawings.draw_ladder(saved["results"]["ladder"], f"saved result, corpus: {saved['corpus']}")
 
 
 def show_against_chance(name: str, result: dict[str, Any], corpus: Corpus) -> None:
