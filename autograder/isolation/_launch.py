@@ -108,7 +108,7 @@ class _Parent:
         with theirs:
             self.process = subprocess.Popen(
                 [*walls, *powers, *_showing(self.folder), *_python("/job", "_parent.serve()")],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env=environment("/tmp"),

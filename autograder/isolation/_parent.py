@@ -15,7 +15,7 @@ import zipfile
 from pathlib import Path
 from typing import NoReturn
 
-import runner  # type: ignore[import-not-found]
+import runner
 
 _NEW_MOUNTS, _NEW_UTS, _NEW_IPC = 0x20000, 0x4000000, 0x8000000
 _NEW_USER, _NEW_PID, _NEW_NET = 0x10000000, 0x20000000, 0x40000000

@@ -26,7 +26,7 @@ class Shell(InteractiveShell):
             self.init_sys_modules()
         self.run_cell(source, silent=True).raise_error()
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         if not _INSTALLER.search(cmd):
             self.system_raw(cmd)
 

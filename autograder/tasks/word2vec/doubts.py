@@ -30,26 +30,33 @@ def without_answer(notebook: Notebook, blank: bool) -> Result:
             told = f"{name} has a class {CLASS_NAME}, but your notebook never imports it."
             return no_class_marks(told, f"the class is in {name}, which is never imported")
     if blank:
-        return no_class_marks("The Word2Vec class is not written: it is still the handout's stub.")
+        names = _tensorflow_names(notebook)
+        uses = any(names & (s.needs_now | s.needs_later) for s in notebook.statements)
+        told = "The Word2Vec class is not written: it is still the handout's stub."
+        return no_class_marks(
+            told, "the class is not written, but other cells use TensorFlow" * uses
+        )
     return no_class_marks("We found no class Word2Vec in your notebook.", "no Word2Vec class")
 
 
 def is_tensorflow(notebook: Notebook, statements: list[Statement]) -> bool:
-    """Whether a class in these statements is built on TensorFlow, or on it alone."""
+    """Whether a class in these statements derives from TensorFlow, or has no base and uses it."""
+    names = _tensorflow_names(notebook)
+    return any(
+        names & (statement.needs_now if statement.node.bases else statement.needs_later)
+        for statement in statements
+        if isinstance(statement.node, ast.ClassDef)
+    )
+
+
+def _tensorflow_names(notebook: Notebook) -> set[str]:
     names = {"tf", *_TENSORFLOW}
     for statement in notebook.statements:
         if isinstance(node := statement.node, IMPORTS):
             module = getattr(node, "module", None) or node.names[0].name
-            if module.partition(".")[0] in _TENSORFLOW:
-                names |= statement.binds
-            else:
-                names -= statement.binds
-    for statement in statements:
-        if isinstance(node := statement.node, ast.ClassDef):
-            used = names & (statement.needs_now if node.bases else statement.needs_later)
-            if used:
-                return True
-    return False
+            is_theirs = module.partition(".")[0] in _TENSORFLOW
+            names = names | statement.binds if is_theirs else names - statement.binds
+    return names
 
 
 def tensorflow() -> Result:
@@ -57,16 +64,18 @@ def tensorflow() -> Result:
     return no_class_marks(fault, "a TensorFlow answer; PyTorch is needed")
 
 
-def saved_pass(notebook: Notebook, program: Program | None) -> int | None:
-    """The cell whose saved self-check passed on this very class. With no program, on any."""
-    for number, cell in reversed(list(enumerate(notebook.cells))):
+def saved_pass(notebook: Notebook, answers: list[Program]) -> int | None:
+    """The cell, from 1, whose saved self-check passed on one of these. With none, on any class."""
+    for number, cell in reversed(list(enumerate(notebook.cells, 1))):
         for output in cell.outputs:
             record = output.get(RESULT_TYPE)
             if isinstance(record, dict) and record.get("kind") == "self_check":
                 passed, which = record.get("passed"), record.get("class")
             else:
                 passed, which = PASSED in output.get("text/plain", ""), ""
-            if passed and (not program or _is_about(notebook, program, cell, which)):
+            if passed and (
+                not answers or any(_is_about(notebook, a, cell, which) for a in answers)
+            ):
                 return number
     return None
 
@@ -94,7 +103,7 @@ def contradict(result: Result, cell: int) -> None:
     mark.review = Doubt(
         f"{mark.review}; {text}" if mark.review else text,
         Concern.CONTRADICTION,
-        f"Saved in cell {cell + 1}: {PASSED}",
+        f"Saved in cell {cell}: {PASSED}",
         *(f"The grader: {fault}" for fault in mark.faults),
         *getattr(mark.review, "evidence", ()),
     )

@@ -63,8 +63,9 @@ def _judge(
 ) -> Result:
     parts, training = judge_model(seen["model"], seed), seen.get("training", {})
     if "error" in seen["model"]:
-        fault, doubt = _blame(seen["model"], parts[0].faults[0], "the class raised an error")
-        return no_class_marks(fault, doubt)
+        return no_class_marks(
+            *_blame(seen["model"], parts[0].faults[0], "the class raised an error")
+        )
 
     if "trials" in training and all(part.passed for part in parts):
         parts[2:] = judge_trials(training["trials"], _training_problem(seed), distinct=None)

@@ -63,11 +63,8 @@ class Word2Vec(Task):
             result = self._best(work, notebook, answers)
         else:
             result = doubts.without_answer(notebook, bool(programs))
-        if result.marks["model"].credit < 1:
-            for program in answers or [None]:  # type: ignore[assignment]
-                if (cell := doubts.saved_pass(notebook, program)) is not None:
-                    doubts.contradict(result, cell)
-                    break
+        if result.marks["model"].credit < 1 and (cell := doubts.saved_pass(notebook, answers)):
+            doubts.contradict(result, cell)
         result.attempted = bool(answers or result.marks["model"].review)
         return result
 

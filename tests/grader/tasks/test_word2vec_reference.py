@@ -37,8 +37,7 @@ def test_the_curves_come_out_the_same_twice(pack, monkeypatch):
 
 def test_a_rerun_loads_nothing_slow():
     script = (
-        "import sys; from autograder.core.course import Course
-from autograder.tasks import load_course; from autograder.marking import Marker;"
+        "import sys; from autograder.tasks import load_course; from autograder.marking import Marker;"
         "from autograder.tasks.word2vec.retraining import grading_corpus;"
         "Marker(load_course()).fingerprint();"
         "print({'torch', 'matplotlib', 'sklearn'} & {*sys.modules}, grading_corpus.cache_info().misses)"
