@@ -3,11 +3,12 @@
 The groups are model-labelled: an AI model wrote them, and they are no public test set.
 """
 
-import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
+
+from w2vlab._support.printing import say
 
 if TYPE_CHECKING:
     from w2vlab.vectors import WordVectors
@@ -60,12 +61,6 @@ GROUPS = {
 _NEIGHBORS = 3
 _FEWEST_GROUPS = 3  # a text in another language still has the single letters
 _MOST_NAMED = 20
-_PHONE_COLUMNS = 40
-
-
-def say(text: str) -> None:
-    """Print a sentence in lines that fit a phone."""
-    print(textwrap.fill(text, _PHONE_COLUMNS, break_long_words=False, break_on_hyphens=False))
 
 
 def known_words(vectors: "WordVectors", words: str | Iterable[str]) -> list[str]:

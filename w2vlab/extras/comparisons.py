@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from w2vlab._support.word_groups import say
+from w2vlab._support.printing import say
 from w2vlab.corpus import Corpus
 from w2vlab.extras import drawings
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from w2vlab._support.figures import BLUE, GREY, ORANGE, new_figure, show
 from w2vlab._support.labels import label_points
-from w2vlab._support.word_groups import say
+from w2vlab._support.printing import say
 from w2vlab.vectors import WordVectors
 
 _CHANCE_TEXTS = {

@@ -5,9 +5,9 @@ import re
 from w2vlab import LabError
 from w2vlab._support import downloads
 from w2vlab._support.checkpoints import load_checkpoint, save_checkpoint
+from w2vlab._support.printing import say
 from w2vlab._support.sources import chosen_corpus
 from w2vlab._support.text import split_words
-from w2vlab._support.word_groups import say
 from w2vlab.corpus import corpus_from_words, load_corpus
 
 # With the three names that lesson 6 borrows from the rest of the helper.
