@@ -110,7 +110,8 @@ def lab_column(table: Table, titles: dict[int, str], lab: str, export: str) -> i
     found = exact or [place for place, title in titles.items() if pattern.search(title)]
     if not found and len(titles) == 1:
         ((place, title),) = titles.items()
-        marked = sum(bool(re.search(r"\d", row[place])) for row in table.rows if row[1:2] != ("",))
+        people = [row for row in table.rows if row[1]]  # a row of points has no key
+        marked = any(re.search(r"\d", row[place]) for row in people)
         if not marked and not re.search(r"\d(?![A-Za-z])", title):
             found = [place]
     if len(found) == 1:

@@ -59,6 +59,9 @@ class Roster:
         """The one student of that name, whether the family name comes first or last."""
         return self._index.get(("name", "".join(name_words(name))))
 
+    def has_name(self, name: str) -> bool:
+        return ("name", "".join(name_words(name))) in self._index
+
     def with_key(self, key: LmsKey) -> Student | None:
         """The student whom this list, if it is that LMS's export, has under the LMS's key."""
         if key.system != self.system or not key.user:

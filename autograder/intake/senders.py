@@ -123,11 +123,10 @@ def _take_listed_id(sender: Sender, listed: Student, roster: Roster, contested: 
         sender.doubt = _contested(offer.student_id)
         return
     free = roster.key(listed.student_id) not in roster.adopted and not roster.find(offer.student_id)
-    if offer.student_id and free and not comparable(offer.student_id, listed.student_id):
+    clear = offer.student_id and not offer.doubt
+    if clear and free and not comparable(offer.student_id, listed.student_id):
         sender.student_id = offer.student_id
-    if sender.student_id == offer.student_id:
-        sender.doubt = offer.doubt
-    elif not listed.logins:
+    if sender.student_id != offer.student_id and not listed.logins:
         sender.doubt = _ITS_OWN.format("number")
 
 
@@ -145,6 +144,9 @@ def _take_unlisted_id(
     elif typed:
         sender.student_id, sender.proof = typed, _Proof.TYPED
         sender.doubt = sender.doubt or sender.claim.doubt
+        other = roster.find(typed)
+        if other and roster.has_name(label.name) and not _names_agree(label.name, other.name):
+            sender.doubt = sender.doubt or f"the roster has {typed} under another name than the LMS"
     elif student and _names_agree(label.name, student.name):
         sender.student_id, sender.proof = student.student_id, _Proof.NAME
     else:

@@ -106,6 +106,15 @@ def test_namesakes_are_not_guessed(tmp_path):
     twin = replace(BO, first="Ada", last="Example")
     files = [LAYOUTS["brightspace"](ADA, "Lab10.ipynb", 0)]
     assert doubted(take_in(tmp_path, files, plain_list([ADA, twin]))) == {"70412": True}
+    files = [LAYOUTS["brightspace"](ADA, "Lab10_900000003.ipynb", 0)]
+    assert doubted(take_in(tmp_path, files, plain_list([ADA, twin, CY]))) == {"900000003": True}
+
+
+def test_a_doubtful_number_does_not_replace_a_stand_in(tmp_path):
+    names = {ADA: "Lab10_1141.ipynb", BO: "Lab10_900000002.ipynb"}
+    files = [LAYOUTS["moodle"](person, name, 0) for person, name in names.items()]
+    intake = take_in(tmp_path, files, moodle_worksheet([ADA, BO]))
+    assert doubted(intake) == {"aexample": False, "900000002": False}
 
 
 @pytest.mark.parametrize(

@@ -87,14 +87,18 @@ def test_an_lms_download(layout, people, token, data):
     rosters = [b"", plain_list(people), EXPORTS[system](people)]
     roster = data.draw(st.sampled_from(rosters + [moodle_worksheet(people)] * (system == "moodle")))
     rows = rows_of(people, files, roster)
+    typable = {people[0].student_id, *[token] * (not careful)}
     for person in people:
         row = rows[person.student_id]
         right = {person.student_id}
         if b"Participant" in roster and b"ID number" not in roster:
             right.add(person.login.replace(".", "-"))  # the worksheet has nothing better
-        # With only their names to go by, nothing shows that one typed an id that its owner did not.
-        hidden = people[0].student_id in row.file and people[0].student_id not in careful
-        assert row.student_id in right or row.doubts or (hidden and roster != rosters[2])
+        # Without the LMS's key in the roster, nothing can expose a number that only one has typed.
+        unseen = person.student_id not in careful and row.student_id in row.file
+        unseen &= row.student_id not in careful and (
+            roster != rosters[2] or system == "brightspace"
+        )
+        assert row.student_id in right or row.doubts or (unseen and row.student_id in typable)
     if len(careful) == len(people) and roster == rosters[2]:
         assert not any(row.doubts for row in rows.values())
 
