@@ -37,7 +37,7 @@ def protected_marker(course: Course, root: Path, scratch: Path) -> tuple[Marker,
         exposed = [
             f"The student's code can read the answers in {one}."
             for one in installed
-            if one.is_dir() and _open_to_all(one)
+            if (one / "tasks").is_dir() and _open_to_all(one)
         ]
         if not (exposed and sandbox.bubblewrap()):
             try:
