@@ -12,7 +12,7 @@ endif
 W2VLAB := "$(BIN)/python" -m autograder
 option = $(if $($(2)),--$(1) "$($(2))")
 
-.PHONY: help demo lab test lint test-browser release reference site grade formgrader gradescope bench
+.PHONY: help demo lab test lint test-browser release preview reference site grade formgrader gradescope bench
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
@@ -35,11 +35,14 @@ lint: $(READY)
 test-browser: $(READY) ## JupyterLab and the formgrader in Chromium
 	"$(BIN)/python" -m pytest -m browser tests
 
-release: $(READY) ## regenerate notebooks/ and the student zip
-	$(W2VLAB) release
+release: $(READY) ## regenerate notebooks/ and the student zip [ALL=1]
+	$(W2VLAB) release $(if $(ALL),--all)
 
-reference: $(READY) ## regenerate the reference curves [CORPUS=text8]
-	$(W2VLAB) reference $(call option,corpus,CORPUS)
+preview: $(READY) ## what the solution, the blank and known mistakes would earn [PART=model]
+	$(W2VLAB) preview $(call option,part,PART)
+
+reference: $(READY) ## regenerate the reference curves [CORPUS=text8] [SEEDS=1]
+	$(W2VLAB) reference $(call option,corpus,CORPUS) $(call option,seeds,SEEDS)
 
 site: $(READY) ## build the lessons as a static site [CORPUS=text8]
 	$(W2VLAB) site $(call option,corpus,CORPUS)
@@ -49,8 +52,8 @@ grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OU
 	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER) \
 	  $(call option,student,STUDENT) $(if $(FORCE),--force)
 
-formgrader: $(READY) ## settle the review queue [OUT=grading]
-	$(W2VLAB) formgrader --out "$(OUT)"
+formgrader: $(READY) ## settle the review queue [OUT=grading] [COURSE=folder]
+	$(W2VLAB) formgrader --out "$(OUT)" $(call option,course,COURSE)
 
 gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip
 	$(W2VLAB) gradescope

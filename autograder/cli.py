@@ -163,13 +163,29 @@ def _gradescope(
 
 
 @_command
-def _release(course: _CourseFile = None) -> None:
+def _release(
+    run_all: Annotated[bool, Option("--all", help="run the unchanged lessons too")] = False,
+    course: _CourseFile = None,
+) -> None:
     """Regenerate notebooks/ and the student zip, after proving them."""
     from autograder.authoring.release import release
     from autograder.marking import Marker
 
     loaded = _load(course)
-    print(f"Wrote notebooks/ and {release(loaded, Marker(loaded).mark)}")
+    print(f"Wrote notebooks/ and {release(loaded, Marker(loaded).mark, run_all=run_all)}")
+
+
+@_command
+def _preview(
+    part: Annotated[str | None, Option(help="only this part's mistakes")] = None,
+    course: _CourseFile = None,
+) -> None:
+    """Show what the solution, the blank and each known mistake would earn."""
+    from autograder.authoring.preview import preview
+    from autograder.marking import Marker
+
+    loaded = _load(course)
+    preview(loaded, Marker(loaded), part)
 
 
 @_command

@@ -140,6 +140,10 @@ class Session:
             warnings.append(
                 f"These extensions in course.toml match no student: {', '.join(strays)}."
             )
+        if early := self.course.calendar.early_extensions():
+            warnings.append(
+                f"These extensions end before the deadline, so they are ignored: {', '.join(early)}."
+            )
         return warnings
 
     def _found(self, row: Row) -> tuple[Row, Result, list[Exhibit]]:

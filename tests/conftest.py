@@ -1,7 +1,6 @@
 import functools
 import http.server
 import os
-import shutil
 import threading
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import nbformat
 import pytest
 from classroom import Classroom
 from filelock import FileLock
+from fixed_term import copy_of_term, fixed_root
 from hypothesis import settings
 
 from autograder.authoring.execution import execute
@@ -24,7 +24,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def course():
-    return load_course(ROOT / "course.toml")
+    return load_course(fixed_root())
 
 
 @pytest.fixture(scope="session")
@@ -51,11 +51,7 @@ def solved(course, tmp_path_factory):
 @pytest.fixture
 def pack(tmp_path):
     """A copy of the course that a test may edit."""
-    folder = tmp_path / "pack"
-    for name in ("solutions", "notebooks"):
-        shutil.copytree(ROOT / name, folder / name)
-    shutil.copy(ROOT / "course.toml", folder)
-    return folder
+    return copy_of_term(tmp_path / "pack")
 
 
 @pytest.fixture

@@ -67,10 +67,11 @@ def replace_in(path, old, new):
 
 
 def copy_of_checkout(folder):
-    for name in ("autograder", "w2vlab", "solutions", "notebooks"):
+    from fixed_term import copy_of_term
+
+    for name in ("autograder", "w2vlab"):
         shutil.copytree(ROOT / name, folder / name)
-    shutil.copy(ROOT / "course.toml", folder)
-    return folder
+    return copy_of_term(folder)
 
 
 def run_python(checkout, *arguments):

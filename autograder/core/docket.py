@@ -30,6 +30,7 @@ class Docket:
     notes: list[str] = field(default_factory=list)
     settled: list[str] = field(default_factory=list)  # the doubts that a TA has settled
     handed_in: str = ""  # the time that a TA gave
+    time_borrowed: bool = False  # it has no time but that of the upload it replaced
     credit_before: float | None = None  # of the upload it replaced, if their order is unknown
 
     def dated(self, submission: Submission) -> Submission:

@@ -13,6 +13,9 @@ from autograder.core.submission import Submission
 LATE_WITHOUT_TIME = Doubt(
     "the LMS marked it late, but the hand-in time is unknown", Concern.LATENESS
 )
+_TIME_BORROWED = Doubt(
+    "this upload has no hand-in time but that of the one before", Concern.LATENESS
+)
 _EARNS_LESS = Doubt(
     "it earns less than the upload that it replaced, and no hand-in time says which is the later",
     Concern.REPLACED,
@@ -114,6 +117,8 @@ def _doubts(submission: Submission, result: Result, docket: Docket) -> list[Doub
     doubts = [*submission.doubts, *docket.doubts]
     if submission.marked_late and not submission.submitted_at:
         doubts.append(LATE_WITHOUT_TIME)
+    if docket.time_borrowed and not docket.handed_in:
+        doubts.append(_TIME_BORROWED)
     if credit_of(result) < (docket.credit_before or 0):
         doubts.append(_EARNS_LESS)
     return doubts

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from autograder.core.course import Calendar
 from autograder.core.docket import Docket
@@ -116,12 +117,15 @@ class History:
         if _content(new) == _content(old):
             if not same_sender:
                 text = f"another LMS user handed in the same file with this id: {new.file}"
-                docket.doubts = list(dict.fromkeys([*docket.doubts, Doubt(text, Concern.IDENTITY)]))
+                _add_once(docket.doubts, Doubt(text, Concern.IDENTITY))
             return self._again(old, new)
         order = _order(new.submitted_at, old.submitted_at)
         seen = [other for other in docket.others if _content(other) == _content(new)]
         # A roster has one time for each student, so it dates an old download like the newest.
         if seen and (order <= 0 or seen[0].submitted_at == new.submitted_at):
+            if order == 0 and new.progress == old.progress:
+                note = f"a later download has the replaced {new.file} again; it does not count"
+                _add_once(docket.notes, note)
             return old
         if (new.progress or 0) < (old.progress or 0) or order < 0:
             why = "was handed in earlier" if order < 0 else new.problem or "has less of an answer"
@@ -134,27 +138,32 @@ class History:
             # An LMS takes feedback only under the name of its current upload.
             return replace(old, lms=new.lms or old.lms) if same_sender and order >= 0 else old
 
+        return self._replace(old, new, surely_later=order > 0 and not seen)
+
+    def _replace(self, old: Submission, new: Submission, surely_later: bool) -> Submission:
         result = self.workspace.cached(old)
         new = self.switch(old, new)
         docket = self.workspace.dockets[old.student_id]
-        if result and order == 0:
+        if result and not surely_later:
             docket.credit_before = credit_of(result)
-        if not same_sender:
+        if not _same_sender(old, new):
             text = f"it replaces {old.file}, which another LMS user handed in"
             docket.doubts.append(Doubt(text, Concern.IDENTITY))
-        if not new.submitted_at and (moment := docket.others[-1].submitted_at):
+        # A roster that was not renewed gives the new upload the old one's time.
+        moment = docket.others[-1].submitted_at
+        if moment and new.submitted_at in ("", old.submitted_at):
             new.submitted_at = moment
-            text = f"this upload has no hand-in time, so it has that of the one before, {_shown(moment)}"
-            docket.doubts += [Doubt(text, Concern.LATENESS)] * bool(
-                self.calendar.late.percent_per_day
-            )
+            docket.time_borrowed = bool(self.calendar.late.percent_per_day)
         return new
 
     def _again(self, old: Submission, new: Submission) -> Submission:
         """The same file keeps its hand-in time, unless a download shows that it came earlier."""
         docket = self.workspace.dockets[old.student_id]
         moment = new.submitted_at or old.submitted_at
-        if order := _order(new.submitted_at, old.submitted_at):
+        order = _order(new.submitted_at, old.submitted_at)
+        if order and docket.time_borrowed:
+            docket.time_borrowed = False
+        elif order:
             change = f"{_shown(old.submitted_at)} before, and is now dated {_shown(moment)}"
             if order < 0:
                 docket.notes.append(f"the same file was dated {change}")
@@ -162,7 +171,7 @@ class History:
                 doubt = Doubt(
                     f"the same file was dated {change}; the first counts", Concern.LATENESS
                 )
-                docket.doubts = list(dict.fromkeys([*docket.doubts, doubt]))
+                _add_once(docket.doubts, doubt)
             moment = moment if order < 0 else old.submitted_at
         return replace(
             new,
@@ -184,9 +193,14 @@ class History:
             return False
         if docket.by_hand or docket.settled or docket.others:
             doubt = Doubt(f"the same file is now also {new.student_id}'s", Concern.IDENTITY)
-            docket.doubts = list(dict.fromkeys([*docket.doubts, doubt]))
+            _add_once(docket.doubts, doubt)
             return False
         return True
+
+
+def _add_once(items: list[Any], item: str) -> None:
+    if item not in items:
+        items.append(item)
 
 
 def _content(submission: Submission) -> object:

@@ -40,7 +40,7 @@ def load_state(folder: Path) -> State | None:
         set_aside(main)
         save_state(folder, state)
         return state
-    if main.exists() or copy.exists() or (folder / "grades.csv").exists():
+    if any((folder / name).exists() for name in (*_FILES, "grades.csv", "autograded")):
         raise LabError(
             f"{main} is missing or damaged, and it has no good copy. Nothing was changed. Put it "
             "back from your own backup, or grade all your downloads into a new folder with --out."

@@ -1,22 +1,21 @@
-"""Installing, starting and handing in."""
+"""The commands, from a checkout and from a wheel."""
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
 
 import nbformat
-from support import ROOT, read_grades
+from support import ROOT, copy_of_checkout, read_grades
 
 from autograder.cli import main
 
-POSIX_ONLY = {"fcntl", "resource", "pwd", "grp", "termios", "pty"}
 
-
-def test_start_keeps_a_students_work(tmp_path):
+def test_start_keeps_a_students_work(tmp_path, pack):
     (tmp_path / "Lab10.ipynb").write_text("mine")
-    assert main(["start", str(tmp_path)]) == 0
+    assert main(["start", str(tmp_path), "--course", str(pack)]) == 0
     assert (tmp_path / "Lab10.ipynb").read_text() == "mine" and (
         tmp_path / "w2vlab/corpus.py"
     ).exists()
@@ -29,9 +28,12 @@ def test_help_imports_nothing_slow():
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path, solved):
+    checkout = copy_of_checkout(tmp_path / "checkout")
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, checkout)
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
-        cwd=ROOT,
+        cwd=checkout,
         check=True,
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
@@ -42,7 +44,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path, solved):
     for arguments in (["start", "lab"], ["grade", "in", "--out", "out"]):
         command = [sys.executable, "-B", "-m", "autograder", *arguments]
         subprocess.run(command, cwd=tmp_path, env=os.environ | replace, check=True)
-    assert (tmp_path / "lab/01_language_models.ipynb").exists()
+    assert (tmp_path / "lab/Lab10.ipynb").exists()
     assert read_grades(tmp_path / "out")["007"]["total"] == "100"
     assert set((tmp_path / "site").rglob("*")) == installed
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -9,8 +10,9 @@ import time
 import zipfile
 
 import nbformat
+from fixed_term import fixed_root
 from nbgrader.api import Gradebook
-from support import ROOT, notebook_of, read_grades, replace_in, zip_of
+from support import notebook_of, read_grades, replace_in, zip_of
 
 from autograder.cli import main
 from autograder.core.sources import assignment
@@ -21,7 +23,7 @@ from autograder.tasks import load_course
 from autograder.tasks.report.synthetic import as_own
 from autograder.tasks.word2vec.synthetic import PLAIN, WRONG, edit
 
-BLANK = (ROOT / "notebooks/Lab10.ipynb").read_bytes()
+BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()
 
 
 def override(out, student, score, comment):
@@ -93,11 +95,12 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
     assert "0 unchanged" in capsys.readouterr().out
 
 
-def test_a_killed_run_goes_on(tmp_path):
+def test_a_killed_run_goes_on(tmp_path, pack):
     (tmp_path / "in").mkdir()
     for number in (1, 2, 3):
         (tmp_path / f"in/Lab10_00{number}.ipynb").write_bytes(notebook_of(PLAIN, str(number)))
     command = [sys.executable, "-m", "autograder", "grade", "in", "--out", "out", "--jobs", "1"]
+    command += ["--course", str(pack)]
     with subprocess.Popen(command, cwd=tmp_path) as process:
         while process.poll() is None and not list(tmp_path.glob("out/results/*/[!.]*.json")):
             time.sleep(0.05)
@@ -170,6 +173,8 @@ def test_plain_nbgrader_gives_the_same_marks(tmp_path, course, marker, solved):
     for folder, notebook in (("source", assignment(course)), ("submitted/001", submission)):
         (tmp_path / folder / "Lab10").mkdir(parents=True)
         nbformat.write(notebook, tmp_path / folder / "Lab10/Lab10.ipynb")
+    for place in ("source/Lab10", "submitted/001/Lab10"):  # where the hidden cells look
+        shutil.copy(course.root / "course.toml", tmp_path / place)
     activated = os.environ | {"PATH": f"{sysconfig.get_path('scripts')}:{os.environ['PATH']}"}
     for command in (["generate_assignment"], ["autograde", "--Execute.timeout=600"]):
         subprocess.run(

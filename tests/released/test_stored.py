@@ -1,5 +1,6 @@
 """What 360d0af stored opens whole, with the same marks."""
 
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -19,16 +20,17 @@ def marks_in(folder):
 
 
 @pytest.mark.parametrize("regrade", [False, True])
-def test_a_grading_folder_keeps_its_marks_and_its_settled_doubts(tmp_path, regrade):
+def test_a_grading_folder_keeps_its_marks_and_its_settled_doubts(tmp_path, pack, regrade):
+    shutil.copy(STORED / "course.toml", pack)
     zipfile.ZipFile(STORED / "grading.zip").extractall(tmp_path)
     released = marks_in(tmp_path)
     assert released["900000003"][:2] == ["graded", "92.5"]
     (tmp_path / "grades.csv").unlink()
     if regrade:
-        options = ["--out", str(tmp_path), "--course", str(STORED)]
+        options = ["--out", str(tmp_path), "--course", str(pack)]
         assert main(["grade", str(STORED / "download.zip"), *options]) == 0
     else:
-        refresh(tmp_path, load_course(STORED))
+        refresh(tmp_path, load_course(pack))
     assert marks_in(tmp_path) == released
 
 
@@ -37,8 +39,8 @@ def test_a_handed_in_notebook_keeps_full_marks(marker):
     assert [(mark.credit, mark.review) for mark in marks.values()] == [(1, "")] * 4
 
 
-def test_the_argparse_form_still_runs_a_command(tmp_path):
-    arguments = make_parser().parse_args(["start", str(tmp_path), "--course", str(STORED)])
+def test_the_argparse_form_still_runs_a_command(tmp_path, pack):
+    arguments = make_parser().parse_args(["start", str(tmp_path), "--course", str(pack)])
     arguments.run(arguments)
     assert (tmp_path / "README.md").exists()
     given = make_parser().parse_args(["grade", "a.zip", "--jobs", "2"])

@@ -56,6 +56,15 @@ def test_a_new_upload_without_a_time_does_not_lose_the_penalty_unseen(room):
     assert room.grade({FILE: work()}) == {A: ("graded", "70")}
 
 
+def test_a_new_upload_does_not_take_its_time_from_an_old_roster_unseen(room):
+    room.grade({FILE: work(0.5)}, f"student_id,submitted_at\n{A},{ON_TIME}")
+    assert room.grade({FILE: work()}) == {A: ("review", "100")}
+    assert [doubt.concern for doubt in room.doubts(A)] == [Concern.LATENESS]
+    assert room.grade({FILE: work()}, f"student_id,submitted_at\n{A},{LATE}") == {
+        A: ("graded", "80")
+    }
+
+
 def test_a_correction_counts_and_the_old_download_does_not_undo_it(room):
     room.grade({FILE: work(0.5)})
     assert room.grade({FILE: work()}) == {A: ("graded", "100")}
