@@ -13,7 +13,8 @@ from browser.driver import (
     type_into,
     validate,
 )
-from support import ROOT, read_grades
+from fixed_term import fixed_root
+from support import read_grades
 
 from autograder.cli import main
 from autograder.tasks.report.synthetic import with_id
@@ -33,6 +34,10 @@ MAP = "vectors = w2vlab.WordVectors(model.a, corpus)\nw2vlab.plot_tsne(vectors, 
 LISTS = 'w2vlab.show_neighbors(vectors, "two")\nw2vlab.show_neighbors(vectors, "his")'
 
 
+def course_option():
+    return f"--course={fixed_root() / 'course.toml'}"
+
+
 def restart_and_run_all(page):
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     command(page, "notebook:run-all-cells")
@@ -43,9 +48,9 @@ def output_of(cell):
 
 
 def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
-    with serving(tmp_path, "lab", "我的 lab") as address:
+    with serving(tmp_path, "lab", "我的 lab", course_option()) as address:
         page.goto(f"{address}/?token=test")
-        expect(page.locator("h1", has_text="Lesson 1")).to_be_visible()
+        expect(page.locator(".jp-Notebook h1").first).to_be_visible()
         open_notebook(page, address, "Lab10.ipynb")
         expect(page.locator("mjx-container:visible").first).to_be_visible()
 
@@ -86,13 +91,13 @@ def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
         assert "passes all the tests" in validate(page)
 
     copy = f"{tmp_path}/我的 lab/Lab10_{ID}.ipynb"
-    assert main(["grade", copy, "--out", f"{tmp_path}/out"]) == 0
+    assert main(["grade", copy, "--out", f"{tmp_path}/out", course_option()]) == 0
     row = read_grades(tmp_path / "out")[ID]
     assert (row["status"], row["total"]) == ("graded", "100")
 
 
 def test_hand_in_tells_the_truth(page, tmp_path):
-    notebook = with_id(nbformat.read(ROOT / "notebooks/Lab10.ipynb", 4), ID)
+    notebook = with_id(nbformat.read(fixed_root() / "notebooks/Lab10.ipynb", 4), ID)
     answers = {"model": MODEL, "training": TRAIN, "tsne": MAP, "neighbor_lists": LISTS}
     for cell in notebook.cells:
         cell.source = answers.get(cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
@@ -100,7 +105,7 @@ def test_hand_in_tells_the_truth(page, tmp_path):
     nbformat.write(notebook, folder / "Lab10.ipynb")
     copy = folder / f"Lab10_{ID}.ipynb"
 
-    with serving(tmp_path, "lab", "lab") as address:
+    with serving(tmp_path, "lab", "lab", course_option()) as address:
         open_notebook(page, address, "Lab10.ipynb")
         hand_in, model = cell_with(page, "hand_in(student_id"), cell_with(page, "class Word2Vec")
         said = output_of(hand_in)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from fixed_term import fixed_root
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from support import ROOT, zip_of
 
@@ -91,7 +92,7 @@ def unpacked_only(name):
 importlib.util.find_spec = unpacked_only
 files = types.SimpleNamespace(upload=lambda: shutil.copy("../upload.zip", "Lab10 (1).zip"), __spec__=None)
 sys.modules.update({{"google.colab": files, "google.colab.files": files}})
-{nbformat.read(ROOT / "solutions/Lab10.ipynb", 4).cells[1].source}
+{nbformat.read(fixed_root() / "solutions/Lab10.ipynb", 4).cells[1].source}
 from w2vlab import selfcheck
 print(selfcheck.__file__)
 """

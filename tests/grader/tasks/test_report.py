@@ -2,6 +2,7 @@ import json
 
 import nbformat
 import pytest
+from fixed_term import copy_of_term
 from support import ROOT, run_python
 
 from autograder.core.marks import Mark, Result
@@ -37,7 +38,8 @@ def test_a_record_without_its_picture_does_not_count():
     assert results_in(read_cells(json.dumps({"cells": [cell]}).encode())) == []
 
 
-def test_the_shares_are_settings(pack, solved):
+def test_the_shares_are_settings(tmp_path, solved):
+    pack = copy_of_term(tmp_path)
     with (pack / "course.toml").open("a", encoding="utf-8") as file:
         file.write("\n[shares.report]\ncurve = 3\ntsne = 0\nneighbors = 1\n")
     task = Report(load_course(pack / "course.toml"), seed=0)
