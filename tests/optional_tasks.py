@@ -1,13 +1,13 @@
 import dataclasses
 
-from support import ROOT
+from fixed_term import fixed_root
 
 from autograder.tasks import load_course
 
 
 def course_with(*tasks, shares=None):
-    """The committed course, with 10 points for each of these optional tasks."""
-    course = load_course(ROOT / "course.toml")
+    """The tests' fixed course, with 10 points for each of these optional tasks."""
+    course = load_course(fixed_root())
     columns = [task.answer_cell for task in tasks]
     changes = {
         "points": course.settings.points | dict.fromkeys(columns, 10),

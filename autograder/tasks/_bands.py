@@ -1,11 +1,18 @@
 """A band of reference loss curves, and a picture of one curve over it."""
 
+import base64
+import functools
+import io
+import threading
 from typing import Any
 
 import numpy as np
 
-from w2vlab._support.figures import BLUE, ORANGE, png_text
-from w2vlab.plots import curve_axes
+from w2vlab._support.curves import curve_axes
+from w2vlab._support.figures import BLUE, ORANGE
+
+_DPI = 110
+_DRAWING = threading.Lock()  # threads share the backdrops
 
 
 def widened(band: dict[str, Any], margin: float) -> tuple[np.ndarray, np.ndarray]:
@@ -13,14 +20,46 @@ def widened(band: dict[str, Any], margin: float) -> tuple[np.ndarray, np.ndarray
 
 
 def over_band(title: str, steps: Any, losses: Any, band: dict[str, Any], margin: float) -> str:
-    figure, axes = curve_axes(title)
-    steps, losses = np.array(steps, float), np.array(losses, float).clip(-1e30, 1e30)
-    if not (losses > 0).all():
-        axes.set(yscale="linear", ylabel="mean loss")
-    label = "accepted band"
-    axes.fill_between(
-        band["steps"], *widened(band, margin), color=ORANGE, alpha=0.4, lw=0, label=label
-    )
-    axes.plot(steps[:5_000], losses[:5_000], "o-", color=BLUE, markersize=3, label="yours")
-    axes.legend()
-    return f"data:image/png;base64,{png_text(figure)}"
+    """Axes take ten times as long to draw as a curve, so curves that fit the band's share them."""
+    steps, losses = np.array(steps[:5_000], float), np.array(losses[:5_000], float)
+    curve = steps, losses.clip(-1e30, 1e30)
+    outline = tuple(map(tuple, (band["steps"], *widened(band, margin))))
+    with _DRAWING:
+        backdrop = _shared_backdrop(title, outline)
+        if not backdrop.has_room_for(*curve):
+            backdrop = _Backdrop(title, outline, curve)
+        return f"data:image/png;base64,{base64.b64encode(backdrop.with_curve(*curve)).decode()}"
+
+
+class _Backdrop:
+    def __init__(self, title: str, outline: tuple[Any, ...], curve: Any = ([], [])) -> None:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+        figure, self.axes = curve_axes(title)
+        if not np.all(np.greater(curve[1], 0)):
+            self.axes.set(yscale="linear", ylabel="mean loss")
+        self.axes.fill_between(*outline, color=ORANGE, alpha=0.4, lw=0, label="accepted band")
+        (self.line,) = self.axes.plot(*curve, "o-", color=BLUE, markersize=3, label="yours")
+        self.axes.legend()
+        figure.set_dpi(_DPI)
+        self.line.set_animated(True)  # which leaves it out of the backdrop
+        self.canvas = FigureCanvasAgg(figure)
+        self.canvas.draw()
+        self.pixels = self.canvas.copy_from_bbox(figure.bbox)
+
+    def has_room_for(self, steps: np.ndarray, losses: np.ndarray) -> bool:
+        limits = ((steps, self.axes.get_xlim()), (losses, self.axes.get_ylim()))
+        return all(((low < values) & (values < high)).all() for values, (low, high) in limits)
+
+    def with_curve(self, steps: np.ndarray, losses: np.ndarray) -> bytes:
+        from PIL import Image
+
+        self.canvas.restore_region(self.pixels)
+        self.line.set_data(steps, losses)
+        self.axes.draw_artist(self.line)
+        picture = Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
+        picture.save(file := io.BytesIO(), "png", compress_level=3)
+        return file.getvalue()
+
+
+_shared_backdrop = functools.lru_cache(8)(_Backdrop)
