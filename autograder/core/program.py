@@ -1,25 +1,20 @@
-"""Pick out of a notebook only the statements that its model class needs.
-
-Nothing is marked here. Leaving the rest out is what keeps a right class safe from the notebook's
-training loops, downloads and crashes.
-"""
+"""Find a task's answers in a notebook, each as a program that defines it. Nothing is marked here."""
 
 import ast
-import builtins
 import re
 import sys
-import threading
-import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from autograder.core import in_order
+from autograder.core.picking import Picker, is_stub
+from autograder.core.picking import Wanted as Wanted
 from autograder.core.statements import (
     DEFINITIONS,
-    IMPORTS,
     Statement,
     analyse,
     parse,
+    parsing,
     simple_statements,
     without_cell_magics,
 )
@@ -28,22 +23,7 @@ from w2vlab._support.saved import Cell
 MAX_DEFINITIONS = 4
 MAX_CELL_CHARACTERS = 200_000
 MAX_STATEMENTS = 20_000
-# Notebooks are marked in threads. Warning filters are shared by them all, and so is a depth counter
-# in ast.parse on some Pythons (CPython issue 106905).
-_PARSING = threading.Lock()
 _LIBRARIES = {*sys.stdlib_module_names, "torch", "numpy", "matplotlib", "gensim", "w2vlab"}
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """What a task takes from a notebook."""
-
-    name: str  # of a class or a function
-    cell_id: str = ""
-    provided: frozenset[str] = frozenset()  # by the probe, as by the handout's first cells
-    # Whether the probe sets this global, given the statement that binds it in the notebook.
-    is_setting: Callable[[str, Statement | None], bool] = lambda name, binder: False
-    looks_alike: Callable[[ast.AST], bool] = lambda node: False  # if nothing has the name
 
 
 @dataclass
@@ -71,14 +51,12 @@ class Notebook:
         for number, cell in enumerate(cells):
             if cell.kind == "code":
                 self._add_cell(number, cell.source)
-        self.binders: dict[str, list[Statement]] = {}
-        for statement in self.statements:
-            for name in statement.binds:
-                self.binders.setdefault(name, []).append(statement)
+        self._picker = Picker(self.statements, wanted, len(cells))
+        self.binders = self._picker.binders
 
     def model_programs(self) -> list[Program]:
         """One for each different answer, the last first. Only a blank notebook gives its stub."""
-        found = [s for s in self.binders.get(self.wanted.name, []) if self._may_be_answer(s)]
+        found = list(filter(self._may_be_answer, self._sources_of_name()))
         programs = [
             self.program(self.wanted.name, statement, as_first_run)
             for statement in self._latest_and_tagged(found)
@@ -90,7 +68,8 @@ class Notebook:
             ]
             programs += [self.program(s.node.name, s) for s in renamed[-1:]]  # type: ignore[attr-defined]
         if all(program.blank for program in programs):
-            programs += [self.program(self.wanted.name, s) for s in self._from_elsewhere()[-1:]]
+            unsure = [s for s in self._sources_of_name() if s not in found]  # only running shows
+            programs += [self.program(self.wanted.name, s) for s in unsure[-1:]]
         answers = [program for program in programs if not program.blank] or programs[:1]
         return list({tuple(p.statements): p for p in answers}.values())
 
@@ -105,150 +84,55 @@ class Notebook:
         ):
             return []
         start = in_order.until_used(self.statements, program.name, program.statements, program.cell)
-        names = {name for s in start for name in s.needs_now | s.needs_later | s.binds}
-        settings = sorted(
-            name for name in names if self._is_setting(name, self._binder(name, start[-1], True))
-        )
+        settings = self._picker.settings_in(start)
         whole = [statement.source for statement in self.statements]
         return [
             replace(program, statements=[s.source for s in start], settings=settings),
             *[replace(program, statements=whole, settings=[], as_written=True)] * cannot_run,
         ]
 
-    def _is_setting(self, name: str, binder: Statement | None) -> bool:
-        if not binder:
-            return name not in self.wanted.provided and self.wanted.is_setting(name, None)
-        is_code = isinstance(binder.node, DEFINITIONS) or binder.imports
-        return not is_code and self.wanted.is_setting(name, binder)
-
     def syntax_error(self) -> str:
         """The error in a cell that tries to define the class, if there is one."""
-        wanted = re.compile(rf"(class|def)\s+{self.wanted.name}\b")
-        return next((e for n, e in self.broken.items() if wanted.search(self.cells[n].source)), "")
+        return next((e for n, e in self.broken.items() if self._defines(self.cells[n].source)), "")
 
     def program_for_test(self, test: str) -> Program:
         """What an instructor's own test cell needs from this notebook, followed by the test."""
-        with _PARSING:
+        with parsing():
             statement = analyse(ast.parse(test), len(self.cells), len(self.statements))
         return self.program("", statement)
 
     def program(self, name: str, target: Statement, as_first_run: bool = False) -> Program:
         """`as_first_run` takes the layers defined above the class, not later ones of their name."""
-        ordered: dict[Statement, None] = {}
-        started: set[Statement] = set()
-        later: list[str] = []
-        settings: set[str] = set()
-
-        def need(wanted: str, user: Statement, late: bool) -> None:
-            binder = self._binder(wanted, user, late and not as_first_run)
-            if not binder and wanted in self.wanted.provided:
-                return
-            if name and self._is_setting(wanted, binder):
-                settings.add(wanted)
-            elif binder:
-                add(binder)
-                for change in self._changes(wanted, binder, target):
-                    add(change)
-            elif not (hasattr(builtins, wanted) or wanted in ("display", "get_ipython")):
-                for star in self.binders.get("*", []):
-                    add(star)
-
-        def add(statement: Statement) -> None:
-            if statement not in started and len(started) < 300:
-                started.add(statement)
-                for wanted in sorted(statement.needs_now):
-                    need(wanted, statement, late=False)
-                    # It may call that function now, so the function's own needs come first.
-                    while later and not isinstance(statement.node, DEFINITIONS):
-                        need(later.pop(), target, late=True)
-                ordered[statement] = None
-                later.extend(sorted(statement.needs_later - {name}))
-
-        for statement in self.binders.get("annotations", []):  # from __future__
-            add(statement)
-        add(target)
-        methods = self._added_methods(name, target)
-        for statement in methods:
-            add(statement)
-        while later:
-            need(later.pop(), target, late=True)
-        blank = _is_stub(target.node) and not methods
-        sources = [statement.source for statement in ordered]
-        return Program(name, sources, sorted(settings), self.files, target.cell, blank)
-
-    def _binder(self, name: str, user: Statement, late: bool) -> Statement | None:
-        binders = [s for s in self.binders.get(name, []) if s is not user]
-        # What uses the class, such as a training loop, cannot be something that the class needs.
-        binders = [
-            s
-            for s in binders
-            if self.wanted.name not in s.needs_now or user.cell == len(self.cells)
-        ]
-        code = [s for s in binders if isinstance(s.node, (*DEFINITIONS, *IMPORTS))]
-        code = code or [s for s in binders if s.imports and name not in self.wanted.provided]
-        if late and code:
-            # As after Run All, the last definition counts; but a stray import never hides one.
-            own = [s for s in code if isinstance(s.node, DEFINITIONS) and not _is_stub(s.node)]
-            if own:
-                return own[-1]
-        if (
-            name in self.wanted.provided
-        ):  # `F = nn.functional` counts, but not `for nn in neighbors`
-            binders = [
-                s for s in binders if isinstance(getattr(s.node, "value", None), ast.Attribute)
-            ]
-        binders = code or [s for s in binders if not isinstance(s.node, ast.For)] or binders
-        earlier = [statement for statement in binders if statement.place < user.place]
-        return earlier[-1] if earlier else binders[0] if binders else None
-
-    def _changes(self, name: str, binder: Statement, target: Statement) -> list[Statement]:
-        if binder.imports:
-            return []  # patches to torch or to the helper are left out
-        return [
-            statement
-            for statement in self.statements[binder.place + 1 :]
-            if name in statement.changes
-            and (statement.place < target.place or statement.cell == binder.cell)
-            and self.wanted.name not in statement.needs_now
-            and not (
-                isinstance(binder.node, DEFINITIONS) and not isinstance(statement.node, ast.Assign)
-            )
-        ]
-
-    def _added_methods(self, name: str, target: Statement) -> list[Statement]:
-        """`Model.forward = forward`: in the class's cell, or later if the class lacks it."""
-        body = getattr(target.node, "body", [])
-        own = {node.name for node in body if isinstance(node, DEFINITIONS) and not _is_stub(node)}
-        return [
-            statement
-            for statement in self.statements[target.place + 1 :]
-            if name in statement.patches
-            and isinstance(statement.node, ast.Assign | ast.Expr | ast.FunctionDef)
-            and (statement.cell == target.cell or own.isdisjoint(_words_in(statement)))
-        ]
+        statements, settings = self._picker.pick(name, target, as_first_run)
+        blank = is_stub(target.node) and not self._picker.added_methods(name, target)
+        sources = [statement.source for statement in statements]
+        return Program(name, sources, settings, self.files, target.cell, blank)
 
     def _may_be_answer(self, statement: Statement) -> bool:
-        node = statement.node
-        if isinstance(node, ast.ImportFrom):
-            own = {part for name in self.files | self.modules for part in name.split("/")}
-            return not own.isdisjoint(f"{part}.py" for part in str(node.module).split("."))
-        if isinstance(node, ast.Assign):  # Model = MyModel
-            return isinstance(node.value, ast.Name | ast.Attribute)
-        return isinstance(node, DEFINITIONS)
+        name, node = self.wanted.name, statement.node
+        if name not in statement.binds:  # `%run mine.py`, or `from mine import *`
+            texts = (self.files | self.modules).items()
+            files = [Path(file).stem for file, text in texts if self._defines(text)]
+            return any(re.search(rf"\b{re.escape(file)}\b", statement.source) for file in files)
+        if isinstance(node, ast.Assign):  # Model = MyModel, but not Model = Model(...)
+            return name not in statement.needs_now
+        return isinstance(node, (*DEFINITIONS, ast.ImportFrom))
 
-    def _from_elsewhere(self) -> list[Statement]:
-        """What might give the name in a way that only running can show, or from a missing file."""
-        stars = self.binders.get("*", [])
+    def _defines(self, text: str) -> bool:
+        return bool(re.search(rf"(class|def)\s+{self.wanted.name}\b", text))
+
+    def _sources_of_name(self) -> list[Statement]:
+        """Whatever might bind it, apart from imports of libraries."""
         return [
             statement
-            for statement in (*stars, *self.binders.get(self.wanted.name, []))
-            if not isinstance(statement.node, DEFINITIONS)
+            for statement in self.statements
+            if statement.binds & {self.wanted.name, "*"}
             and str(getattr(statement.node, "module", "")).partition(".")[0] not in _LIBRARIES
         ]
 
     def _latest_and_tagged(self, found: list[Statement]) -> list[Statement]:
         distinct = list({s.source: s for s in found}.values())
-        distinct.sort(key=lambda s: (not _is_stub(s.node), s.place), reverse=True)
+        distinct.sort(key=lambda s: (not is_stub(s.node), s.place), reverse=True)
         tagged = [s for s in distinct if self.cells[s.cell].grade_id == self.wanted.cell_id]
         return list(dict.fromkeys([*distinct[: MAX_DEFINITIONS - 1], *tagged[:1]]))
 
@@ -265,8 +149,7 @@ class Notebook:
             self.files[written[2]] = f"{before}{rest}\n"
             return
         try:
-            with _PARSING, warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+            with parsing():
                 for node in simple_statements(parse(without_cell_magics(source)).body):
                     self.statements.append(analyse(node, number, len(self.statements)))
         except SyntaxError as error:
@@ -274,19 +157,3 @@ class Notebook:
             self.broken[number] = f"{error.msg}, in line {error.lineno}: `{line}`"
         except (ValueError, RecursionError, MemoryError):
             self.broken[number] = "Python cannot parse the cell"
-
-
-def _words_in(statement: Statement) -> list[str]:
-    """Up to the value that it assigns, or the body that it defines."""
-    return re.findall(r"\w+", re.split("[=:]", statement.source)[0])
-
-
-def _is_stub(node: ast.AST) -> bool:
-    """Whether the handout's placeholders, or the lecture's, are all that it has."""
-    if isinstance(node, ast.ClassDef):
-        methods = [child for child in node.body if isinstance(child, ast.FunctionDef)]
-        return any(method.name == "forward" for method in methods) and all(map(_is_stub, methods))
-    placeholder = r"raise NotImplementedError.*|super\(.*\)\.__init__\(\)|pass|\.\.\.|['\"].*"
-    return isinstance(node, ast.FunctionDef) and all(
-        re.fullmatch(placeholder, ast.unparse(line), re.DOTALL) for line in node.body
-    )

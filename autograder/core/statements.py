@@ -4,13 +4,16 @@ import ast
 import copy
 import re
 import symtable
+import threading
+import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 _BLOCKS = (ast.If, ast.Try, ast.With)
+_PARSING = threading.Lock()
 
 
 @dataclass(eq=False)
@@ -43,6 +46,17 @@ class Statement:
                 case ast.FunctionDef(decorator_list=[ast.Call(args=[owner])]):  # @add_to(Model)
                     names |= _root(owner)
         return names
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Parse students' code inside this, for notebooks are marked in threads.
+
+    They share the warning filters and, on some Pythons, a depth counter (CPython issue 106905).
+    """
+    with _PARSING, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
 
 
 def without_cell_magics(source: str) -> str:

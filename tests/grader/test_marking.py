@@ -118,6 +118,22 @@ def test_the_class_is_found_however_it_is_wrapped(cells):
     assert any("softplus" in source for source in statements(notebook_of(*cells)))
 
 
+@pytest.mark.parametrize(
+    ("last", "replaces"),
+    [
+        ("%run mine.py", True),
+        ("from mine import *", True),
+        ("from src import Word2Vec", True),
+        ("Word2Vec = make()", True),
+        ("from utils import *", False),
+        ("Word2Vec = Word2Vec(9, 9, 9, 9)", False),
+    ],
+)
+def test_a_draft_gives_way_to_whatever_replaces_it(last, replaces):
+    notebook = Notebook(read_cells(notebook_of(NO_CORRECTION, last)), {"mine.py": PLAIN})
+    assert notebook.model_programs()[0].cell == replaces
+
+
 def test_what_an_answer_needs_is_seen_through_magics():
     cells = [
         "seen = 1",

@@ -20,7 +20,7 @@ from w2vlab.selfcheck.spellings import setting_named
 
 class _Place(Enum):
     CPU = 0
-    EITHER = 1  # sent to a device that the notebook chose, which is a GPU where there is one
+    EITHER = 1  # made out of our sight, or sent to whatever device the notebook chose
     GPU = 2
 
 
@@ -42,16 +42,17 @@ _INDEXING = {"__getitem__", "__setitem__", "index_put_", "index_put"}
 
 def placement_faults(model_class: type, seed: int) -> list[str]:
     problem, pretence = small_problem(seed), _Pretence()
-    trial = problem.trial(0)
+    trial, wrap = problem.trial(0), torch.from_numpy
     with (
         lab_conditions(model_class, problem),
         gpu_on_cpu(),
         patch.object(torch.cuda, "is_available", lambda: True),
+        patch.object(torch, "from_numpy", lambda array: pretence.put(wrap(array), _Place.CPU)),
         suppress(Exception),  # the class has already run, so any other error is the pretence's
     ):
         for name, value in notebook_values(model_class):
-            if isinstance(value, torch.Tensor) and not setting_named(name):
-                pretence.put(value, _Place.EITHER)
+            if isinstance(value, torch.Tensor) and setting_named(name):
+                pretence.put(value, _Place.CPU)
         try:
             with pretence:
                 model = build(model_class, problem, move=False).to("cuda")
@@ -76,8 +77,6 @@ class _Pretence(TorchFunctionMode):
     def place(self, thing: Any) -> _Place:
         if id(thing) in self.known:
             return self.known[id(thing)][1]
-        if isinstance(thing, torch.Tensor):
-            return _Place.CPU
         return _Place.GPU if is_gpu(thing) else _Place.EITHER
 
     def learn(self, model: nn.Module) -> None:

@@ -5,7 +5,7 @@ import re
 
 from autograder.core.marks import Concern, Doubt, Result
 from autograder.core.program import Program
-from autograder.core.statements import IMPORTS, Statement
+from autograder.core.statements import IMPORTS, Statement, parsing
 from autograder.tasks.word2vec.answer import CLASS_NAME, Notebook
 from autograder.tasks.word2vec.judge import no_class_marks
 from w2vlab._support.figures import RESULT_TYPE
@@ -84,7 +84,8 @@ def _is_about(notebook: Notebook, program: Program, check: Cell, fingerprint: ob
     if fingerprint:
         files = list((notebook.modules | notebook.files).values())
         ways = [program.statements, *([text, *program.statements] for text in files)]
-        return any(source_fingerprint(way, program.name) == fingerprint for way in ways)
+        with parsing():
+            return any(source_fingerprint(way, program.name) == fingerprint for way in ways)
     # The first release saved only the sentence, so the order in which cells ran must show it.
     if not re.search(rf"check_model\(\s*{re.escape(program.name)}\b", check.source):
         return False

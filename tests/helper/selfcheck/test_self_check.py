@@ -28,11 +28,18 @@ MOVES_ITSELF = [
     first("self.p = self.p.to(chosen)", "chosen = torch.device('cpu')\n" + PLAIN),
     edit({"h = self": "offset = offset.type_as(self.a)\n        h = self"}),
     edit({DRAW: "noise = w2vlab.draw_noise(self.p, self.k)"}, BUFFER),
+    edit(
+        {
+            "F.softplus(fake)": "torch.jit.CompilationUnit('def f(x): return x + 0').f(F.softplus(fake))"
+        },
+        BUFFER,
+    ),
     edit({"(-real)": "(self.a.new_zeros(1) - real * torch.tensor(1.0))"}, BUFFER),
 ]
 LEFT_BEHIND = [
     (PLAIN, 'self.register_buffer("p"'),
     (edit({"(-real)": "(torch.zeros(len(real)) - real)"}, BUFFER), "center_words.device"),
+    (first("self.p[:2] + torch.from_numpy(np.zeros(2))", BUFFER), "wrong device"),
     (first("self.p.numpy()", BUFFER), "call .cpu()"),
     (edit({"self.u[noise]": "F.embedding(noise.cpu(), self.u)"}, BUFFER), "wrong device"),
 ]
