@@ -12,9 +12,13 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from autograder.core.markup import formula
+from autograder.core.sources import SET_UP
 from w2vlab._support.figures import RESULT_TYPE
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_FORMULA_AND_STOP = re.compile(r'<span class="math inline">(?:(?!</span>).)*</span>[.,:;?)]+')
+_FUNCTION = re.compile(r"<mi>(log|ln|exp|sin|cos|tanh)</mi>(?=(<mo\b)?)")
+_SIGN = re.compile(r"(<mo[^>]*>(?:[(\[=]|&#x000(?:28|5B|3D);)</mo>)<mo>(?=&#x02212;)")
 _PICTURES = ("image/png", "image/jpeg")
 _NEEDS_A_KERNEL = "<p><em>Run the notebook to see this output.</em></p>"
 
@@ -73,8 +77,10 @@ def _cell(cell: NotebookNode) -> str:
     if cell.cell_type != "code" or not cell.source.strip():
         return ""
     code = _code(cell.source)
-    if cell.metadata.get("jupyter", {}).get("source_hidden"):
-        code = f"<details><summary>Show the code</summary>{code}</details>"
+    is_set_up = cell.source.startswith(SET_UP)
+    if is_set_up or cell.metadata.get("jupyter", {}).get("source_hidden"):
+        what = "set-up code" if is_set_up else "code"
+        code = f"<details><summary>Show the {what}</summary>{code}</details>"
     outputs = "".join(map(_output, cell.get("outputs", ())))
     return code + (f'<div class="output">{outputs}</div>' if outputs else "")
 
@@ -117,10 +123,20 @@ def _printed(text: str) -> str:
 
 def _markdown(text: str) -> str:
     rendered = _parser().render(text)
+    rendered = _FORMULA_AND_STOP.sub(r'<span class="together">\g<0></span>', rendered)
     rendered = re.sub(r'(href="[^":#]+)\.ipynb(?=["#])', r"\1.html", rendered)
     return rendered.replace("<table>", '<div class="wide"><table>').replace(
         "</table>", "</table></div>"
     )
+
+
+def _spaced(mathml: str) -> str:
+    """As TeX would set it: a thin space around log, and none after a minus that is a sign."""
+
+    def function(found: re.Match[str]) -> str:
+        return f'<mo lspace="0.17em" rspace="{0 if found[2] else 0.17}em">{found[1]}</mo>'
+
+    return _SIGN.sub(r'\1<mo form="prefix">', _FUNCTION.sub(function, mathml))
 
 
 @functools.cache
@@ -131,10 +147,10 @@ def _parser() -> Any:
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     def display(latex: str) -> str:
-        return f'<div class="wide">{formula(latex, True)}</div>'
+        return f'<div class="wide">{_spaced(formula(latex, True))}</div>'
 
     def maths(latex: str, options: dict[str, bool]) -> str:
-        return display(latex) if options["display_mode"] else formula(latex)
+        return display(latex) if options["display_mode"] else _spaced(formula(latex))
 
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     parser.use(amsmath_plugin, renderer=display)

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from autograder.authoring.preview import with_answer as with_answer
 from autograder.core.course import Course
 from autograder.core.sources import grade_id
+from autograder.tasks.report.synthetic import as_own
 from autograder.tasks.word2vec.synthetic import RIGHT, WRONG
 
 
@@ -18,8 +19,6 @@ def write_demo_class(
     course: Course, solved: NotebookNode, folder: Path, with_copy: bool = False
 ) -> tuple[Path, Path]:
     """The LMS's zip and the roster. Each run is its student's own, unless `with_copy` adds one."""
-    from autograder.tasks.report.synthetic import as_own
-
     lab, on_time = course.name, course.deadline() - timedelta(hours=3)
     students: dict[str, tuple[str, str]] = {}
 

@@ -1,0 +1,41 @@
+"""What the site holds. tests/browser/test_site.py looks at it."""
+
+import zipfile
+
+from grader.authoring.tiny_lessons import write_lesson
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+
+from autograder.authoring import pages
+from autograder.site import build_site
+from autograder.tasks import load_course
+
+EXERCISE = "def one():\n    ### BEGIN SOLUTION\n    return 12345\n    ### END SOLUTION"
+
+
+def test_the_site_has_outputs_but_no_answers_and_no_strays(term, tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.authoring.site.prove", lambda *_: None)  # it has its own tests
+    write_lesson(term, "01", "# Set-up:", EXERCISE, "print('<b>', 6 * 7)", "md:[Go](Lab10.ipynb)")
+    write_lesson(term, "Untitled", "secret = 1", declared=False)
+    site = tmp_path / "site"
+    pages.write_html(new_notebook(), site / "Lab09.html")
+    for name in ("Lab09-student.zip", "mine.html"):
+        (site / name).write_text("older")
+    index = build_site(load_course(term), site, "sample")
+    assert {path.name for path in site.iterdir()} == {
+        *("index.html", "01.html", "Lab10.html", "Lab10-student.zip", "mine.html")
+    }
+    assert 'href="01.html"' in index.read_text(encoding="utf-8")
+    page = (site / "01.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt; 42" in page and "12345" not in page and '"Lab10.html">Go' in page
+    assert "center_table" not in (site / "Lab10.html").read_text(encoding="utf-8")
+    assert "Untitled.ipynb" not in zipfile.ZipFile(site / "Lab10-student.zip").namelist()
+
+
+def test_a_progress_bar_shows_once_and_a_script_not_at_all():
+    outputs = [
+        new_output("stream", text="\r 10%|#\r\x1b[32m100%|##\n"),
+        new_output("display_data", {"text/html": "<script src='plot.js'></script>"}),
+    ]
+    page = pages.page(new_notebook(cells=[new_code_cell("draw()", outputs=outputs)]))
+    assert ">100%|##</pre>" in page and "10%|" not in page
+    assert "<script" not in page and "Run the notebook" in page
