@@ -72,7 +72,7 @@ def _with_extra_task(course: Course, folder: Path) -> Course:
     shutil.copytree(course.root / "solutions", folder / "solutions")
     text = (course.file or course.root / "course.toml").read_text(encoding="utf-8-sig")
     if _EXTRA_TASK not in course.points:
-        text = re.sub(rf"(?m)^\s*{_EXTRA_TASK}\s*=.*", "", text)
+        text = re.sub(rf"(?m)^\s*{_EXTRA_TASK}\s*=\s*0.*", "", text)
         text = re.sub(
             r"(?m)^\s*\[\s*points\s*\].*", rf"\g<0>\n{_EXTRA_TASK} = {_EXTRA_POINTS}", text
         )
@@ -90,11 +90,10 @@ def _print_class(course: Course, rows: list[Row]) -> None:
 
 
 def _zip_last_release(course: Course) -> Path | None:
-    """A fresh checkout has notebooks/ but no zip. One that a release wrote is left alone."""
+    """A fresh checkout has notebooks/, but no zip."""
     archive = archive_path(course)
     if course.borrowed or f"{course.name}.ipynb" not in released_names(course):
         return None
-    if not archive.exists():
-        with replacing(archive) as scratch:
-            scratch.write_bytes(student_zip(released_files(course) | corpus_files(course)))
+    with replacing(archive) as scratch:
+        scratch.write_bytes(student_zip(released_files(course) | corpus_files(course)))
     return archive

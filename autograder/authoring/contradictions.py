@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from autograder.core.course import Course
-from autograder.core.references import TEXT8_WORDS
 from autograder.core.settings import did_you_mean
 from w2vlab import LabError
 
 
 def refuse_contradictions(course: Course) -> None:
-    found = [*_in_dates(course), *_in_marks(course), *_in_sizes(course)]
+    found = [*_in_dates(course), *_in_marks(course), *_in_limits(course)]
     if found:
         raise LabError("\n".join(f"course.toml: {one}" for one in found))
 
@@ -48,13 +47,7 @@ def _in_marks(course: Course) -> Iterator[str]:
             yield f"questions.{column} describes a question that has no points.{column}.{hint}"
 
 
-def _in_sizes(course: Course) -> Iterator[str]:
-    for name, recipe in {"long": course.recipe(TEXT8_WORDS), "short": course.recipe(0)}.items():
-        key = f"recipe.{name}"
-        if recipe.num_sampled > recipe.vocabulary_size // 2:
-            yield f"{key}.num_sampled is more than half of {key}.vocabulary_size."
-        if recipe.steps < 2 * recipe.report_every:
-            yield f"{key}.steps must be at least twice {key}.report_every, or there is no curve."
+def _in_limits(course: Course) -> Iterator[str]:
     limits = course.settings.limits
     if limits.stall_seconds > limits.seconds:
         yield "limits.stall_seconds is above limits.seconds, which is for the whole class."

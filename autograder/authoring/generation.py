@@ -127,5 +127,5 @@ def _run_nbgrader(root: str, lab: str) -> None:
         before, _, after = messages.getvalue().partition("There was an error processing")
         name = "".join(re.findall(r"[^/\\\n]+\.ipynb", before)[-1:])
         causes = [line for line in after.splitlines() if re.match(r"[\w.]*Error\b", line)]
-        detail = "\n  ".join(causes or after.splitlines())
+        detail = "\n  ".join(causes or (after or before).splitlines())
         raise LabError(f"nbgrader cannot generate the release from {name}:\n  {detail}") from None

@@ -22,11 +22,9 @@ def helper_files() -> dict[str, bytes]:
 
 def corpus_files(course: Course) -> dict[str, bytes]:
     """The instructor's own text goes to students, but stays out of notebooks/ and of git."""
-    if not (path := course.corpus_file):
-        return {}
-    if not path.is_file():
-        raise LabError(f"course.toml: lab.corpus must be text8, sample or a file; {path} is not.")
-    return {f"{CORPUS_FOLDER}/{path.name}": path.read_bytes()}
+    course.check_corpus_file()
+    path = course.corpus_file
+    return {f"{CORPUS_FOLDER}/{path.name}": path.read_bytes()} if path else {}
 
 
 def released_names(course: Course) -> list[str]:

@@ -78,7 +78,13 @@ class Course:
         """The instructor's own text, if the term uses one."""
         corpus = self.settings.lab.corpus
         is_named = corpus.lower() in ("text8", "sample")
-        return None if is_named else self.root / Path(corpus).expanduser()
+        folder = self.file.parent if self.file else self.root
+        return None if is_named else folder / Path(corpus).expanduser()
+
+    def check_corpus_file(self) -> None:
+        """Grading does not need it; the release and the references do."""
+        if (path := self.corpus_file) and not path.is_file():
+            raise LabError(f"course.toml: lab.corpus must be text8, sample or a file, not {path}.")
 
     @property
     def corpus_name(self) -> str:
@@ -128,7 +134,8 @@ def read_course(path: Path | None, tasks: tuple[type["Task"], ...]) -> Course:
     for column in off:
         settings.points.pop(column, None)
     missing = [c for task in on for c in task.columns if c not in settings.points]
-    mistakes = [*(f"points.{c} is missing." for c in missing), *_share_mistakes(settings, tasks)]
+    mistakes = [f"points.{column} is missing." for column in missing]
+    mistakes += [*_share_mistakes(settings, tasks), *_recipe_mistakes(settings)]
     if mistakes:
         raise LabError("\n".join(f"{path}: {mistake}" for mistake in mistakes))
     root = path.resolve().parent
@@ -137,6 +144,19 @@ def read_course(path: Path | None, tasks: tuple[type["Task"], ...]) -> Course:
         print(f"There is no {lacking}, so the one in {INSTALLED_PACK} is used.", file=sys.stderr)
         root, borrowed = INSTALLED_PACK, True
     return Course(root, settings, tuple(on), borrowed, off, path.resolve())
+
+
+def _recipe_mistakes(settings: Settings) -> Iterator[str]:
+    """Found on loading, before anyone spends time on reference curves for such a recipe."""
+    long, short = (
+        settings.recipe.long.over(recipes.LECTURE),
+        settings.recipe.short.over(recipes.SMALL),
+    )
+    for key, recipe in {"recipe.long": long, "recipe.short": short}.items():
+        if recipe.num_sampled > recipe.vocabulary_size // 2:
+            yield f"{key}.num_sampled is more than half of {key}.vocabulary_size."
+        if recipe.steps < 2 * recipe.report_every:
+            yield f"{key}.steps must be at least twice {key}.report_every, or there is no curve."
 
 
 def _share_mistakes(settings: Settings, tasks: tuple[type["Task"], ...]) -> Iterator[str]:

@@ -119,10 +119,10 @@ def _declared(folder: Path, key: str, name: str) -> Path:
 
 
 def _read(path: Path) -> NotebookNode:
-    """Without the schema check, which is slow. The release runs it, inside nbgrader."""
+    """Without the schema check, which would slow down every grading run."""
     try:
         return nbformat.convert(reader.reads(path.read_text(encoding="utf-8-sig")), 4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+    except (ValueError, KeyError, AttributeError, nbformat.ValidationError) as error:
         raise LabError(f"{path} is not a readable notebook: {error}") from None
 
 

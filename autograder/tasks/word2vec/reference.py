@@ -60,6 +60,7 @@ def load_bands(course: Course) -> Bands:
     grading, corpora = _current(course, solution)
     stale = [name for name in dict.fromkeys(["sample", course.corpus_name]) if name not in corpora]
     if stale or not grading:
+        course.check_corpus_file()
         runs = [] if grading else [GRADING] * GRADING_SEEDS * (1 + len(OTHER_SAMPLERS))
         raise LabError(
             stale_message(course, stale, CORPUS_SEEDS, runs, lambda: _class_in(solution))

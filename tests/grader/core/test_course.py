@@ -44,6 +44,8 @@ def changed(term, old, new):
         (EXTENSION, '"111" = "soon"', "extensions.111"),
         ("", "[recipe.long]\nembed_size = 0", "recipe.long.embed_size"),
         ("", "[recipe.short]\nembedsize = 8", "recipe.short.embedsize.*Did you mean embed_size"),
+        ("", "[recipe.short]\nvocabulary_size = 60", "recipe.short.num_sampled"),
+        ("", "[recipe.long]\nsteps = 1000", "recipe.long.steps"),
         ("", "[recipe]\nembed_size = 8", r"recipe.embed_size.*under \[recipe.long\]"),
         ("", '[questions.why]\ntitle = "Why"\ndescripton = ""', "Did you mean description"),
         ("", "[shares.modle]\nloss = 1", "shares.modle.*Did you mean model"),
@@ -70,8 +72,6 @@ def test_a_mistake_is_named_by_its_key(term, old, new, named):
         ("max_percent = 100", "max_percent = 5", "late.max_percent"),
         ("stall_seconds = 20", "stall_seconds = 900", "limits.stall_seconds"),
         ("file_mb = 30", "file_mb = 5000", "limits.file_mb"),
-        ("", "[recipe.short]\nvocabulary_size = 60", "recipe.short.num_sampled"),
-        ("", "[recipe.long]\nsteps = 1000", "recipe.long.steps"),
         ("", '[questions.why]\ntitle = "Why"', "questions.why.*no points.why"),
     ],
 )

@@ -59,8 +59,9 @@ def test_only_the_stale_band_is_made_and_the_old_one_is_kept(tmp_path):
 
 def test_an_instructors_own_corpus_needs_a_reference_and_reaches_students(tmp_path):
     course = term_with(tmp_path, BRIEF, 'corpus = "my text.txt"')
-    with pytest.raises(LabError, match=r"lab\.corpus"):
-        corpus_files(course)
+    for needs_it in (corpus_files, reference.load_bands):
+        with pytest.raises(LabError, match=r"lab\.corpus"):
+            needs_it(course)
     course.corpus_file.write_text(packaged_text("sample.txt")[:60_000], encoding="utf-8")
     reference.regenerate(course, seeds=1)
     assert 'make reference CORPUS="my text.txt"' in refusal(course)
