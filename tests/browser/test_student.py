@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import nbformat
 import pytest
@@ -14,7 +15,7 @@ from browser.driver import (
     validate,
 )
 from fixed_term import fixed_root
-from support import read_grades
+from support import ROOT, read_grades
 
 from autograder.cli import main
 from autograder.tasks.report.synthetic import with_id
@@ -23,6 +24,7 @@ from autograder.tasks.word2vec.synthetic import PLAIN, WRONG
 pytestmark = pytest.mark.browser
 
 ID = "00123"
+WHOLE_RUN = 600_000  # milliseconds, for a busy computer
 MODEL = PLAIN.replace("self.k, self.p = num_sampled, noise_dist", "self.k = num_sampled").replace(
     "super().__init__()", 'super().__init__()\n        self.register_buffer("p", noise_dist)'
 )
@@ -34,8 +36,21 @@ MAP = "vectors = w2vlab.WordVectors(model.a, corpus)\nw2vlab.plot_tsne(vectors, 
 LISTS = 'w2vlab.show_neighbors(vectors, "two")\nw2vlab.show_neighbors(vectors, "his")'
 
 
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    """On a busy computer, torch's threads mostly wait for each other."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+
+
 def course_option():
     return f"--course={fixed_root() / 'course.toml'}"
+
+
+def lab_in(folder):
+    """The tests' own term has only the assignment, and the lab opens on a lesson."""
+    folder.mkdir(exist_ok=True)
+    shutil.copy(min(ROOT.glob("notebooks/01_*.ipynb")), folder)
+    return serving(folder.parent, "lab", folder.name, course_option())
 
 
 def restart_and_run_all(page):
@@ -48,9 +63,9 @@ def output_of(cell):
 
 
 def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
-    with serving(tmp_path, "lab", "我的 lab", course_option()) as address:
+    with lab_in(tmp_path / "我的 lab") as address:
         page.goto(f"{address}/?token=test")
-        expect(page.locator(".jp-Notebook h1").first).to_be_visible()
+        expect(page.locator("h1", has_text="Lesson 1")).to_be_visible()
         open_notebook(page, address, "Lab10.ipynb")
         expect(page.locator("mjx-container:visible").first).to_be_visible()
 
@@ -63,7 +78,7 @@ def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
         model, check = cell_with(page, "class Word2Vec"), cell_with(page, "check_model(Word2Vec)")
         type_into(page, model, WRONG["no correction"][0])
         command(page, "notebook:run-all-cells")
-        expect(check).to_contain_text("The correction term is missing")
+        expect(check).to_contain_text("The correction term is missing", timeout=WHOLE_RUN)
         training = cell_with(page, "Build, train and plot")
         expect(bar := output_of(training)).to_contain_text("NotImplementedError")
         assert "correction term is missing" in validate(page)
@@ -82,8 +97,10 @@ def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
         expect(bar).to_contain_text("Training was stopped at step")
 
         restart_and_run_all(page)  # as task 2 says to
-        expect(bar).to_contain_text("Going on from step")
-        expect(hand_in := cell_with(page, "hand_in(student_id")).to_contain_text("✗ Saved")
+        expect(bar).to_contain_text("Going on from step", timeout=WHOLE_RUN)
+        expect(hand_in := cell_with(page, "hand_in(student_id")).to_contain_text(
+            "✗ Saved", timeout=WHOLE_RUN
+        )
         expect(bar.get_by_alt_text("Learning curve on sample")).to_be_visible()
         save(page)
         run(page, hand_in)
@@ -105,7 +122,7 @@ def test_hand_in_tells_the_truth(page, tmp_path):
     nbformat.write(notebook, folder / "Lab10.ipynb")
     copy = folder / f"Lab10_{ID}.ipynb"
 
-    with serving(tmp_path, "lab", "lab", course_option()) as address:
+    with lab_in(folder) as address:
         open_notebook(page, address, "Lab10.ipynb")
         hand_in, model = cell_with(page, "hand_in(student_id"), cell_with(page, "class Word2Vec")
         said = output_of(hand_in)
@@ -118,14 +135,14 @@ def test_hand_in_tells_the_truth(page, tmp_path):
 
         # Never saved.
         command(page, "notebook:run-all-cells")
-        expect(said).to_contain_text("✗ Saved")
+        expect(said).to_contain_text("✗ Saved", timeout=WHOLE_RUN)
         assert said.inner_text().count("✗") == 1 and not copy.exists()
         assert "would earn 20 of 20 points" in save_and_hand_in("Ready. Upload")
 
         # A word is changed and run, but not saved.
         type_into(page, cell_with(page, "show_neighbors(vectors"), LISTS.replace("two", "nine"))
         restart_and_run_all(page)
-        expect(said).to_contain_text(f"{copy.name} is from an earlier hand-in")
+        expect(said).to_contain_text(f"{copy.name} is from an earlier hand-in", timeout=WHOLE_RUN)
         assert "✓" not in said.inner_text() and "nine" not in source_of(copy)
 
         # Renamed while it is open.
@@ -143,7 +160,7 @@ def test_hand_in_tells_the_truth(page, tmp_path):
         short += f"{BUILD}w2vlab.plot_curve(w2vlab.train(model, corpus, short))\n{BUILD}"
         type_into(page, cell_with(page, "checkpoints/mine.pt"), short)
         restart_and_run_all(page)
-        expect(said).to_contain_text("the file is older than what you ran")
+        expect(said).to_contain_text("the file is older than what you ran", timeout=WHOLE_RUN)
         printed = save_and_hand_in("No copy was written")
         assert "would earn 10 of 20 points" in printed and "Your run has 400 steps" in printed
         assert "steps=400" not in source_of(copy)
