@@ -41,9 +41,9 @@ def _files(course: Course) -> Iterator[tuple[str, bytes]]:
     yield "built-with.txt", sys.executable.encode()
     for package in (PACKAGE, Path(w2vlab.__path__[0])):
         for path in filter(Path.is_file, package.rglob("*")):
-            name = path.relative_to(package.parent)
-            if "__pycache__" not in name.parts and not path.is_relative_to(PACKAGE / "pack"):
-                yield name.as_posix(), path.read_bytes()
+            inside = path.relative_to(package.parent)
+            if "__pycache__" not in inside.parts and not path.is_relative_to(PACKAGE / "pack"):
+                yield inside.as_posix(), path.read_bytes()
     for path in (assignment_path(course), curves_file(course)):
         yield f"solutions/{path.name}", path.read_bytes()
     yield "course.toml", (course.file or course.root / "course.toml").read_bytes()
