@@ -28,10 +28,11 @@ def nbgrader_points(
     namespace: dict[str, Any], column: str, out_of: str, shares: dict[str, float]
 ) -> float:
     """What a hidden test cell returns. It brings its settings, as nbgrader has no course.toml."""
-    (task,) = [task for task in TASKS if issubclass(task, OptionalTask) and column in task.columns]
+    (task,) = [task for task in TASKS if column in task.columns]
     course = load_course(INSTALLED_PACK)
     settings = course.settings.model_copy(update={"shares": {column: shares}})
     marker = task(replace(course, settings=settings, tasks=(task,)), GRADER_SEED)
+    assert isinstance(marker, OptionalTask)
     marker.may_run_notebook = False
     with redirect_stderr(io.StringIO()):  # nbgrader gives 0 to a cell that writes there
         mark = mark_here(marker, namespace["In"]).marks[column]
