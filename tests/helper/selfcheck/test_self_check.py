@@ -29,9 +29,7 @@ MOVES_ITSELF = [
     edit({"h = self": "offset = offset.type_as(self.a)\n        h = self"}),
     edit({DRAW: "noise = w2vlab.draw_noise(self.p, self.k)"}, BUFFER),
     edit(
-        {
-            "F.softplus(fake)": "torch.jit.CompilationUnit('def f(x): return x + 0').f(F.softplus(fake))"
-        },
+        {"F.softplus(fake)": "torch.from_dlpack(F.softplus(fake).detach())"},
         BUFFER,
     ),
     edit({"(-real)": "(self.a.new_zeros(1) - real * torch.tensor(1.0))"}, BUFFER),
