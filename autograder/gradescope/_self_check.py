@@ -1,4 +1,4 @@
-"""What a student may see at once. It is a run of its own, in which no hidden input exists."""
+"""What a student may see at once. It is a run of its own, which is given no hidden input."""
 
 from dataclasses import dataclass
 

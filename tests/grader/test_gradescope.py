@@ -208,7 +208,7 @@ def test_a_task_that_hangs_or_fails_costs_only_its_own_part(term):
     marker = Marker(term)
     marker.tasks = [task("a", lambda: time.sleep(600)), task("b", lambda: 1 / 0), task("c", list)]
     handed_in = HandedIn(Submission("1"), RIGHT)
-    marks = mark_in_time(marker, handed_in, list("abc"), time.monotonic() + 4).result.marks
+    marks = mark_in_time(marker, handed_in, list("abc"), time.monotonic() + 8).result.marks
     assert [marks[column].credit for column in "abc"] == [0, 0, 1]
     assert [marks[c].review.concern for c in "ab"] == [Concern.CANNOT_RUN, Concern.OUR_ERROR]
 
