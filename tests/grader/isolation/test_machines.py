@@ -12,8 +12,10 @@ import pytest
 from support import ROOT, credits, notebook_of
 
 from autograder.core.course import Limits
+from autograder.core.program import Program
 from autograder.isolation import sandbox
 from autograder.marking import Marker
+from autograder.tasks.word2vec.retraining import job_plan
 from autograder.tasks.word2vec.synthetic import PLAIN, edit
 from w2vlab import LabError
 
@@ -72,6 +74,24 @@ def test_a_linked_python_starts_and_a_refused_limit_is_named(tmp_path):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert "isolated=True" in done.stdout, done.stderr
     assert "the size of a file could not be set" in done.stdout
+
+
+@needs_walls
+def test_a_python_under_tmp_shows_in_a_fork_and_holds_nothing_for_the_next(monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        python = venv_with_our_packages(os.path.realpath(sys.executable), Path(folder, "venv"))
+        monkeypatch.setattr(sys, "executable", str(python))
+        monkeypatch.setattr(sys, "prefix", f"{folder}/venv")
+        source = f"""
+import os
+assert open("{folder}/venv/pyvenv.cfg").read()
+for place in ("{folder}", "{folder}/venv"):
+    assert os.statvfs(place).f_flag & os.ST_RDONLY
+"""
+        plan = job_plan(Program("", [source], [], {}, 0, False), seed=0)
+        assert sandbox.run_job(plan, [0], Limits()).messages["test"] == {"passed": True}
+    if sandbox.bubblewrap() in sandbox._cannot_fork:
+        pytest.skip("every job gets a new Python here")
 
 
 def test_a_sandbox_that_cannot_work_says_why():
