@@ -1,6 +1,5 @@
 """One term's course: its settings, its folder, and the tasks that are switched on."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -141,7 +140,8 @@ def read_course(path: Path | None, tasks: tuple[type["Task"], ...]) -> Course:
     root = path.resolve().parent
     if borrowed or not (root / "solutions").is_dir():
         lacking = "course.toml in this folder" if borrowed else f"solutions/ beside {path}"
-        print(f"There is no {lacking}, so the one in {INSTALLED_PACK} is used.", file=sys.stderr)
+        # Not to stderr: plain nbgrader gives 0 to a test cell that writes there.
+        print(f"There is no {lacking}, so the one in {INSTALLED_PACK} is used.")
         root, borrowed = INSTALLED_PACK, True
     return Course(root, settings, tuple(on), borrowed, off, path.resolve())
 

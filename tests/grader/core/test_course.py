@@ -174,6 +174,6 @@ def test_the_installed_pack_stands_in_aloud_and_is_never_written(
     shutil.rmtree(term / "solutions")
     monkeypatch.chdir(term if has_settings else term.parent)
     course = load_course()
-    assert ("no solutions/" if has_settings else "no course.toml") in capsys.readouterr().err
+    assert ("no solutions/" if has_settings else "no course.toml") in capsys.readouterr().out
     with pytest.raises(LabError, match="in a checkout"):
         course.editable_root()
