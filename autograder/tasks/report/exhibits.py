@@ -15,11 +15,10 @@ from w2vlab.selfcheck.report import MALFORMED, REPORT_MARGIN, TITLES, Part, Reco
 
 def parts_table(parts: dict[str, Part], shares: dict[str, float]) -> Exhibit:
     rows = [
-        [TITLES[kind], f"{part.credit * shares[kind]:.0%} of {shares[kind]:.0%}"]
-        + [part.seen or part.fault]
+        [TITLES[kind], f"{shares[kind]:.0%}", f"{part.credit:.0%}", part.seen or part.fault]
         for kind, part in parts.items()
     ]
-    header = ["Part", "Share of the report", "What your notebook has"]
+    header = ["Part", "Weight", "You earned", "What your notebook has"]
     return Exhibit("report", "Your own results", table=[header, *rows])
 
 

@@ -244,5 +244,5 @@ def test_in_the_sandbox_and_in_the_feedback(marker, solved):
         result.marks["report"] == Mark(1) and result.evidence["replay"]["verdict"] == Verdict.SAME
     )
     tables = {e.title: e.table for e in marker.explain(cells_of(notebook), result) if e.table}
-    assert [row[1] for row in tables["Your own results"][1:]] == ["40% of 40%", *["30% of 30%"] * 2]
+    assert [row[2] for row in tables["Your own results"]] == ["You earned", *["100%"] * 3]
     assert tables["The start of your run"][1][1:] == tables["The start of your run"][2][1:]
