@@ -102,7 +102,7 @@ def test_the_zip_is_laid_out_as_gradescope_wants(term, tmp_path):
             assert bundle.read(name).startswith(b"#!")
             subprocess.run(["bash", "-n"], input=bundle.read(name), check=True)
         assert bundle.read("course.toml") == (term.root / "course.toml").read_bytes()
-        wanted = {line for line in bundle.read("packages.txt").decode().splitlines()[1:]}
+        wanted = set(bundle.read("packages.txt").decode().splitlines()[1:])
     tested = set(re.findall(r"(?m)^  - (\S+)", (ROOT / "environment.yml").read_text()))
     assert wanted - tested == {"ipython", "nbformat"}  # which come with JupyterLab there
 
