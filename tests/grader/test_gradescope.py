@@ -232,14 +232,14 @@ def test_there_are_results_whatever_is_missing(term, root, tmp_path):
     assert re.search("not final.*Run setup.sh", results["output"])
 
 
-def test_an_installed_wheel_builds_the_same_bundle(course, tmp_path):
+def test_an_installed_wheel_builds_the_same_bundle(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     command = [sys.executable, "-B", "-m", "autograder", "gradescope", "--out", "wheel.zip"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)
-    bundles = [tmp_path / "wheel.zip", build_bundle(course, tmp_path / "checkout.zip")]
+    bundles = [tmp_path / "wheel.zip", build_bundle(load_course(ROOT), tmp_path / "checkout.zip")]
     ours, theirs = ({f.filename: f.CRC for f in zipfile.ZipFile(b).infolist()} for b in bundles)
     assert ours == theirs
 
