@@ -20,7 +20,8 @@ from autograder.authoring.pages import write_html as write_html
 from autograder.core.sources import cell_name
 from w2vlab import LabError
 
-_Job, _Done = TypeVar("_Job"), TypeVar("_Done")
+_Job = TypeVar("_Job")
+_Done = TypeVar("_Done")
 _HIDDEN_TESTS = re.compile(r"\n?[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*", re.DOTALL)
 # A student has the zip's copy of the helper, and none of the packages that only staff install.
 _STUDENT_PYTHON = """import os, sys
