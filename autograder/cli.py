@@ -238,6 +238,8 @@ def _jupyter_lab(folder: Path, page: str, options: list[str], **variables: str) 
 def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Chinese file name must not end a run
+    # jsonschema would spend over a second building a grammar for IRIs, which no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         _app(argv, prog_name="w2vlab")
     except SystemExit as end:

@@ -15,7 +15,7 @@ from autograder.core.settings import did_you_mean
 from w2vlab import LabError
 
 RESERVED_COLUMNS = {"student_id", "status", "total", "late_penalty", "submitted_at", "file", "name"}
-RESERVED_COLUMNS |= {"review", "notes", "comments", "extra_credit"}
+RESERVED_COLUMNS |= {"review", "notes", "comments"}
 SET_UP = "# Set-up:"  # how the cell that finds the helper begins
 _ASSIGNMENT = "Lab10.ipynb"
 _LESSONS = (
@@ -68,6 +68,13 @@ def assignment_path(course: Course) -> Path:
             "Name the assignment in course.toml, as publish.assignment."
         )
     return found[0]
+
+
+def own_columns(course: Course) -> set[str]:
+    """Those of the cells that the assignment's own file has. Its faults are named elsewhere."""
+    with suppress(LabError):
+        return {column_of(grade_id(cell)) for cell in grade_cells(_read(assignment_path(course)))}
+    return set()
 
 
 def lesson_paths(course: Course) -> list[Path]:
@@ -138,11 +145,8 @@ def _set_points(notebook: NotebookNode, course: Course) -> None:
     for column, count in columns.items():
         if column in RESERVED_COLUMNS:
             raise LabError(f"A graded cell cannot be called {column}: grades.csv has that column.")
-        if count > 1 or column in course.switched_off:
-            raise LabError(
-                f"Another graded cell, or a task of the pack, is also called {column}. "
-                "Give your cell another id, and use that under [points] in course.toml."
-            )
+        if count > 1:
+            raise LabError(f"Two graded cells are called {column}. Give one of them another id.")
     for column in (column for column in course.points if column not in columns):
         hint = did_you_mean(column, [*columns.keys() - course.points.keys(), *course.switched_off])
         raise LabError(

@@ -27,7 +27,7 @@ def grade_table(rows: list[Row], course: Sheet) -> list[list[Value]]:
         "comments",
         "name",
         "file",
-        "extra_credit",
+        "extra credit",  # with a space, so that no graded cell can have this name
     ]
     table: list[list[Value]] = [list(header)]
     for row in rows:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -12,7 +11,7 @@ import zipfile
 import nbformat
 from fixed_term import fixed_root
 from nbgrader.api import Gradebook
-from support import notebook_of, read_grades, replace_in, zip_of
+from support import copy_of_checkout, notebook_of, read_grades, replace_in, zip_of
 
 from autograder.cli import main
 from autograder.core.sources import assignment
@@ -173,9 +172,8 @@ def test_plain_nbgrader_gives_the_same_marks(tmp_path, course, marker, solved):
     for folder, notebook in (("source", assignment(course)), ("submitted/001", submission)):
         (tmp_path / folder / "Lab10").mkdir(parents=True)
         nbformat.write(notebook, tmp_path / folder / "Lab10/Lab10.ipynb")
-    for place in ("source/Lab10", "submitted/001/Lab10"):  # where the hidden cells look
-        shutil.copy(course.root / "course.toml", tmp_path / place)
     activated = os.environ | {"PATH": f"{sysconfig.get_path('scripts')}:{os.environ['PATH']}"}
+    activated["PYTHONPATH"] = str(copy_of_checkout(tmp_path / "installed"))
     for command in (["generate_assignment"], ["autograde", "--Execute.timeout=600"]):
         subprocess.run(
             [sys.executable, "-m", "nbgrader", *command, "Lab10"],

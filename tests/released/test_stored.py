@@ -5,9 +5,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import read_grades
+from support import add_written_question, read_grades, replace_in
 
 from autograder.cli import main, make_parser
+from autograder.core.sources import assignment, grade_cells
 from autograder.pipeline import refresh
 from autograder.tasks import load_course
 
@@ -45,3 +46,13 @@ def test_the_argparse_form_still_runs_a_command(tmp_path, pack):
     assert (tmp_path / "README.md").exists()
     given = make_parser().parse_args(["grade", "a.zip", "--jobs", "2"])
     assert (given.submissions, given.out, given.jobs) == (Path("a.zip"), Path("grading"), 2)
+
+
+@pytest.mark.parametrize("name", ["gradient", "posterior", "extra_credit"])
+def test_an_instructors_own_question_keeps_a_name_that_the_pack_now_uses(pack, name):
+    shutil.copy(STORED / "course.toml", pack)
+    add_written_question(pack)
+    replace_in(pack / "course.toml", "why = 3", f"{name} = 3")
+    replace_in(pack / "solutions/Lab10.ipynb", '"grade_id": "why"', f'"grade_id": "{name}"')
+    *others, own = grade_cells(assignment(load_course(pack)))
+    assert len(others) == 4 and own.metadata.nbgrader.points == 3 and "It avoids" in own.source

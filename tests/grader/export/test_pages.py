@@ -48,7 +48,7 @@ def test_feedback_has_the_comment_beside_its_part_and_says_what_lateness_cost(gr
     assert "<strong>positive</strong>" in report and "<math" in report and "<script" not in page
     assert "2 days late, which costs 20%" in page and "5 extra credit" in page
     row = graded.table[A]
-    assert (row["comments"], row["extra_credit"], row["total"]) == (f"'{COMMENT}", "5", "84")
+    assert (row["comments"], row["extra credit"], row["total"]) == (f"'{COMMENT}", "5", "84")
 
 
 def test_feedback_as_a_notebook(graded):
