@@ -16,8 +16,8 @@ from autograder.tasks.word2vec.judge import CLASS_COLUMNS
 from benchmarks.notebooks_ways import RIGHT_WAYS, WRONG_WAYS, Way
 
 MOST_IN_REVIEW = 0.05
-# Every notebook trains to its curve's first point. Without the correction term, or with another
-# reduction, the loss there is less than half of the reference's or many times it.
+# Every notebook trains to its curve's first point. The loss there depends strongly on the
+# correction term and on the reduction.
 _TRAINING = """\
 from dataclasses import replace
 model = {build}
