@@ -77,7 +77,8 @@ def _lab(
 ) -> None:
     """Lay out the students' folder and open its first lesson in JupyterLab."""
     _start(folder, course)
-    _jupyter_lab(folder, f"/lab/tree/{min(folder.glob('[0-9]*.ipynb')).name}", jupyter or [])
+    first = min(folder.glob("[0-9]*.ipynb"), default=None) or min(folder.glob("*.ipynb"))
+    _jupyter_lab(folder, f"/lab/tree/{first.name}", jupyter or [])
 
 
 @_command
