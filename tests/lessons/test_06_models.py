@@ -89,9 +89,21 @@ def test_the_compared_layer_learns_no_bias_and_the_plain_class_still_does(lesson
 
 
 def test_only_the_full_softmax_becomes_costly(lesson):
-    # Each time is the fastest of many steps, and the true ratios are ten times these bounds.
-    softmax, *others = lesson["times"].values()
-    assert softmax[-1] > 3 * softmax[0] and all(softmax[-1] > 2 * ms[-1] for ms in others)
+    """The lesson shows times. A test counts their cause: the numbers that a step must update."""
+
+    def updated(layer, size):
+        model = lesson["LogLinear"](10_000_000 // np.arange(1, size + 1), layer, sparse=True)
+        words = torch.arange(5 * 64).view(64, 5)
+        model(words[:, :4], words[:, 4]).backward()
+        grads = [p.grad for p in model.parameters() if p.grad is not None]
+        return sum((g._values() if g.is_sparse else g).numel() for g in grads)
+
+    small, *_, large = lesson["sizes"]
+    softmax, *others = (
+        updated(one, large) / updated(one, small) for one in lesson["layers"].values()
+    )
+    assert softmax > 30 and max(others) < 2
+    assert all(len(times) == len(lesson["sizes"]) for times in lesson["times"].values())
 
 
 def test_cheap_layers_match_the_softmax_and_a_shift_mends_negative_sampling(lesson):
