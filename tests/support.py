@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -43,11 +44,11 @@ def lesson_code(number):
     namespace = {"__name__": "lesson"}
     for cell in nbformat.read(path, as_version=4).cells:
         for node in ast.parse(cell.source).body if cell.cell_type == "code" else []:
-            constant = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).isupper()
-            if constant or isinstance(
-                node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
-            ):
+            if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
                 exec(ast.unparse(node), namespace)
+            elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).isupper():
+                with suppress(NameError):  # it depends on the corpus, which is not loaded
+                    exec(ast.unparse(node), namespace)
     return namespace
 
 

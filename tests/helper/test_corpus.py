@@ -144,6 +144,6 @@ def test_stories_are_downloaded_and_split(server, tmp_path, monkeypatch, capsys)
     monkeypatch.setenv("W2VLAB_CORPUS", "text8")
     monkeypatch.setenv("W2VLAB_CACHE", str(tmp_path / "cache"))
     assert stories.load_stories()[0] == "sample"
-    assert "not TinyStories" in capsys.readouterr().out
+    assert "not TinyStories" in " ".join(capsys.readouterr().out.split())
     (folder / "s").write_bytes(content)
     assert stories.load_stories(2) == ("TinyStories", [["tom", "ran"], ["it", "s", "sue"]])
