@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from dataclasses import dataclass
@@ -31,6 +32,8 @@ def measure(*arguments: object, cwd: Path | None = None, **environment: str) -> 
     inherited = {
         k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     }
+    # Plain nbgrader runs `alembic` by name.
+    inherited["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), inherited["PATH"]])
     with tempfile.NamedTemporaryFile("r") as peak:
         command = [sys.executable, "-c", _LAUNCH, peak.name, sys.executable, *map(str, arguments)]
         start = time.perf_counter()

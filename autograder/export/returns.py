@@ -1,8 +1,10 @@
 """What goes back to the LMS: marks.csv and feedback.zip, for the rows that are final."""
 
+import hashlib
 import zipfile
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,8 +38,7 @@ def write_returns(
     """`feedback` takes a student's id and the ending ".html" or ".ipynb"."""
     returned = Returned(lms.title)
     try:
-        for name in (MARKS, FEEDBACK):  # first, so that no failure leaves old marks to upload
-            (folder / name).unlink(missing_ok=True)
+        (folder / MARKS).unlink(missing_ok=True)  # so that no failure leaves old marks to upload
         final = _addresses(rows, roster, lms, returned)
         if marks := marks_file(final, roster, sheet, lms, returned):
             with replacing(folder / MARKS) as scratch:
@@ -45,22 +46,37 @@ def write_returns(
             returned.files.append(MARKS)
             returned.steps += lms.marks_steps
         if paths := _feedback_paths(final, lms, returned):
-            with (
-                replacing(folder / FEEDBACK) as scratch,
-                zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-            ):
-                for student_id, path in paths.items():
-                    archive.writestr(path, feedback(student_id, lms.feedback_ending))
+            _write_zip(folder / FEEDBACK, paths, lambda key: feedback(key, lms.feedback_ending))
             returned.files.append(FEEDBACK)
             returned.steps += lms.feedback_steps
     except PermissionError as error:
         raise LabError(f"Cannot write {error.filename}. Close it, and run this again.") from None
+    finally:
+        if FEEDBACK not in returned.files:
+            (folder / FEEDBACK).unlink(missing_ok=True)
     if lms.late_policy and any(address.row.late_penalty for address in final):
         returned.warnings.append(
             f"The marks already have the late penalty taken off. If {lms.title} has one too "
             f"({lms.late_policy}), switch it off, or lateness counts twice."
         )
     return returned
+
+
+def _write_zip(file: Path, paths: dict[str, str], content: Callable[[str], bytes]) -> None:
+    """Packing is most of a rerun's time, so a zip whose comment shows the same content stays."""
+    digest = hashlib.sha256()
+    for student_id, path in paths.items():
+        digest.update(path.encode() + hashlib.sha256(content(student_id)).digest())
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(file) as old:
+        if old.comment == digest.hexdigest().encode():
+            return
+    with (
+        replacing(file) as scratch,
+        zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.comment = digest.hexdigest().encode()
+        for student_id, path in paths.items():
+            archive.writestr(path, content(student_id))
 
 
 def _addresses(rows: list[Row], roster: Roster, lms: Lms, returned: Returned) -> list[Address]:

@@ -26,3 +26,15 @@ def test_the_return_files_follow_the_marks(room, system):
     assert sent() == {ADA: 100, BO: 87.5, CY: 50}
     room.act(ADA.student_id, "flag", typed="on")
     assert sent() == {BO: 87.5, CY: 50}
+
+
+def test_the_feedback_zip_is_packed_again_only_when_it_would_differ(room):
+    files, archive = {f"Lab10_{ADA.student_id}.ipynb": work()}, room.out / "return/feedback.zip"
+    room.grade(files)
+    packed = archive.stat().st_mtime_ns
+    room.grade(files)
+    assert archive.stat().st_mtime_ns == packed
+    room.act(ADA.student_id, "comment", "model", "Well done")
+    assert b"Well done" in imports.plain_feedback(archive.read_bytes(), PEOPLE)[ADA]
+    room.act(ADA.student_id, "flag", typed="on")
+    assert not archive.exists()
