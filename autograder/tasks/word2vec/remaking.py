@@ -21,7 +21,7 @@ def stale_message(
     """`grading` has one recipe for each run of the grading band, if that is stale too."""
     lines = [
         "The reference curves are stale: the solution, the corpus or a hyperparameter has changed "
-        "since they were made. Regenerate them with `make reference`, or `w2vlab reference`:"
+        "since they were made. Regenerate them (without make: `w2vlab reference --corpus --seeds`):"
     ]
     for corpus in dict.fromkeys([*["sample"] * bool(grading), *corpora]):
         is_own = course.corpus_file and corpus == course.corpus_name
