@@ -1,6 +1,5 @@
 """Collect a job's messages, and hold it to the limits."""
 
-import json
 import os
 import selectors
 import threading
@@ -9,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
+from pydantic_core import from_json
 
 from autograder.core.course import Limits
 from autograder.core.task import Outcome
@@ -61,8 +61,8 @@ def watch(output: int, family: Callable[[], list[psutil.Process]], limits: Limit
 
 def _read_messages(lines: bytearray, outcome: Outcome) -> None:
     for line in lines.splitlines():
-        with suppress(ValueError, RecursionError):
-            if isinstance(message := json.loads(line), dict):
+        with suppress(ValueError):
+            if isinstance(message := from_json(line, allow_inf_nan=True), dict):
                 outcome.messages |= message
 
 

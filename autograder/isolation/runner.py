@@ -19,6 +19,7 @@ def load() -> Any:
         "torch",
         "numpy.ma",
         "numpy.random",
+        "pydantic_core",
         "w2vlab.noise",
         "w2vlab.selfcheck.probe",
         "w2vlab.selfcheck.gpu",
@@ -32,6 +33,7 @@ def main(folder: Path) -> None:
     unset = _set_limits(folder / "limits.json")
     shell = load()
     import numpy as np
+    from pydantic_core import to_json
 
     from w2vlab.selfcheck.gpu import gpu_on_cpu_for
 
@@ -43,19 +45,21 @@ def main(folder: Path) -> None:
     _make_repeatable(plan["seed"])
 
     # Messages keep the real stdout. Whatever the student's code prints goes nowhere.
-    channel = os.fdopen(os.dup(1), "w")
+    channel = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(1, 2)
 
     def send(**message: Any) -> None:
-        print(json.dumps(message), file=channel, flush=True)
+        # A job sends some 200,000 numbers, which `json` spells ten times more slowly.
+        channel.write(to_json(message, inf_nan_mode="constants") + b"\n")
+        channel.flush()
 
     send(started=True, limits_not_set=unset)
     try:
         with gpu_on_cpu_for([*plan["statements"], *plan["files"].values()]):
             probe.observe(plan, ids, send)
     except BaseException:
-        send(our_error=traceback.format_exc()[-3000:])
+        send(our_error=traceback.format_exc()[-3000:].encode(errors="replace").decode())
     send(done=True)
     os._exit(0)  # threads and exit hooks of the student's must not keep us waiting
 

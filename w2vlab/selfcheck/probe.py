@@ -76,12 +76,18 @@ def find_weights(model_class: type, problem: Problem) -> Weights:
 def describe_error(error: BaseException) -> Observations:
     """The error, and the student's own line that led to it."""
     where = f" (at `{line}`)" if (line := own_line(error)) else ""
+    text = f"{type(error).__name__}: {str(error)[:400]}{where}"
     return {
-        "error": f"{type(error).__name__}: {str(error)[:400]}{where}",
+        "error": _writable(text),
         "unanswered": isinstance(error, NotImplementedError),
-        "missing_module": isinstance(error, ModuleNotFoundError) and error.name,
+        "missing_module": isinstance(error, ModuleNotFoundError) and _writable(error.name or ""),
         "out_of_memory": isinstance(error, MemoryError) or "can't allocate memory" in str(error),
     }
+
+
+def _writable(text: str) -> str:
+    """A string can hold half of a surrogate pair, which no file can."""
+    return text.encode(errors="replace").decode()
 
 
 def describe_failure(error: BaseException) -> Observations:

@@ -1,5 +1,6 @@
 """The guards, tried only on files and a loopback server that these tests make."""
 
+import math
 import shutil
 import sys
 import time
@@ -11,6 +12,7 @@ import pytest
 from support import copy_of_checkout, credits, notebook_of, run_python
 
 from autograder.core.course import Limits
+from autograder.core.marks import Concern
 from autograder.core.program import Program
 from autograder.isolation import _launch, sandbox
 from autograder.tasks.word2vec.retraining import grading_corpus, job_plan
@@ -169,6 +171,25 @@ assert staff == ["__init__.py", "probe.py", "probing.py"], staff
         assert run_python(checkout, "-c", script, source) == "{'passed': True}\n"
     finally:
         shutil.rmtree(place)
+
+
+def test_numbers_cross_the_wall_exactly():
+    numbers = [0.1 + 0.2, 5e-324, -1.7976931348623157e308, 2**70, math.inf, -math.inf]
+    source = f"""
+import gc
+from math import inf, nan
+from autograder.core.probing import Script
+next(o for o in gc.get_objects() if isinstance(o, Script)).send(numbers=[*{numbers}, nan])
+"""
+    *arrived, last = run(source).messages["numbers"]
+    assert arrived == numbers and math.isnan(last)
+
+
+@pytest.mark.parametrize("error", ["ValueError(half)", "ModuleNotFoundError(half, name=half)"])
+def test_half_a_surrogate_pair_in_an_error_is_not_our_failure(marker, error):
+    raising = f"half = 'no' + chr(0xD800)\n        raise {error}\n        h = self"
+    mark = marker.mark(notebook_of(PLAIN.replace("h = self", raising))).marks["model"]
+    assert mark.review.concern is Concern.CANNOT_RUN and "no?" in mark.faults[0]
 
 
 def test_marks_are_the_same_without_bubblewrap(marker, monkeypatch):
