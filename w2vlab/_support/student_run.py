@@ -14,6 +14,7 @@ from w2vlab._support.student import current_student, own_seed
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.report_code import settings_read, trained_code
+from w2vlab.selfcheck.report_origin import corpus_checksum
 
 OPENING_STEPS = 10  # a run keeps the loss of each of these
 _trained: "weakref.WeakValueDictionary[int, nn.Module]" = weakref.WeakValueDictionary()
@@ -48,10 +49,6 @@ def resumed_origin(first: dict[str, Any], now: dict[str, Any], step: int) -> dic
         return now and now | {"resumed_at": [step]}
     current = {key: now[key] for key in ("student", "seed_argument", "code", "recipe")}
     return first | current | {"resumed_at": sorted({*first["resumed_at"], step})}
-
-
-def corpus_checksum(corpus: Corpus) -> int:
-    return zlib.crc32(corpus.counts.astype("<i8").tobytes())
 
 
 def dice() -> int:

@@ -1,12 +1,14 @@
 """Whether the saved results belong to this student and this class, as far as reading can tell."""
 
 import re
+import zlib
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
 from w2vlab._support.saved import Cell
 from w2vlab._support.student import same_student, seed_of
+from w2vlab.corpus import Corpus
 from w2vlab.selfcheck.report import Record
 
 # None of these could run on the first release, whose handout asks for no id.
@@ -29,6 +31,10 @@ class Difference:
 def origin_of(record: Record) -> dict[str, Any]:
     origin = record.get("origin")
     return origin if isinstance(origin, dict) else {}
+
+
+def corpus_checksum(corpus: Corpus) -> int:
+    return zlib.crc32(corpus.counts.astype("<i8").tobytes())
 
 
 def signer(record: Record) -> str | None:

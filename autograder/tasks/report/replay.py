@@ -18,7 +18,7 @@ from w2vlab._support.student import seed_of
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.report import MALFORMED, Record
-from w2vlab.selfcheck.report_origin import origin_of, signer
+from w2vlab.selfcheck.report_origin import corpus_checksum, origin_of, signer
 
 # Gaps are relative. The opening is the first steps' losses, and its gap is their median.
 OPENING_TOLERANCE = 0.002
@@ -171,8 +171,6 @@ def _checked(replays: Any, count: int, steps: int) -> list[dict[str, Any]]:
 
 
 def _corpus(record: Record, texts: dict[str, str | Path]) -> Corpus:
-    from w2vlab._support.student_run import corpus_checksum
-
     name, origin = str(record["corpus"])[:200], origin_of(record)
     if name not in texts:
         raise _Skipped(f"the corpus {name[:80]} is not on the grading computer")

@@ -2,11 +2,12 @@
 
 import ast
 import copy
+import pickle
 from dataclasses import replace
 
 import nbformat
 import pytest
-from support import ROOT
+from support import ROOT, run_python
 
 import w2vlab
 from autograder.core.marks import RESULT, Concern, Mark, Result
@@ -90,6 +91,23 @@ def test_an_honest_run_is_reproduced(task, train, way, answer):
     result = mark(task, train(OTHER, RIGHT[answer], way), OTHER.lower())
     assert not alarm(result)
     assert result.evidence["replay"]["verdict"] in (Verdict.SAME, Verdict.ALIKE)
+
+
+def test_only_the_sandbox_loads_torch_for_a_replay(train, tmp_path):
+    script = """
+import pathlib, pickle, sys
+from autograder.core.marks import Mark, Result
+from autograder.core.task import Outcome, Work
+from autograder.tasks import load_course
+from autograder.tasks.report.task import Report
+
+cells, plans = pickle.loads(pathlib.Path(sys.argv[1]).read_bytes()), []
+work = Work(cells, lambda plan, _: plans.append(plan) or Outcome(), sys.argv[2])
+Report(load_course(), 0).mark(work, Result({"model": Mark(1)}))
+print(len(plans), "torch" in sys.modules)
+"""
+    (tmp_path / "cells").write_bytes(pickle.dumps(train()))
+    assert run_python(ROOT, "-c", script, tmp_path / "cells", OWNER) == "1 False\n"
 
 
 @pytest.mark.parametrize(
