@@ -1,5 +1,6 @@
 """Mark the uploads that need it. The run ends for everyone, whatever happens to one student."""
 
+import gc
 import os
 import traceback
 from collections.abc import Collection
@@ -40,6 +41,7 @@ def mark_all(
     mark = partial(_mark, workspace, marker, columns)
     # Threads are enough: each one only waits for a sandbox.
     pool = ThreadPoolExecutor(jobs or _default_jobs())
+    gc.freeze()  # or the lists in each job's observations set off a search of the whole heap
     try:
         started = {pool.submit(mark, submission): submission for submission in todo}
         finished = tqdm(
@@ -50,6 +52,7 @@ def mark_all(
         sandbox.stop_requested.set()
         pool.shutdown(cancel_futures=True)
         sandbox.stop_requested.clear()
+        gc.unfreeze()
     # A busy machine is not the student's fault, so a timeout counts only when it happens alone.
     for submission in tqdm(unsure, "again, alone", unit="notebook", disable=not unsure):
         mark(submission)
@@ -80,6 +83,7 @@ def _mark(workspace: Workspace, marker: Marker, columns: list[str], submission: 
         marks = {column: Mark(0, review=doubt) for column in columns}
         result = Result(marks, provisional=True)
     workspace.save_result(result_name(submission), result)
+    exhibits(workspace, marker, submission)  # drawn now, while the other cores have work
     return not result.provisional
 
 

@@ -97,15 +97,12 @@ def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
     """The noise term under which every noise word was drawn a whole number of times."""
     if not any(one.only_noise.any() for one in evidence):
         return Term("missing", np.zeros(problem.vocabulary_size), 0, 0.0)
+    words = np.concatenate([one.only_noise.nonzero()[1] for one in evidence])
+    scores = np.concatenate([one.scores[one.only_noise] for one in evidence])
+    slopes = np.concatenate([one.slopes[one.only_noise] for one in evidence])
     fits = []
     for label, (name, offsets) in itertools.product((0, 1), corrections(problem).items()):
-        unit = Term(name, offsets, label, 1.0)
-        ratios = np.concatenate(
-            [
-                one.slopes[one.only_noise] / unit.slope(one.scores)[one.only_noise]
-                for one in evidence
-            ]
-        )
+        ratios = slopes / Term(name, offsets[words], label, 1.0).slope(scores)
         smallest = ratios[np.argmin(np.abs(ratios))]
         counts = (ratios / smallest).round()
         weight = float(np.median(ratios / counts))
