@@ -48,11 +48,12 @@ def quick_products(multiplications: int) -> Iterator[None]:
     """Multiply large matrices with oneDNN, since torch's usual library ignores AMD's AVX-512."""
     switch = getattr(torch.backends.mkldnn, "matmul", None)  # older torch has none
     wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    if not (switch and wide and multiplications >= _LARGE_PRODUCT):
+    if large := multiplications >= _LARGE_PRODUCT:
+        # Once glibc has freed so large a block, it reuses smaller ones instead of mapping new pages.
+        torch.empty(30_000_000, dtype=torch.uint8)
+    if not (switch and wide and large):
         yield
         return
-    # Once glibc has freed a block this large, it reuses smaller ones instead of mapping new pages.
-    torch.empty(30_000_000, dtype=torch.uint8)
     # The one way to oneDNN is to allow it less precision. Only a CPU with AMX takes the offer.
     before, switch.fp32_precision = switch.fp32_precision, "bf16"
     try:
