@@ -7,7 +7,9 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from w2vlab._support.text import read_words, text_files
 
@@ -63,19 +65,24 @@ def dense_step(path: str) -> None:
     print((times[-1] - times[4]) / 40)
 
 
-def lesson_model(path: str, maker: str, out: str) -> None:
-    """Lesson 4's full run, with the model that its function `maker` builds."""
-    from autograder.train_command import write_results
-    from w2vlab import WordVectors, load_corpus, train
-
+def lesson_function(name: str) -> Callable[..., Any]:
+    """A function of lesson 4, as a student reads it there."""
     (lesson,) = (Path(__file__).parents[1] / "solutions").glob("04_*.ipynb")
     namespace: dict = {"__name__": "lesson"}
     for cell in json.loads(lesson.read_bytes())["cells"]:
         for node in ast.parse("".join(cell["source"])).body if cell["cell_type"] == "code" else []:
             if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
                 exec(ast.unparse(node), namespace)
+    return namespace[name]
+
+
+def lesson_model(path: str, maker: str, out: str) -> None:
+    """Lesson 4's full run, with the model that its function `maker` builds."""
+    from autograder.train_command import write_results
+    from w2vlab import WordVectors, load_corpus, train
+
     corpus = load_corpus(path)
-    model = namespace[maker](corpus.counts, corpus.recipe)
+    model = lesson_function(maker)(corpus.counts, corpus.recipe)
     with tempfile.TemporaryDirectory() as folder:
         run = train(model, corpus, checkpoint=Path(folder, "run.pt"), device="cpu")
     write_results(WordVectors(model.layers[0].table, corpus), run, Path(out))

@@ -1,15 +1,20 @@
 """`w2vlab grade` against plain `nbgrader autograde`, on the same synthetic notebooks."""
 
 import csv
+import multiprocessing
+import os
 import re
 import shutil
 import tempfile
 from argparse import Namespace
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import nbformat
-from tqdm import trange
+import torch
+from tqdm import tqdm
 
 from autograder.authoring.execution import execute
 from autograder.core.course import Course
@@ -31,9 +36,7 @@ def speed(options: Namespace) -> None:
     _write_uploads(course, root, students)
     size = min(students, CLASS_SIZE)
     ours = _grade(root, "class", size)
-    print(f"ours again, nothing changed: {_measure_grading(root, 'class')}", flush=True)
-    if students > size:
-        print(f"{_grade(root, 'all', students).seconds / ours.seconds:.1f} times as long")
+    floor = _floor()
 
     measure("-m", "nbgrader", "generate_assignment", course.name, cwd=root / "plain")
     autograde = ["-m", "nbgrader", "autograde", course.name, "--Execute.timeout=600"]
@@ -43,6 +46,21 @@ def speed(options: Namespace) -> None:
     totals = _counts(root / "plain", "score")
     print(f"plain nbgrader: {plain_each:.1f} s each, {plain.megabytes:.0f} MB; totals {totals}")
     print(f"ours: {each:.2f} s each ({plain_each / each:.1f} times as fast)")
+    print(
+        f"the classes' own calls: {floor:.2f} s each; at most {plain_each / floor:.1f} times as "
+        "fast with a grader that took no time",
+        flush=True,
+    )
+    if students > size:
+        print(f"{_grade(root, 'all', students).seconds / ours.seconds:.1f} times as long")
+
+
+def _floor() -> float:
+    """The seconds for each student if every core did nothing but call their classes."""
+    cores, command = os.cpu_count() or 1, ("-m", "benchmarks.floors", "graded_calls", *STYLES * 3)
+    with ThreadPoolExecutor(cores) as pool:
+        runs = list(pool.map(lambda _: measure(*command), range(cores)))
+    return 1 / sum(1 / float(run.last_line) for run in runs)
 
 
 def _write_uploads(course: Course, root: Path, students: int) -> None:
@@ -54,26 +72,35 @@ def _write_uploads(course: Course, root: Path, students: int) -> None:
         if grade_id(cell) == "tsne":
             cell.source = cell.source.replace("center_table.weight", "a")
         cell.source = cell.source.replace('"900000"', '""')
-    for number in trange(students, desc="synthetic students"):
-        student_id = str(900_001 + number)
-        answer = re.sub(r"\bh\b", f"hidden_{number}", RIGHT[STYLES[number % len(STYLES)]])
-        notebook = as_own(with_answer(solved, answer), student_id)
-        places = {
-            f"class/{lab}_{student_id}.ipynb": number < CLASS_SIZE,
-            f"all/{lab}_{student_id}.ipynb": students > CLASS_SIZE,
-            f"plain/submitted/{student_id}/{lab}/{lab}.ipynb": number < PLAIN_STUDENTS,
-        }
-        for path in (root / place for place, wanted in places.items() if wanted):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            nbformat.write(notebook, path)
+    write = partial(_write_upload, solved, lab, root, students)
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(None, spawn, torch.set_num_threads, (1,)) as pool:
+        list(tqdm(pool.map(write, range(students)), "synthetic students", students))
     (root / "plain/source" / lab).mkdir(parents=True)
     nbformat.write(source, root / "plain/source" / lab / f"{lab}.ipynb")
+
+
+def _write_upload(
+    solved: nbformat.NotebookNode, lab: str, root: Path, students: int, number: int
+) -> None:
+    student_id = str(900_001 + number)
+    answer = re.sub(r"\bh\b", f"hidden_{number}", RIGHT[STYLES[number % len(STYLES)]])
+    notebook = as_own(with_answer(solved, answer), student_id)
+    places = {
+        f"class/{lab}_{student_id}.ipynb": number < CLASS_SIZE,
+        f"all/{lab}_{student_id}.ipynb": students > CLASS_SIZE,
+        f"plain/submitted/{student_id}/{lab}/{lab}.ipynb": number < PLAIN_STUDENTS,
+    }
+    for path in (root / place for place, wanted in places.items() if wanted):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook, path)
 
 
 def _grade(root: Path, uploads: str, students: int) -> Cost:
     cost, out = _measure_grading(root, uploads), root / f"{uploads}-graded"
     found = f"totals {_counts(out, 'total')}, statuses {_counts(out, 'status')}"
-    print(f"ours, {students} students: {cost}; {found}", flush=True)
+    print(f"ours, {students} students: {cost}; {found}")
+    print(f"ours again, nothing changed: {_measure_grading(root, uploads)}", flush=True)
     return cost
 
 

@@ -73,6 +73,13 @@ def lecture(options: Namespace) -> None:
     text = replace(load_corpus(path), name=name)
     dense = _baseline("dense_step", path)
     print(f"dense Nesterov: {1000 * dense.seconds:.1f} ms a step, {dense.megabytes:.0f} MB")
+    step = measure("-m", "benchmarks.floors", "lecture_step", path).last_line
+    products, rest, loop = (1000 * float(seconds) for seconds in step.split())
+    print(
+        f"a plain step: {products:.2f} ms in three products, {rest:.2f} in the rest of the model, "
+        f"{loop:.2f} in the loop; at most {1000 * dense.seconds / (products + rest):.0f} times "
+        "as fast with a loop that took no time"
+    )
     for title, maker in [("plain", "make_model"), ("each center once", "make_fast_model")]:
         ours = measure("-m", "benchmarks.baselines", "lesson_model", path, maker, out)
         steps, losses = np.loadtxt(out / "curve.csv", delimiter=",", skiprows=1, unpack=True)
