@@ -36,15 +36,15 @@ __all__ = [
     "load_for_fast", "recipe_for_effort", "tied_directions", "tied_loss", "train_fast", "whiten",
 ]  # fmt: skip
 
-TRAINED_PER_WORD = 1.0  # words trained on for each word of the text
+TRAINED_PER_WORD = 1.25  # words trained on for each word of the text
 
 
 @dataclass(frozen=True)
 class FastRecipe:
     embed_size: int = 128
-    window: int = 10
+    window: int = 15
     negatives: float = 5  # what the noise weighs, for each real pair
-    subsample: float = 1.5e-5
+    subsample: float = 2e-5
     learning_rate: float = 0.2
     effort: float = 1.0  # multiplies the number of steps
 
@@ -113,7 +113,7 @@ def train_fast(
     precision = _quickest_precision(device)
     noise_weights = _noise_weights(corpus.counts * keep, recipe.negatives).to(device, precision)
     band = band_weights(recipe.window).to(device, precision)
-    shift = math.log(recipe.negatives) + 2
+    shift = math.log(recipe.negatives) + 1.5
 
     table = torch.empty(size, width)
     table.normal_(0, 0.17 / width**0.5, generator=torch.Generator().manual_seed(seed))
