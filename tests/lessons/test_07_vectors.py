@@ -115,6 +115,7 @@ def test_the_sample_cannot_show_gender_and_the_saved_result_does(lesson):
     leans = SAVED["leans"]["words"]
     assert "president" in beyond_chance(SAVED["leans"]) and max(leans["president"]) < 0
     assert min(leans["dancer"] + leans["singer"]) > 0
+    assert not {"dancer", "singer"} & set(beyond_chance(SAVED["leans"]))
     assert "nurse" in lesson.cell("jobs = ").printed
 
 
