@@ -83,8 +83,14 @@ def lecture(options: Namespace) -> None:
     for title, maker in [("plain", "make_model"), ("each center once", "make_fast_model")]:
         ours = measure("-m", "benchmarks.baselines", "lesson_model", path, maker, out)
         steps, losses = np.loadtxt(out / "curve.csv", delimiter=",", skiprows=1, unpack=True)
-        ratio = dense.seconds * steps[-1] / ours.seconds
-        print(f"lesson 4's model, {title}, whole run: {ours} ({ratio:.0f} times as fast)")
+        # A machine's speed drifts, so the dense step is timed on both sides of each run.
+        before, dense = dense, _baseline("dense_step", path)
+        dense_step = (before.seconds + dense.seconds) / 2
+        print(
+            f"lesson 4's model, {title}, whole run: {ours} "
+            f"({dense_step * steps[-1] / ours.seconds:.0f} times as fast as "
+            f"{1000 * dense_step:.0f} ms a dense step)"
+        )
         if text.recipe == LECTURE:
             gaps = np.abs(losses / published_curve()[1] - 1)
             print(
