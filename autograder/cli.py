@@ -1,12 +1,15 @@
 """The `w2vlab` command. Each command imports what it needs, so that --help answers at once."""
 
+import atexit
 import functools
+import gc
 import io
 import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -122,7 +125,8 @@ def _grade(
     course: _CourseFile = None,
 ) -> None:
     """Mark an LMS download. Writes class.html, grades.csv, feedback/ and return/."""
-    from autograder import pipeline
+    with _never_collected():
+        from autograder import pipeline
 
     pipeline.grade(submissions, out, _load(course), roster, jobs, force, student or ())
 
@@ -234,6 +238,18 @@ def _jupyter_lab(folder: Path, page: str, options: list[str], **variables: str) 
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if server.returncode > 0:
         raise LabError("JupyterLab stopped with an error. Its messages are above.")
+
+
+@contextmanager
+def _never_collected() -> Iterator[None]:
+    """For imports. Searching nbgrader's modules for garbage would take a quarter of a rerun."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)  # or Python searches once more as it ends
 
 
 def main(argv: list[str] | None = None) -> int:
