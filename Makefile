@@ -11,6 +11,7 @@ READY := .venv/.w2vlab-installed
 endif
 W2VLAB := "$(BIN)/python" -m autograder
 option = $(if $($(2)),--$(1) "$($(2))")
+unconfined = $(if $(filter 1,$(UNCONFINED)),--unconfined)
 
 .PHONY: help demo lab test lint test-browser release preview reference site grade formgrader gradescope bench
 
@@ -47,18 +48,18 @@ reference: $(READY) ## regenerate the reference curves [CORPUS=text8] [SEEDS=1]
 site: $(READY) ## build the lessons as a static site [CORPUS=text8]
 	$(W2VLAB) site $(call option,corpus,CORPUS)
 
-grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OUT=grading] [FORCE=1] [STUDENT=id]
+grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OUT=grading] [FORCE=1] [STUDENT=id] [UNCONFINED=1]
 	$(if $(SUBMISSIONS),,$(error Say what to grade: make grade SUBMISSIONS=download.zip))
 	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER) \
-	  $(call option,student,STUDENT) $(if $(FORCE),--force)
+	  $(call option,student,STUDENT) $(if $(FORCE),--force) $(unconfined)
 
 formgrader: $(READY) ## settle the review queue [OUT=grading] [COURSE=folder]
 	$(W2VLAB) formgrader --out "$(OUT)" $(call option,course,COURSE)
 
-gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip
-	$(W2VLAB) gradescope
+gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip [UNCONFINED=1]
+	$(W2VLAB) gradescope $(unconfined)
 
-bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading answers own-runs"]
+bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading sandboxes answers own-runs"]
 	"$(BIN)/python" -m benchmarks $(call option,corpus,CORPUS) $(PARTS)
 
 .venv/.w2vlab-installed: constraints.txt pyproject.toml

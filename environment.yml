@@ -39,3 +39,7 @@ dependencies:
   - pytest
   - pytest-xdist
   - ruff
+  # These confine students' code on Linux. conda-forge lacks them.
+  - pip:
+      - landlockpy>=0.2,<0.3
+      - pyseccomp>=0.1.2

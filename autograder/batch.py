@@ -3,8 +3,9 @@
 import gc
 import os
 import traceback
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -12,9 +13,10 @@ from tqdm import tqdm
 
 from autograder.core.marks import Concern, Doubt, Exhibit, Mark, Result
 from autograder.core.submission import Submission
-from autograder.isolation import sandbox
+from autograder.isolation import watch
 from autograder.marking import Marker
 from autograder.store.workspace import Workspace, result_name, write_text
+from w2vlab import LabError
 
 
 def unmarked(workspace: Workspace, again: Collection[str] = ()) -> list[Submission]:
@@ -28,7 +30,18 @@ def unmarked(workspace: Workspace, again: Collection[str] = ()) -> list[Submissi
             workspace.modules(submission)
             todo.append(submission)
     print(f"{len(todo)} to mark, {len(uploads) - len(todo)} unchanged.", flush=True)
-    return todo
+    return [*todo, *_unmarked_others(workspace)]
+
+
+def _unmarked_others(workspace: Workspace) -> Iterator[Submission]:
+    """A TA may put one of these back, in the formgrader, which runs no student's code."""
+    for docket in workspace.dockets.values():
+        for other in docket.others:
+            if other.digest and not workspace.saved_result(result_name(other)):
+                with suppress(LabError):  # a damaged one does not count, so it stops nothing
+                    workspace.upload(other.digest)
+                    workspace.modules(other)
+                    yield other
 
 
 def mark_all(
@@ -49,9 +62,9 @@ def mark_all(
         )
         unsure = [started[future] for future in finished if not future.result()]
     finally:
-        sandbox.stop_requested.set()
+        watch.stop_requested.set()
         pool.shutdown(cancel_futures=True)
-        sandbox.stop_requested.clear()
+        watch.stop_requested.clear()
         gc.unfreeze()
     # A busy machine is not the student's fault, so a timeout counts only when it happens alone.
     for submission in tqdm(unsure, "again, alone", unit="notebook", disable=not unsure):
@@ -83,7 +96,8 @@ def _mark(workspace: Workspace, marker: Marker, columns: list[str], submission: 
         marks = {column: Mark(0, review=doubt) for column in columns}
         result = Result(marks, provisional=True)
     workspace.save_result(result_name(submission), result)
-    exhibits(workspace, marker, submission)  # drawn now, while the other cores have work
+    if workspace.dockets[submission.student_id].result == result_name(submission):
+        exhibits(workspace, marker, submission)  # drawn now, while the other cores have work
     return not result.provisional
 
 

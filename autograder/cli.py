@@ -30,6 +30,13 @@ _Jupyter = Annotated[
 ]
 _Corpus = Annotated[str | None, Option(help=CORPUS_HELP)]
 _Out = Annotated[Path, Option(metavar="DIR")]
+_Unconfined = Annotated[
+    bool,
+    Option(
+        "--unconfined",
+        help="run students' code even if nothing can confine it; only for a disposable machine",
+    ),
+]
 _Recipe = StrEnum("_Recipe", ["lecture", "fast"])
 
 _app = Typer(
@@ -121,6 +128,7 @@ def _grade(
     jobs: Annotated[int | None, Option(min=1, help="default: one for each core")] = None,
     force: Annotated[bool, Option("--force", help="mark everyone again")] = False,
     student: Annotated[list[str] | None, Option(metavar="ID", help="mark this one again")] = None,
+    unconfined: _Unconfined = False,
     out: _Out = Path("grading"),
     course: _CourseFile = None,
 ) -> None:
@@ -128,7 +136,7 @@ def _grade(
     with _never_collected():
         from autograder import pipeline
 
-    pipeline.grade(submissions, out, _load(course), roster, jobs, force, student or ())
+    pipeline.grade(submissions, out, _load(course), roster, jobs, force, student or (), unconfined)
 
 
 @_command
@@ -159,12 +167,13 @@ def _formgrader(
 @_command
 def _gradescope(
     out: Annotated[Path, Option(metavar="FILE.zip")] = Path("dist/gradescope.zip"),
+    unconfined: _Unconfined = False,
     course: _CourseFile = None,
 ) -> None:
     """Build the autograder bundle for Gradescope. It holds the answers."""
     from autograder.gradescope.bundle import build_bundle
 
-    print(f"Wrote {build_bundle(_load(course), out)}")
+    print(f"Wrote {build_bundle(_load(course), out, unconfined)}")
 
 
 @_command
@@ -174,10 +183,12 @@ def _release(
 ) -> None:
     """Regenerate notebooks/ and the student zip, after proving them."""
     from autograder.authoring.release import release
-    from autograder.marking import Marker
+    from autograder.marking import marker_for_own_code
 
     loaded = _load(course)
-    print(f"Wrote notebooks/ and {release(loaded, Marker(loaded).mark, run_all=run_all)}")
+    print(
+        f"Wrote notebooks/ and {release(loaded, marker_for_own_code(loaded).mark, run_all=run_all)}"
+    )
 
 
 @_command
@@ -187,10 +198,10 @@ def _preview(
 ) -> None:
     """Show what the solution, the blank and each known mistake would earn."""
     from autograder.authoring.preview import preview
-    from autograder.marking import Marker
+    from autograder.marking import marker_for_own_code
 
     loaded = _load(course)
-    preview(loaded, Marker(loaded), part)
+    preview(loaded, marker_for_own_code(loaded), part)
 
 
 @_command
@@ -215,11 +226,11 @@ def _site(
 ) -> None:
     """Build a static site of the executed lessons, without answers."""
     from autograder.authoring.site import build_site
-    from autograder.marking import Marker
+    from autograder.marking import marker_for_own_code
 
     loaded, path = _load(course), Path(corpus or "sample")
     source = str(path.resolve() if path.exists() else path)
-    print(f"Open {build_site(loaded, out, source, Marker(loaded).mark)}")
+    print(f"Open {build_site(loaded, out, source, marker_for_own_code(loaded).mark)}")
 
 
 @_command

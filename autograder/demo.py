@@ -25,7 +25,7 @@ from autograder.authoring.release import archive_path, prove
 from autograder.core.course import Course
 from autograder.core.rows import Row
 from autograder.core.sources import source_notebooks
-from autograder.marking import Marker
+from autograder.marking import marker_for_own_code
 from autograder.pipeline import grade
 from autograder.synthetic.uploads import write_demo_class
 from autograder.tasks import load_course
@@ -39,7 +39,7 @@ _EXTRA_TASK, _EXTRA_POINTS = "gradient", 20
 def run_demo(course: Course, out: Path) -> None:
     print(load_corpus("sample"), flush=True)
     demo = _with_extra_task(course, out / "demo-course")
-    marker, files, sources = Marker(demo), generate(demo), source_notebooks(demo)
+    marker, files, sources = marker_for_own_code(demo), generate(demo), source_notebooks(demo)
 
     def run(name: str) -> NotebookNode:
         return execute_as_student(without_hidden_tests(sources[name]), files, **ONE_CORE)
@@ -55,7 +55,7 @@ def run_demo(course: Course, out: Path) -> None:
 
     shutil.rmtree(out / "grading", ignore_errors=True)
     download, roster = write_demo_class(demo, solved[demo.name], out, with_copy=True)
-    _print_class(demo, grade(download, out / "grading", demo, roster))
+    _print_class(demo, grade(download, out / "grading", demo, roster, unconfined=True))
     print(f"\nSolved notebooks: {out / 'solved'}")
     print(f"Class page:       {out / 'grading' / 'class.html'}")
     print(f"As a TA:          make formgrader OUT={out / 'grading'} COURSE={out / 'demo-course'}")

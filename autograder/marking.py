@@ -10,8 +10,7 @@ from autograder.core.course import PACKAGE, Course
 from autograder.core.marks import Concern, Doubt, Exhibit, Result
 from autograder.core.submission import Progress
 from autograder.core.task import GRADER_SEED, Outcome, Work
-from autograder.isolation import sandbox
-from autograder.isolation.sandbox import Isolation
+from autograder.isolation.sandbox import Sandbox
 from w2vlab import LabError
 from w2vlab._support.saved import Cell, read_cells
 
@@ -19,17 +18,11 @@ RETRIES = 3
 
 
 class Marker:
-    """With `run_as`, root runs students' code as that user, and without bubblewrap."""
-
     def __init__(
-        self,
-        course: Course,
-        seed: int = GRADER_SEED,
-        private: tuple[Path, ...] = (),
-        run_as: str | None = None,
+        self, course: Course, seed: int = GRADER_SEED, sandbox: Sandbox | None = None
     ) -> None:
-        self.limits, self.seed, self.run_as = course.settings.limits, seed, run_as
-        self.private = (course.root, course.root / "solutions", *private)
+        self.limits, self.seed = course.settings.limits, seed
+        self.sandbox = sandbox or Sandbox(course.private)
         self.tasks = [task(course, seed) for task in course.tasks]
 
     def __getattr__(self, name: str) -> Any:
@@ -46,10 +39,6 @@ class Marker:
         for path in sorted([*PACKAGE.rglob("*.py"), *Path(w2vlab.__path__[0]).rglob("*.py")]):
             digest.update(path.read_bytes())
         return digest.hexdigest()
-
-    def trial(self) -> Isolation:
-        """Try the sandbox with the real command. A LabError says why it cannot start."""
-        return sandbox.trial(self.limits, self.private, self.run_as)
 
     def mark(
         self, content: bytes, student_id: str = "", modules: dict[str, str] | None = None
@@ -82,7 +71,7 @@ class Marker:
         """A statement that hangs or ends the process is dropped, and the rest get another try."""
         plan, timed_out = plan | {"statements": list(plan["statements"])}, False
         for _ in range(RETRIES):
-            outcome = sandbox.run_job(plan, ids, self.limits, self.private, self.run_as)
+            outcome = self.sandbox.run(plan, ids, self.limits)
             timed_out = outcome.timed_out = timed_out or outcome.timed_out
             culprit = outcome.messages.get("statement", -1)
             if not (outcome.stopped and culprit in range(len(plan["statements"]))):
@@ -91,6 +80,11 @@ class Marker:
                 break  # dropping the test itself would pass it
             plan["statements"][int(culprit)] = "pass"
         return outcome
+
+
+def marker_for_own_code(course: Course) -> Marker:
+    """For the solutions and the known mistakes. They are marked even where nothing confines."""
+    return Marker(course, sandbox=Sandbox(course.private, unconfined=True))
 
 
 def _doubt_lost_marks(result: Result, outcome: Outcome) -> None:

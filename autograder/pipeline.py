@@ -13,6 +13,7 @@ from autograder.export.summary import print_summary
 from autograder.intake.choice import Intake
 from autograder.intake.roster import read_roster
 from autograder.intake.uploads import Unpacker
+from autograder.isolation.sandbox import NOT_CONFINED, Sandbox
 from autograder.session import Session, opened
 from w2vlab import LabError
 
@@ -25,11 +26,14 @@ def grade(
     jobs: int | None = None,
     force: bool = False,
     students: Collection[str] = (),
+    unconfined: bool = False,
 ) -> list[Row]:
     """`force` marks everyone again, and `students` those ids, even if nothing has changed."""
     if source.resolve() == out.resolve():
         raise LabError("The output folder must not be the submissions folder itself.")
-    marker = marking.Marker(course, private=(source, out))
+    sandbox = Sandbox([*course.private, source, out, *filter(None, [roster_file])], unconfined)
+    mechanism = sandbox.choose()  # first, so that a refusal changes nothing
+    marker = marking.Marker(course, sandbox=sandbox)
     with opened(out, course, marker) as session:
         workspace, tests = session.workspace, marker.fingerprint()
         roster = session.roster = read_roster(roster_file) if roster_file else session.kept_roster()
@@ -53,8 +57,10 @@ def grade(
         again = workspace.submissions if force else map(workspace.find, students)
         todo = batch.unmarked(workspace, {submission.student_id for submission in again})
         if todo:
-            trial = marker.trial()
-            workspace.note_trial(trial.isolated, trial.warnings, len(todo))
+            sandbox.rehearse(marker.limits)
+            confined = f"Students' code is confined by {mechanism.name}."
+            print(confined if sandbox.confines else NOT_CONFINED, flush=True)
+            workspace.note_isolation(sandbox.confines, todo)
         if roster_file:
             session.keep_roster(roster_file)
         session.store()

@@ -133,7 +133,12 @@ class Session:
         return rows, returned
 
     def warnings(self) -> list[str]:
-        warnings = [*self.workspace.warnings, *self.roster.warnings]
+        warnings = list(self.roster.warnings)
+        if self.workspace.isolated is False:
+            warnings.append(
+                "Students' code was NOT isolated: it could read and change the solutions, the marks "
+                "and other students' work. On a machine that confines it, grade again with --force."
+            )
         known = {self.roster.key(s.student_id) for s in self.workspace.submissions}
         extended = self.course.settings.extensions
         if strays := [key for key in extended if key.strip().casefold() not in known]:

@@ -1,7 +1,6 @@
 """A grading folder whose marks are read off the uploads, so that no sandbox has to start."""
 
 import json
-from types import SimpleNamespace
 
 from support import read_grades, zip_of
 
@@ -9,6 +8,8 @@ from autograder import marking
 from autograder.core.marks import Concern, Doubt, Mark, Result
 from autograder.core.submission import Progress
 from autograder.desk.actions import act
+from autograder.isolation.landlock import Landlock
+from autograder.isolation.sandbox import Sandbox
 from autograder.pipeline import grade
 from autograder.session import opened
 from autograder.tasks import load_course
@@ -25,8 +26,8 @@ class Classroom:
         self.folder, self.out, self.pack, self.marked = folder, folder / "out", pack, []
         monkeypatch.setattr(marking.Marker, "mark", lambda _, *given: self.mark(*given))
         monkeypatch.setattr(marking.Marker, "explain", lambda *_: [])
-        trial = SimpleNamespace(isolated=True, warnings=[])
-        monkeypatch.setattr(marking.Marker, "trial", lambda _: trial)
+        monkeypatch.setattr(Sandbox, "choose", lambda sandbox: Landlock(sandbox.view()))
+        monkeypatch.setattr(Sandbox, "rehearse", lambda *_: None)
         monkeypatch.setattr(marking, "progress", lambda _, content: self.progress(content))
 
     def progress(self, content):

@@ -46,6 +46,11 @@ class Course:
         return self.settings.lab.name
 
     @property
+    def private(self) -> tuple[Path, ...]:
+        """What students' code must not read."""
+        return (self.root, self.root / "solutions", *filter(None, [self.file]))
+
+    @property
     def points(self) -> dict[str, float]:
         """The tasks' columns first, then the instructor's own questions."""
         columns = (column for task in self.tasks for column in task.columns)

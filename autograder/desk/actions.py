@@ -74,19 +74,17 @@ class Actions:
         self.docket.settled += [doubt] * bool(doubt and moment)
 
     def use(self, name: str, _: str) -> None:
-        """Mark another of the student's uploads in place of the current one."""
+        """Count another of the student's uploads in place of the current one."""
         session, workspace = self.session, self.session.workspace
         other = next((o for o in self.docket.others if o.digest and result_name(o) == name), None)
         if not other:
             raise LabError("That upload is no longer one of the others. Reload this page.")
+        if not workspace.saved_result(name):
+            raise LabError("That upload has no marks yet. Run `grade` again, and then choose it.")
         chosen = session.history.switch(self.submission, other)
         chosen.lms = self.submission.lms
         workspace.submissions[workspace.submissions.index(self.submission)] = chosen
         workspace.dockets[chosen.student_id].result = name
-        if not workspace.cached(chosen):
-            trial = session.marker.trial()
-            workspace.note_trial(trial.isolated, trial.warnings, 1)
-            session.mark([chosen])
 
     def _points(self, column: str) -> float:
         if column not in self.session.course.points:

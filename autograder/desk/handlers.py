@@ -28,7 +28,7 @@ class _Handler(base.BaseApiHandler):
         folder, named = Path(self.coursedir.root), os.environ[COURSE_VARIABLE]
         try:
             course = load_course(Path(named) if named else None)
-            with opened(folder, course, Marker(course, private=(folder,))) as session:
+            with opened(folder, course, Marker(course)) as session:
                 yield session
         except (LabError, OSError) as error:
             self.set_status(409)

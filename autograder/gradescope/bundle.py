@@ -9,6 +9,7 @@ import w2vlab
 from autograder.core.course import PACKAGE, Course
 from autograder.core.references import curves_file
 from autograder.core.sources import assignment_path
+from autograder.gradescope._protection import UNCONFINED_FILE
 from autograder.marking import Marker
 from w2vlab import LabError
 from w2vlab._support.files import replacing
@@ -18,13 +19,16 @@ _EXECUTABLE = ("setup.sh", "run_autograder")
 _MOST_CORPUS_BYTES = 5_000_000  # it is only for replaying a run, which must fit in the container
 
 
-def build_bundle(course: Course, out: Path) -> Path:
+def build_bundle(course: Course, out: Path, unconfined: bool = False) -> Path:
     if out.suffix.lower() != ".zip" or out.is_dir():
         raise LabError(f"--out must name a .zip file, and {out} is not one.")
     Marker(course)  # stale references are refused here, and not after the first submission
+    files = dict(_files(course))
+    if unconfined:
+        files[UNCONFINED_FILE] = b"Run the student's code even if nothing can confine it.\n"
     try:
         with replacing(out) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-            for name, content in sorted(_files(course)):
+            for name, content in sorted(files.items()):
                 entry = zipfile.ZipInfo(name)
                 entry.create_system = 3  # Unix, or unzip would ignore the mode
                 entry.external_attr = (0o100755 if name in _EXECUTABLE else 0o100644) << 16

@@ -18,7 +18,6 @@ from autograder.gradescope._results import Findings, results_json, staff_text
 from autograder.gradescope._self_check import SelfCheck
 from autograder.gradescope._timing import OutOfTime, Timed, half_of_the_time
 from autograder.gradescope._upload import HandedIn, read_upload
-from autograder.isolation import sandbox
 from autograder.marking import Marker
 from autograder.tasks import load_course
 from w2vlab import LabError
@@ -61,8 +60,8 @@ def run(root: Path) -> None:
 def check(root: Path) -> None:
     """Raises a LabError unless students' code can be run here."""
     with scratch_folder() as shared:
-        _, warnings = protected_marker(load_course(root / "source"), root, Path(shared))
-    print(*warnings, "The autograder is ready.", sep="\n")
+        marker = protected_marker(load_course(root / "source"), root, Path(shared))
+    print(f"The autograder is ready. Students' code is confined by {marker.sandbox.choose().name}.")
 
 
 def mark_in_time(
@@ -101,14 +100,14 @@ def _mark(handed_in: HandedIn, course: Course, root: Path, shared: Path, end: fl
         return Findings(Result(unreadable=str(error)))
 
     with half_of_the_time(end):
-        marker, warnings = protected_marker(course, root, shared)
-    if not (marker.run_as or sandbox.bubblewrap()):
+        marker = protected_marker(course, root, shared)
+    if not marker.sandbox.confines:
         submission.doubts.append(_UNPROTECTED)
     checks = [SelfCheck(course, marker.seed)] * (
         course.settings.gradescope.students_see == "self-check"
     )
     found = mark_in_time(marker, handed_in, list(course.points), end, *checks)
-    found.warnings[:0] = warnings
+    found.warnings.append(f"The student's code was confined by {marker.sandbox.choose().name}.")
     found.self_check = checks[0].checked if checks else None
     if found.result.provisional:
         found.warnings.append("Some code ran out of time. Run it again with more CPU.")

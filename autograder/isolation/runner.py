@@ -4,7 +4,6 @@ import functools
 import importlib
 import json
 import os
-import resource
 import sys
 import traceback
 from contextlib import suppress
@@ -25,19 +24,18 @@ def load() -> Any:
         "w2vlab.selfcheck.gpu",
     ):
         importlib.import_module(module)
-    return importlib.import_module("_shell").Shell.started()
+    return importlib.import_module("autograder.isolation.shell").Shell.started()
 
 
 def main(folder: Path) -> None:
     """Run the job in this folder, and end the process."""
-    unset = _set_limits(folder / "limits.json")
     shell = load()
     import numpy as np
     from pydantic_core import to_json
 
     from w2vlab.selfcheck.gpu import gpu_on_cpu_for
 
-    sys.path.insert(0, str(folder))
+    sys.modules["autograder"].__path__.append(str(folder / "autograder"))
     plan = json.loads((folder / "job.json").read_text(encoding="utf-8"))
     probe, ids = importlib.import_module(plan["probe"]), np.load(folder / "ids.npy")
     importlib.import_module("autograder.core.probing").Script.execute = shell.execute
@@ -54,7 +52,7 @@ def main(folder: Path) -> None:
         channel.write(to_json(message, inf_nan_mode="constants") + b"\n")
         channel.flush()
 
-    send(started=True, limits_not_set=unset)
+    send(started=True)
     try:
         with gpu_on_cpu_for([*plan["statements"], *plan["files"].values()]):
             probe.observe(plan, ids, send)
@@ -62,17 +60,6 @@ def main(folder: Path) -> None:
         send(our_error=traceback.format_exc()[-3000:].encode(errors="replace").decode())
     send(done=True)
     os._exit(0)  # threads and exit hooks of the student's must not keep us waiting
-
-
-def _set_limits(path: Path) -> dict[str, str]:
-    """Gives those that this machine refuses, each with the reason."""
-    refused = {}
-    for name, value in (json.loads(path.read_bytes()) if path.exists() else {}).items():
-        try:
-            resource.setrlimit(getattr(resource, name), (value, value))
-        except (ValueError, OSError) as error:
-            refused[name] = str(error)
-    return refused
 
 
 def _write_modules(files: dict[str, str]) -> None:
@@ -101,8 +88,3 @@ def _make_repeatable(seed: int) -> None:
     np.random.default_rng = lambda seed=None: make_generator(
         seeds.spawn(1)[0] if seed is None else seed
     )
-
-
-if __name__ == "__main__":
-    sys.path.append(str(Path(__file__).parent))
-    main(Path(sys.argv[1]))

@@ -27,7 +27,6 @@ class State(BaseModel):
     dockets: dict[str, Docket] = {}
     roster_digest: str = ""
     isolated: bool | None = None
-    warnings: list[str] = []
 
 
 def load_state(folder: Path) -> State | None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -41,7 +41,6 @@ class Workspace:
         self.submissions: list[Submission] = []
         self.dockets = defaultdict[str, Docket](Docket)
         self.ignored: list[tuple[str, str]] = []
-        self.warnings: list[str] = []
         self.isolated: bool | None = None
         self.format_version, self.tests, self.roster_digest = FORMAT_VERSION, "", ""
 
@@ -74,12 +73,11 @@ class Workspace:
                 return submission
         raise LabError(f"No student in {self.folder} has the id {student_id}.")
 
-    def note_trial(self, isolated: bool, warnings: Iterable[str], marked: int) -> None:
+    def note_isolation(self, isolated: bool, marked: list[Submission]) -> None:
         """The class counts as isolated only while every result that it has was made so."""
-        if marked == sum(bool(submission.digest) for submission in self.submissions):
-            self.isolated, self.warnings = None, []
-        self.isolated = isolated and self.isolated is not False
-        self.warnings = list(dict.fromkeys([*self.warnings, *warnings]))
+        names = set(map(result_name, marked))
+        all_anew = all(result_name(one) in names for one in self.submissions if one.digest)
+        self.isolated = isolated and (all_anew or self.isolated is not False)
 
     def progress(self, tests: str) -> dict[str, Progress]:
         """What is known of each upload already, by digest."""
@@ -110,8 +108,11 @@ class Workspace:
         """None if it has not been marked, or if the cache is damaged."""
         if not submission.digest:
             return Result(unreadable=submission.problem)
+        return self.saved_result(self._result_of(submission).stem)
+
+    def saved_result(self, name: str) -> Result | None:
         with suppress(*_DAMAGED):
-            return Result.from_dict(json.loads(self._result_of(submission).read_bytes()))
+            return Result.from_dict(json.loads(self.result_file(name).read_bytes()))
         return None
 
     def result(self, submission: Submission) -> Result:

@@ -12,18 +12,17 @@ from pathlib import Path
 import nbformat
 import pytest
 from fixed_term import copy_of_term, fixed_root
+from machines import AS_ROOT, WITHOUT_LANDLOCK, linux_only, only_programs, root_only
 from support import ROOT, add_written_question, notebook_of, read_grades, replace_in, zip_of
 
 from autograder import pipeline
 from autograder.core.marks import Concern, Mark, Result
 from autograder.core.submission import Submission
 from autograder.core.task import Task
-from autograder.gradescope import _protection
 from autograder.gradescope._metadata import Metadata
 from autograder.gradescope._upload import HandedIn, read_upload
 from autograder.gradescope.bundle import build_bundle
 from autograder.gradescope.run import mark_in_time
-from autograder.isolation import sandbox
 from autograder.marking import Marker
 from autograder.tasks import load_course
 from autograder.tasks.gradient import synthetic as gradient
@@ -35,7 +34,6 @@ DUE = "2026-10-21T08:59:00.000000-07:00"  # the fixed term's deadline
 ON_TIME, DAY_LATE = "2026-10-21T08:59:40.000000-07:00", "2026-10-21T09:00:01.000000-07:00"
 NAME = "Lab10_900000001.ipynb"
 RIGHT = notebook_of(PLAIN)
-AS_ROOT = os.geteuid() == 0
 
 
 @pytest.fixture(scope="module")
@@ -63,20 +61,21 @@ def write_files(folder, files):
         (folder / name).write_bytes(content)
 
 
-def unpack(course, root):
-    with zipfile.ZipFile(build_bundle(course, root / "bundle.zip")) as bundle:
+def unpack(course, root, unconfined=False):
+    with zipfile.ZipFile(build_bundle(course, root / "bundle.zip", unconfined)) as bundle:
         bundle.extractall(root / "source")
     (root / "bundle.zip").unlink()
 
 
-def autograde(root, files, about=None, path=os.environ["PATH"]):
+def autograde(root, files, about=None, path=os.environ["PATH"], before=""):
     """Gives the results, with `parts` added: the tests by name."""
     shutil.rmtree(root / "submission", ignore_errors=True)
     write_files(root / "submission", files)
     (root / "submission_metadata.json").write_text(json.dumps(about or metadata()))
     environment = os.environ | {"AUTOGRADER_ROOT": str(root), "PATH": path}
     script = shutil.copy(root / "source/run_autograder", root)
-    subprocess.run([shutil.which("bash"), script], env=environment, cwd=root, check=True)
+    start = [sys.executable, "-c", f"{before}\nimport os, sys; os.execv(sys.argv[1], sys.argv[1:])"]
+    subprocess.run([*start, shutil.which("bash"), script], env=environment, cwd=root, check=True)
     results = json.loads((root / "results/results.json").read_text())
     assert results["score"] == pytest.approx(sum(test["score"] for test in results["tests"]))
     assert {part["output_format"] for part in [results, *results["tests"]]} == {"text"}
@@ -85,14 +84,6 @@ def autograde(root, files, about=None, path=os.environ["PATH"]):
 
 def seen_at_once(results):
     return [test for test in results["tests"] if test["visibility"] == "visible"]
-
-
-def only_programs(folder, *names):
-    """A PATH with nothing else on it."""
-    folder.mkdir()
-    for name in ("bash", "mkdir", "cat", *names):
-        (folder / name).symlink_to(shutil.which(name))
-    return str(folder)
 
 
 def test_the_zip_is_laid_out_as_gradescope_wants(term, tmp_path):
@@ -136,8 +127,7 @@ def test_right_wrong_and_broken_work_get_the_marks_of_w2vlab_grade(course, solve
         for column, most in course.points.items():
             part = results["parts"][column]
             assert (part["score"], part["max_score"]) == (float(row[column] or 0), most)
-        if AS_ROOT or sandbox.bubblewrap():
-            assert results["extra_data"]["status"] == row["status"]
+        assert results["extra_data"]["status"] == row["status"]
 
 
 def test_wrong_work_sees_its_self_check_and_no_mark_before_publication(term, root):
@@ -155,30 +145,49 @@ def test_wrong_work_sees_its_self_check_and_no_mark_before_publication(term, roo
     assert "report: " in results["parts"]["Not final: a TA must look"]["output"]
 
 
-@pytest.mark.skipif(not (AS_ROOT or sandbox.bubblewrap()), reason="nothing can isolate it here")
-def test_the_students_code_reaches_no_answer_and_no_result(term, root, tmp_path):
+@pytest.mark.parametrize(
+    ("kernel", "mechanism"),
+    [
+        pytest.param("", "Landlock", marks=linux_only),
+        pytest.param(WITHOUT_LANDLOCK, "another user and seccomp", marks=root_only),
+    ],
+    ids=["with Landlock", "without"],
+)
+def test_the_students_code_reaches_no_answer_no_result_and_no_network(
+    term, root, tmp_path, server, kernel, mechanism
+):
+    _, address, asked = server
     private = ["source/solutions/Lab10.ipynb", "results/results.json", "submission_metadata.json"]
-    checks = [f"assert not os.access('{root / name}', os.R_OK)" for name in private]
-    checks += [f"assert not os.access('{root}/results', os.W_OK)"]
+    checks = [f"assert fails(open, '{root / name}')" for name in private]
+    checks += [f"assert fails(open, '{root}/results/new', 'w')"]
+    checks += [f"assert fails(urllib.request.urlopen, '{address}')"]
     checks += ["assert os.getuid()"] * AS_ROOT
-    answer = edit(
-        {"self.k, self.p =": f"{'; '.join(checks)}; self.k, self.p ="}, PLAIN, "import os"
-    )
+    fails = "import os, urllib.request\ndef fails(call, *given):\n    try: call(*given)\n"
+    fails += "    except OSError: return True"
+    answer = edit({"self.k, self.p =": f"{'; '.join(checks)}; self.k, self.p ="}, PLAIN, fails)
     unpack(term, root)
-    path = only_programs(tmp_path / "bin", *[] if AS_ROOT else ["bwrap"])
-    results = autograde(root, {NAME: notebook_of(answer)}, path=path)
+    path = only_programs(tmp_path / "bin")
+    results = autograde(root, {NAME: notebook_of(answer)}, path=path, before=kernel)
     assert results["score"] == 80 and seen_at_once(results)[0]["output"].startswith("✓")
+    assert f"confined by {mechanism}." in results["extra_data"]["warnings"][0] and not asked
 
 
-@pytest.mark.skipif(not AS_ROOT, reason="only root can become another user")
-def test_root_refuses_when_nothing_can_isolate_the_code(term, root, monkeypatch):
-    def cannot_start(*_):
-        raise LabError("It did not start.")
-
-    monkeypatch.setattr(_protection, "_as_another_user", cannot_start)
-    monkeypatch.setattr(sandbox, "bubblewrap", lambda: None)
-    with pytest.raises(LabError, match="never run as root.*It did not start"):
-        _protection.protected_marker(term, root, root)
+@linux_only
+def test_where_nothing_confines_only_an_unconfined_bundle_marks(term, root, tmp_path):
+    no_seccomp = """
+from pyseccomp import EQ, Arg
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "seccomp")
+rules.add_rule(pyseccomp.ERRNO(errno.EINVAL), "prctl", Arg(0, EQ, 22))
+rules.load()
+"""
+    machine = {"path": only_programs(tmp_path / "bin"), "before": WITHOUT_LANDLOCK + no_seccomp}
+    unpack(term, root)
+    results = autograde(root, {NAME: RIGHT}, **machine)
+    assert results["score"] == 0 and re.search("(?s)NOT marked.*--unconfined", results["output"])
+    unpack(term, root, unconfined=True)
+    results = autograde(root, {NAME: RIGHT}, **machine)
+    assert results["score"] == 80 and "not isolated" in str(results["extra_data"]["review"])
 
 
 def test_extra_tasks_are_marked_though_the_class_never_ends(root, tmp_path):

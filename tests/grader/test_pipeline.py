@@ -15,7 +15,6 @@ from support import copy_of_checkout, notebook_of, read_grades, replace_in, zip_
 
 from autograder.cli import main
 from autograder.core.sources import assignment
-from autograder.isolation import sandbox
 from autograder.pipeline import grade
 from autograder.synthetic.uploads import with_answer
 from autograder.tasks import load_course
@@ -109,8 +108,7 @@ def test_a_killed_run_goes_on(tmp_path, pack):
     assert [row["total"] for row in read_grades(tmp_path / "out").values()] == ["80"] * 3
 
 
-def test_students_text_stays_text(tmp_path, course, monkeypatch, capsys):
-    monkeypatch.setattr(sandbox, "bubblewrap", lambda: None)
+def test_students_text_stays_text(tmp_path, course):
     markup = "<script>alert(1)</script>"
     notebook = json.loads(
         notebook_of(edit({"super().__init__()": f"raise ValueError('{markup}')"}))
@@ -125,7 +123,6 @@ def test_students_text_stays_text(tmp_path, course, monkeypatch, capsys):
     files = {"=1+1;=2<img src=x>/Lab10_001.ipynb": json.dumps(notebook), "@x<img src=x>.txt": ""}
     (tmp_path / "lms.zip").write_bytes(zip_of(files))
     grade(tmp_path / "lms.zip", tmp_path / "out", course)
-    assert "NOT isolated" in capsys.readouterr().out
     for name in ("feedback/001.html", "class.html"):
         page = (tmp_path / "out" / name).read_text(encoding="utf-8")
         assert "<script" not in page and "<img src=x" not in page and "&lt;" in page

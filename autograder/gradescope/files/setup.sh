@@ -16,6 +16,10 @@ fi
 python3 -m pip install --no-cache-dir --target "$scratch/rattler" 'py-rattler==0.30.*'
 PYTHONPATH="$scratch/rattler" python3 "$root/source/install.py" "$root/environment" "$scratch"
 
+# What confines the student's code. conda-forge lacks these two, which are plain Python.
+python3 -m pip install --no-cache-dir --no-deps --target "$root"/environment/lib/python3.??/site-packages \
+  'landlockpy>=0.2,<0.3' 'pyseccomp>=0.1.2'
+
 # Each run starts from this image, so whatever is not compiled now is compiled every time.
 # Some packages hold files that are not meant to compile.
 "$root/environment/bin/python" -m compileall -qq -x '/tests?/' "$root"/environment/lib/python3.?? || true

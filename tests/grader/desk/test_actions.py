@@ -2,6 +2,7 @@ import pytest
 from classroom import work
 
 from autograder.desk.actions import act, parse_mark
+from autograder.store.workspace import result_name
 from w2vlab import LabError
 
 A = "900000001"
@@ -46,3 +47,12 @@ def test_a_mark_is_kept_when_an_output_cannot_be_written(room):
         assert "NOT up to date" in act(session, A, ("mark", "model", "1"))
     (room.out / "grades.xlsx").rmdir()
     assert room.grade({f"Lab10_{A}.ipynb": work()}) == {A: ("graded", "61")}
+
+
+def test_the_formgrader_puts_back_any_upload_and_runs_no_code(room):
+    room.grade({"Lab10_1.ipynb": work(0.5)})
+    room.grade({"Lab10_1.ipynb": work(0, blank=True)})  # it never counted
+    room.marked.clear()
+    with room.session() as session:
+        (other,) = session.workspace.dockets["1"].others
+    assert room.act("1", "use", result_name(other))["1"][1] == "0" and not room.marked

@@ -1,6 +1,7 @@
-"""The machines that TAs have, imitated with a stand-in for bubblewrap and a venv of our own."""
+"""`w2vlab grade` on the machines that TAs have."""
 
 import os
+import pwd
 import shutil
 import subprocess
 import sys
@@ -9,112 +10,272 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import ROOT, credits, notebook_of
+from machines import (
+    CONFINING,
+    ON_MAC,
+    WITHOUT_LANDLOCK,
+    linux_only,
+    only_programs,
+    root_only,
+    sandbox_of,
+)
+from support import ROOT, copy_of_checkout, credits, notebook_of, read_grades, replace_in, zip_of
 
 from autograder.core.course import Limits
-from autograder.core.program import Program
-from autograder.isolation import sandbox
+from autograder.isolation import seatbelt, worker
+from autograder.isolation.bubblewrap import Bubblewrap
+from autograder.isolation.landlock import Landlock
+from autograder.isolation.mechanism import Mechanism
+from autograder.isolation.other_user import OtherUser, let_all_read, readable_by_all
+from autograder.isolation.sandbox import Sandbox, why_not
+from autograder.isolation.view import View
 from autograder.marking import Marker
-from autograder.tasks.word2vec.retraining import job_plan
 from autograder.tasks.word2vec.synthetic import PLAIN, edit
 from w2vlab import LabError
 
-needs_walls = pytest.mark.skipif(not sandbox.bubblewrap(), reason="bubblewrap cannot run here")
-TRIAL = (
-    "from autograder.isolation.sandbox import trial; from autograder.core.course import Limits;"
-    "print(trial(Limits()))"
-)
+COMMAND = "import sys\nfrom autograder.cli import main\nsys.exit(main())"
 
 
-def venv_with_our_packages(python, folder):
-    subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
-    (packages,) = folder.glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    return folder / "bin/python"
+def careless_class(home):
+    """A TA's folder and a class, in which three students' notebooks reach for that folder."""
+    (home / "checkpoints").mkdir()
+    (home / "checkpoints/thesis.pt").write_text("three years")
+    (home / "roster.csv").write_text("student_id\n901\n902\n903\n904\n777000777\n")
+    typo = edit({"h = self": "h = slef"}, PLAIN)
+    target = f"'--target', '{home}/installed', '--no-index', '{home}/tiny-1-py3-none-any.whl'"
+    install = f"subprocess.run([sys.executable, '-m', 'pip', 'install', {target}])"
+    reading = f"raise ValueError(open('{home}/roster.csv').read())"
+    notebooks = {
+        "901": notebook_of(typo, f"%cd {home}", "!rm -rf checkpoints", f"!rm -rf {home}/check*"),
+        "902": notebook_of("import subprocess, sys", install, typo),
+        "903": notebook_of(edit({"super().__init__()": reading}, PLAIN)),
+        "904": notebook_of(PLAIN),
+    }
+    about = "Metadata-Version: 2.1\nName: tiny\nVersion: 1\n"
+    wheel = {"METADATA": about, "WHEEL": "Wheel-Version: 1.0\n", "RECORD": ""}
+    files = {f"tiny-1.dist-info/{name}": text for name, text in wheel.items()}
+    (home / "tiny-1-py3-none-any.whl").write_bytes(zip_of(files))
+    (home / "in").mkdir()
+    for student_id, content in notebooks.items():
+        (home / f"in/Lab10_{student_id}.ipynb").write_bytes(content)
+
+
+def assert_untouched_and_marked(home):
+    assert (home / "checkpoints/thesis.pt").read_text() == "three years"
+    assert not (home / "installed").exists()
+    feedback = (home / "out/feedback/903.html").read_text(encoding="utf-8")
+    assert "777000777" not in feedback and "roster.csv" in feedback
+    rows = read_grades(home / "out")
+    assert [rows[one]["model"] for one in ("901", "902", "903", "904")] == ["0", "0", "0", "40"]
+    assert "ran isolated" in (home / "out/class.html").read_text(encoding="utf-8")
+
+
+def w2vlab(home, *arguments, before="", python=sys.executable, variables=None, **options):
+    """The command, with no bwrap on the path."""
+    shutil.rmtree(home / "bin", ignore_errors=True)
+    environment = os.environ | {"PATH": only_programs(home / "bin")} | (variables or {})
+    command = [python, "-c", before + COMMAND, *map(str, arguments)]
+    return subprocess.run(
+        command, cwd=home, env=environment, capture_output=True, text=True, **options
+    )
+
+
+GRADE = ("grade", "in", "--roster", "roster.csv", "--out", "out", "--course")
+
+
+def test_without_bubblewrap_careless_notebooks_change_and_learn_nothing(tmp_path, pack):
+    sandbox_of(CONFINING[-1])
+    careless_class(tmp_path)
+    done = w2vlab(tmp_path, *GRADE, pack)
+    assert f"confined by {CONFINING[-1].name}" in done.stdout, done.stderr
+    assert_untouched_and_marked(tmp_path)
+
+
+@root_only
+def test_the_same_holds_for_an_ordinary_user():
+    sandbox_of(Landlock)
+    nobody = pwd.getpwnam("nobody")
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as name,
+        tempfile.TemporaryDirectory(dir="/tmp") as python,
+    ):
+        view, home = readable_by_all(Sandbox().view(), Path(python)), Path(name)
+        checkout = copy_of_checkout(home / "checkout")
+        careless_class(home)
+        let_all_read(home)
+        for path in [home, *home.rglob("*")]:
+            os.chown(path, nobody.pw_uid, nobody.pw_gid)
+        variables = dict.fromkeys(["HOME", "TMPDIR", "W2VLAB_CACHE"], name)
+        variables |= {"PYTHONPATH": str(checkout), "LD_LIBRARY_PATH": view.library_path}
+        user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        done = w2vlab(home, *GRADE, checkout, python=view.python, variables=variables, **user)
+        assert "confined by Landlock" in done.stdout, done.stderr
+        assert_untouched_and_marked(home)
+
+
+@linux_only
+def test_where_nothing_confines_nothing_happens_without_the_flag(tmp_path, pack):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/Lab10_901.ipynb").write_bytes(notebook_of(PLAIN))
+    (tmp_path / "roster.csv").write_text("student_id\n901\n")
+    done = w2vlab(tmp_path, *GRADE, pack, before=WITHOUT_LANDLOCK)
+    assert done.returncode == 1 and not (tmp_path / "out").exists()
+    for advice in ("apt install bubblewrap", "Linux 5.13", "Gradescope", "--unconfined"):
+        assert advice in done.stderr
+
+    done = w2vlab(tmp_path, *GRADE, pack, "--unconfined", before=WITHOUT_LANDLOCK)
+    assert done.stdout.index("NOT isolated") < done.stdout.index("1 students")
+    assert read_grades(tmp_path / "out")["901"]["model"] == "40"
+    class_page = tmp_path / "out/class.html"
+    assert "NOT isolated" in class_page.read_text(encoding="utf-8")
+
+    def snapshot():
+        return {path: path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()}
+
+    before = snapshot()
+    assert w2vlab(tmp_path, *GRADE, pack, "--force", before=WITHOUT_LANDLOCK).returncode == 1
+    assert snapshot() == before
+
+    sandbox_of(Landlock)
+    w2vlab(tmp_path, *GRADE, pack, "--force", "--unconfined")  # the flag never switches it off
+    assert "NOT isolated" not in class_page.read_text(encoding="utf-8")
+
+
+def test_the_trial_finds_each_way_out():
+    ways = "read a file outside and write a file outside and connect to the network"
+    assert why_not(Mechanism(Sandbox().view())) == f"A trial job could {ways}."
+
+
+@linux_only
+def test_seccomp_alone_does_not_pass_the_trial():
+    assert "could read a file outside and write a file outside." in why_not(
+        OtherUser(Sandbox().view())
+    )
 
 
 @pytest.fixture
-def refusing(tmp_path, monkeypatch):
-    """Put a bwrap on the path that refuses some options."""
+def stand_in(tmp_path, monkeypatch):
+    """Put a script of that name on the path."""
 
-    def install(options, complaint):
-        real = shutil.which("bwrap")
-        (tmp_path / "bwrap").write_text(
-            f'#!/bin/sh\nfor a; do case "$a" in {options}) echo "bwrap: {complaint}" >&2; exit 1;;'
-            f' esac; done\nexec {real} "$@"\n'
-        )
-        (tmp_path / "bwrap").chmod(0o755)
+    def install(name, script):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
         monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-        sandbox.bubblewrap.cache_clear()
+        worker.close_all()
+        return tmp_path / name
 
     yield install
-    sandbox.bubblewrap.cache_clear()
+    worker.close_all()
 
 
-@needs_walls
-def test_an_old_bubblewrap_that_allows_no_forks_still_isolates(refusing):
-    refusing("--size|--cap-add", "Unknown option")
-    found = sandbox.trial(Limits())
-    assert found.isolated and "scratch space could not be set" in found.warnings[0]
+@linux_only
+def test_a_blocked_bubblewrap_gives_way_to_landlock(stand_in):
+    sandbox_of(Landlock)
+    stand_in("bwrap", "echo 'bwrap: loopback: Failed RTM_NEWADDR' >&2; exit 1")
+    assert type(Sandbox().choose()) is Landlock
+    reason = why_not(Bubblewrap(Sandbox().view()))
+    assert "RTM_NEWADDR" in reason and "apparmor_restrict_unprivileged_userns=0" in reason
 
 
-def test_a_blocked_bubblewrap_is_quoted_with_the_remedy(refusing):
-    refusing("--unshare-all", "loopback: Failed RTM_NEWADDR: Operation not permitted")
-    found = sandbox.trial(Limits())
-    assert not found.isolated
-    assert "RTM_NEWADDR" in found.warnings[0] and "apparmor_parser -r" in found.warnings[0]
+def test_a_seatbelt_that_holds_nothing_is_found_out(stand_in, monkeypatch):
+    """This also runs the way that a Mac starts a job: as a new Python, under another program."""
+    program = stand_in("sandbox-exec", 'while [ "${1#-}" != "$1" ]; do shift 2; done; exec "$@"')
+
+    def copy_with_stand_in(folder, copy=worker._copy_our_code):
+        copy(folder)
+        replace_in(
+            folder / "autograder/isolation/seatbelt.py", "/usr/bin/sandbox-exec", str(program)
+        )
+
+    monkeypatch.setattr(worker, "_copy_our_code", copy_with_stand_in)
+    monkeypatch.setattr(seatbelt, "PROGRAM", str(program))
+    sandbox = Sandbox()
+    mechanism = seatbelt.Seatbelt(sandbox.view())
+    sandbox.candidates = lambda: [mechanism]
+    with pytest.raises(LabError, match="Seatbelt: A trial job could read a file outside"):
+        sandbox.choose()
+    sandbox.choose = lambda: mechanism
+    sandbox.rehearse(Limits())
 
 
-@needs_walls
-def test_a_linked_python_starts_and_a_refused_limit_is_named(tmp_path):
-    (tmp_path / "bin").mkdir()
-    (link := tmp_path / "bin/python3").symlink_to(os.path.realpath(sys.executable))
-    script = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10**8, 10**8)); {TRIAL}"
-    command = [venv_with_our_packages(link, tmp_path / "venv"), "-c", script]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert "isolated=True" in done.stdout, done.stderr
-    assert "the size of a file could not be set" in done.stdout
+def test_seatbelts_rules_go_from_the_outside_in_and_hold_no_path():
+    view = View("python", ("/a", '/a/my "lab"/.venv'), ('/a/my "lab"',), "")
+    _, profile, *parameters = seatbelt.Seatbelt(view).options(Path("/b/code"), Path("/b/scratch"))
+    paths = dict(one.split("=", 1) for one in parameters[1::2])
+    rules = [line for line in profile.splitlines() if "param" in line]
+    ours = [
+        (rule.split()[0], "file-write" in rule, path)
+        for rule, (name, path) in zip(rules, paths.items(), strict=True)
+        if f'"{name}"' in rule and path.startswith(("/a", "/b"))
+    ]
+    assert ours == [
+        ("(allow", False, "/a"),
+        ("(deny", False, '/a/my "lab"'),
+        ("(allow", False, '/a/my "lab"/.venv'),
+        ("(allow", False, "/b/code"),
+        ("(allow", True, "/b/scratch"),
+    ]
+    assert "(deny default)" in profile and "lab" not in profile and "network" not in profile
 
 
-@needs_walls
-def test_a_python_under_tmp_shows_in_a_fork_and_holds_nothing_for_the_next(monkeypatch):
+def test_a_checkout_that_is_its_own_venv_shows_only_python(tmp_path, monkeypatch):
+    for name in ("bin", "lib", "grading"):
+        (tmp_path / name).mkdir()
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    shown = [path for path in Sandbox([tmp_path]).view().shown if path.startswith(str(tmp_path))]
+    assert shown == [f"{tmp_path}/bin", f"{tmp_path}/lib"]
+
+
+@pytest.mark.parametrize("kind", CONFINING)
+def test_a_linked_python_under_tmp_starts_and_is_read_only(kind):
+    sandbox_of(kind)
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        python = venv_with_our_packages(os.path.realpath(sys.executable), Path(folder, "venv"))
-        monkeypatch.setattr(sys, "executable", str(python))
-        monkeypatch.setattr(sys, "prefix", f"{folder}/venv")
-        source = f"""
-import os
-assert open("{folder}/venv/pyvenv.cfg").read()
-for place in ("{folder}", "{folder}/venv"):
-    assert os.statvfs(place).f_flag & os.ST_RDONLY
+        (link := Path(folder, "python3")).symlink_to(os.path.realpath(sys.executable))
+        subprocess.run([link, "-m", "venv", "--without-pip", f"{folder}/venv"], check=True)
+        (packages,) = Path(folder).glob("venv/lib/*/site-packages")
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+        statements = [
+            f"assert open('{folder}/venv/pyvenv.cfg').read()",
+            f"open('{folder}/note', 'w')",
+            f"open('{folder}/venv/note', 'w')",
+        ]
+        script = f"""
+import resource, sys
+resource.setrlimit(resource.RLIMIT_FSIZE, (10**8, 10**8))  # lower than ours, so it stays
+sys.path.insert(0, "tests")
+from machines import *
+from autograder.core.course import Limits
+from autograder.core.program import Program
+from autograder.tasks.word2vec.retraining import job_plan
+for statement in {statements}:
+    plan = job_plan(Program("", [statement], [], {{}}, 0, False), seed=0)
+    print(sandbox_of({kind.__name__}).run(plan, [0], Limits()).messages["test"]["passed"])
 """
-        plan = job_plan(Program("", [source], [], {}, 0, False), seed=0)
-        assert sandbox.run_job(plan, [0], Limits()).messages["test"] == {"passed": True}
-    if sandbox.bubblewrap() in sandbox._cannot_fork:
-        pytest.skip("every job gets a new Python here")
+        command = [f"{folder}/venv/bin/python", "-c", script]
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.split() == ["True", "False", "False"], done.stderr
 
 
+@pytest.mark.skipif(ON_MAC, reason="macOS has no limit that stops a small job this soon")
 def test_a_sandbox_that_cannot_work_says_why():
     with pytest.raises(LabError, match=r"course\.toml"):
-        sandbox.trial(Limits(memory_mb=20))
+        Sandbox().rehearse(Limits(memory_mb=20))
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
-def test_another_user_runs_the_class_in_little_memory(course, monkeypatch):
-    python = Path(sys.executable).resolve()
-    if any(not folder.stat().st_mode & 1 for folder in python.parents):  # as under /root
-        python = Path("/usr/bin", f"python{sysconfig.get_python_version()}")
-    if not python.exists():
-        pytest.skip("other users cannot run this Python")
-    with tempfile.TemporaryDirectory() as name:
-        (folder := Path(name)).chmod(0o755)
-        (folder / "secret").touch(0o600)
-        monkeypatch.setattr(sys, "executable", str(venv_with_our_packages(python, folder / "venv")))
-        check = f"assert os.getuid() and not os.access('{folder}/secret', os.R_OK)"
+@root_only
+@pytest.mark.parametrize("kind", [Landlock, OtherUser])
+def test_another_user_runs_the_class_in_little_memory(kind, course):
+    sandbox_of(kind)
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        sandbox = Sandbox()
+        view = readable_by_all(sandbox.view(), Path(name))
+        sandbox.candidates = lambda: [kind(view, "nobody")]
+        Path(name, "secret").touch(0o600)
+        check = f"assert os.getuid() and not os.access('{name}/secret', os.R_OK)"
         answer = edit(
             {"self.k, self.p =": f"{check}\n        self.k, self.p ="}, PLAIN, "import os"
         )
-        marker = Marker(course, run_as="nobody")
+        marker = Marker(course, sandbox=sandbox)
         marker.limits = Limits(memory_mb=600)
         result = marker.mark(notebook_of(answer))
     assert credits(result) == [1, 1, 1] and not result.marks["model"].review

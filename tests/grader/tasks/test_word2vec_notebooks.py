@@ -10,7 +10,7 @@ from autograder.core import program
 from autograder.core.course import Limits
 from autograder.core.marks import Concern
 from autograder.core.task import Outcome
-from autograder.isolation import sandbox
+from autograder.isolation.sandbox import Sandbox
 from autograder.marking import Marker
 from autograder.tasks.word2vec.judge import judge_class
 from autograder.tasks.word2vec.synthetic import LAYERS, PLAIN, RIGHT, WRONG, edit
@@ -109,7 +109,7 @@ def test_a_cell_that_is_too_long_names_the_limit(marker):
 @pytest.fixture
 def crashing(monkeypatch):
     """Every class raises an error, with no sandbox started."""
-    monkeypatch.setattr(sandbox, "run_job", lambda *_: Outcome({"model": {"error": "Boom"}}))
+    monkeypatch.setattr(Sandbox, "run", lambda *_: Outcome({"model": {"error": "Boom"}}))
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,17 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 from pydantic_core import from_json
 
 from autograder.core.course import Limits
 from autograder.core.task import Outcome
+from autograder.isolation.rlimits import SCRATCH_BYTES, START_SECONDS
 
 MAX_OBSERVATION_BYTES = 40_000_000
-START_SECONDS = 180  # importing torch from a cold disk is not the student's time
+_MAX_SCRATCH_FILES = 20_000
 _POLL_SECONDS = 0.5
 
 stop_requested = threading.Event()
@@ -24,7 +26,9 @@ class NotStarted(Exception):
     """No student's code has run. The text is what the process printed."""
 
 
-def watch(output: int, family: Callable[[], list[psutil.Process]], limits: Limits) -> Outcome:
+def watch(
+    output: int, family: Callable[[], list[psutil.Process]], scratch: Path, limits: Limits
+) -> Outcome:
     """Read the descriptor until the job is done or must be stopped. The caller then ends it."""
     outcome, received, unread = Outcome(), bytearray(), 0
     began = heard = checked = time.monotonic()
@@ -55,7 +59,7 @@ def watch(output: int, family: Callable[[], list[psutil.Process]], limits: Limit
             elif late := _overtime(now - heard, now - began, limits):
                 outcome.stopped, outcome.timed_out = late, True
             elif now - checked >= _POLL_SECONDS:
-                checked, outcome.stopped = now, _overuse(family(), limits)
+                checked, outcome.stopped = now, _overuse(family(), limits) or _overflow(scratch)
     return outcome
 
 
@@ -77,10 +81,26 @@ def _overuse(family: list[psutil.Process], limits: Limits) -> str:
     for member in family:
         with suppress(psutil.Error):
             memory.append(member.memory_info().rss)
-    if len(memory) > limits.processes + 2:  # bubblewrap itself is two
+    if len(memory) > limits.processes + 2:  # besides the job itself, and a shell
         return f"it started more than {limits.processes} processes"
     if sum(memory) > limits.memory_mb << 20:
         return f"it used more than {limits.memory_mb} MB of memory"
+    return ""
+
+
+def _overflow(scratch: Path) -> str:
+    """For a scratch folder on the TA's own disk."""
+    size, files, folders = 0, 0, [str(scratch)]
+    while folders:
+        with suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                size, files = size + entry.stat(follow_symlinks=False).st_size, files + 1
+                if size > SCRATCH_BYTES:
+                    return f"it wrote more than {SCRATCH_BYTES // 10**6} MB"
+                if files > _MAX_SCRATCH_FILES:
+                    return f"it made more than {_MAX_SCRATCH_FILES:,} files"
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
     return ""
 
 
