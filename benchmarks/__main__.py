@@ -9,6 +9,7 @@ PARTS = {
     "fast": training.fast,
     "scale": training.scale,
     "grading": grading.speed,
+    "sandboxes": grading.sandboxes,
     "answers": answers.accuracy,
     "own-runs": own_runs.false_alarms,
 }

@@ -55,6 +55,25 @@ def speed(options: Namespace) -> None:
         print(f"{_grade(root, 'all', students).seconds / ours.seconds:.1f} times as long")
 
 
+def sandboxes(options: Namespace) -> None:
+    """The same class under each of Linux's mechanisms, in turn, twice."""
+    root, students = options.out / "sandboxes", min(options.students, CLASS_SIZE)
+    shutil.rmtree(root, ignore_errors=True)
+    _write_uploads(load_course(), root, students)
+    paths = {"bubblewrap": os.environ["PATH"], "Landlock": str(root / "no programs")}
+    seconds, tables = dict.fromkeys(paths, 0.0), set()
+    for number, name in enumerate([*paths, *reversed(paths)]):
+        out = root / f"graded-{number}"
+        cost = measure("-m", "autograder", "grade", root / "class", "--out", out, PATH=paths[name])
+        if f"confined by {name}" not in cost.output:
+            raise SystemExit(f"This machine does not grade under {name}.")
+        print(f"{name}, {students} students: {cost}", flush=True)
+        seconds[name] += cost.seconds
+        tables.add((out / "grades.csv").read_bytes())
+    print(f"Landlock takes {seconds['Landlock'] / seconds['bubblewrap']:.2f} times as long")
+    print("The marks are the same." if len(tables) == 1 else "THE MARKS DIFFER.")
+
+
 def _floor() -> float:
     """The seconds for each student if every core did nothing but call their classes."""
     cores, command = os.cpu_count() or 1, ("-m", "benchmarks.floors", "graded_calls", *STYLES * 3)

@@ -21,7 +21,11 @@ _LAUNCH = (
 class Cost:
     seconds: float
     megabytes: float  # of the largest single process
-    last_line: str
+    output: str
+
+    @property
+    def last_line(self) -> str:
+        return self.output.strip().rpartition("\n")[2]
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB"
@@ -44,4 +48,4 @@ def measure(*arguments: object, cwd: Path | None = None, **environment: str) -> 
         if done.returncode:
             sys.exit(f"{arguments} failed:\n{done.stderr[-2000:]}")
         megabytes = int(peak.read()) * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Cost(seconds, megabytes, done.stdout.strip().rpartition("\n")[2])
+    return Cost(seconds, megabytes, done.stdout)
