@@ -19,13 +19,13 @@ dependencies:
   - nh3
   - numpy
   - platformdirs
-  - plotly>=6
   - pooch
   - psutil
   - pydantic>=2.7,<3
   - python-dateutil
   - python-tzdata
   - scikit-learn>=1.5
+  - tabulate>=0.10
   - tqdm
   - typer
   - xlsxwriter

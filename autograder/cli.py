@@ -4,9 +4,6 @@ import atexit
 import functools
 import gc
 import io
-import os
-import signal
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,7 +16,7 @@ from typer import Argument, Exit, Option, Typer
 from w2vlab import LabError
 
 if TYPE_CHECKING:
-    from autograder.core.course import Course
+    from autograder.course.course import Course
 
 CORPUS_HELP = "text8, sample, or a text file, an archive of one, or a folder"
 _CourseFile = Annotated[
@@ -86,9 +83,11 @@ def _lab(
     jupyter: _Jupyter = None,
 ) -> None:
     """Lay out the students' folder and open its first lesson in JupyterLab."""
+    from autograder.commands.jupyter import run_jupyter_lab
+
     _start(folder, course)
     first = min(folder.glob("[0-9]*.ipynb"), default=None) or min(folder.glob("*.ipynb"))
-    _jupyter_lab(folder, f"/lab/tree/{first.name}", jupyter or [])
+    run_jupyter_lab(folder, f"/lab/tree/{first.name}", jupyter or [])
 
 
 @_command
@@ -98,7 +97,7 @@ def _handin(
     anyway: Annotated[bool, Option("--anyway", help="copy unfinished work too")] = False,
 ) -> None:
     """Check a saved assignment and copy it to its hand-in name."""
-    from w2vlab._support.handin import hand_in
+    from w2vlab.handin import hand_in
 
     hand_in(student_id, notebook=notebook, anyway=anyway)
 
@@ -114,7 +113,7 @@ def _train(
     course: _CourseFile = None,
 ) -> None:
     """Train vectors. Writes curve.csv and vectors.bin."""
-    from autograder.train_command import train_recipe
+    from autograder.commands.train import train_recipe
 
     train_recipe(recipe, corpus, out, seed, course, effort, device)
 
@@ -134,7 +133,7 @@ def _grade(
 ) -> None:
     """Mark an LMS download. Writes class.html, grades.csv, feedback/ and return/."""
     with _never_collected():
-        from autograder import pipeline
+        from autograder.grading import pipeline
 
     pipeline.grade(submissions, out, _load(course), roster, jobs, force, student or (), unconfined)
 
@@ -144,24 +143,9 @@ def _formgrader(
     out: _Out = Path("grading"), course: _CourseFile = None, jupyter: _Jupyter = None
 ) -> None:
     """Settle the review queue, give marks and add comments, in nbgrader's formgrader."""
-    from autograder import desk, pipeline
-    from autograder.store.state import load_state
+    from autograder.commands.formgrader import run_formgrader
 
-    if not load_state(out):
-        raise LabError(f"Nothing has been graded in {out}. Run `make grade` first.")
-    pipeline.refresh(out, _load(course))
-    local = Path("course.toml")
-    named = course or (local if local.is_file() else None)
-    print("The output files are rewritten whenever you save. Press Ctrl+C here to finish.")
-    options = [
-        f"--ServerApp.jpserver_extensions={desk.__name__}=True",
-        # Left alone, the formgrader sets the login cookie for its first page only.
-        "--IdentityProvider.cookie_options=path=/",
-        *(jupyter or []),
-    ]
-    variables = {desk.COURSE_VARIABLE: str(named.resolve()) if named else ""}
-    _jupyter_lab(out, "/formgrader/gradebook", options, **variables)
-    pipeline.refresh(out, _load(course))
+    run_formgrader(out, course, jupyter or [])
 
 
 @_command
@@ -183,7 +167,7 @@ def _release(
 ) -> None:
     """Regenerate notebooks/ and the student zip, after proving them."""
     from autograder.authoring.release import release
-    from autograder.marking import marker_for_own_code
+    from autograder.course.markers import marker_for_own_code
 
     loaded = _load(course)
     print(
@@ -198,7 +182,7 @@ def _preview(
 ) -> None:
     """Show what the solution, the blank and each known mistake would earn."""
     from autograder.authoring.preview import preview
-    from autograder.marking import marker_for_own_code
+    from autograder.course.markers import marker_for_own_code
 
     loaded = _load(course)
     preview(loaded, marker_for_own_code(loaded), part)
@@ -211,10 +195,11 @@ def _reference(
     course: _CourseFile = None,
 ) -> None:
     """Regenerate the reference loss curves: one corpus's, or the sample's and the grading run's."""
+    from autograder.course.sources import assignment
     from autograder.tasks.word2vec.reference import regenerate
 
     loaded = _load(course)
-    print(f"Wrote {regenerate(loaded, corpus, seeds)}")
+    print(f"Wrote {regenerate(loaded, assignment(loaded), corpus, seeds)}")
     for task in () if corpus else loaded.tasks:
         for path in task.regenerate(loaded):
             print(f"Wrote {path}")
@@ -226,29 +211,19 @@ def _site(
 ) -> None:
     """Build a static site of the executed lessons, without answers."""
     from autograder.authoring.site import build_site
-    from autograder.marking import marker_for_own_code
+    from autograder.course.markers import marker_for_own_code
 
     loaded, path = _load(course), Path(corpus or "sample")
     source = str(path.resolve() if path.exists() else path)
-    print(f"Open {build_site(loaded, out, source, marker_for_own_code(loaded).mark)}")
+    print(f"Open {build_site(loaded, out, marker_for_own_code(loaded).mark, W2VLAB_CORPUS=source)}")
 
 
 @_command
 def _demo(out: _Out = Path("build/demo"), course: _CourseFile = None) -> None:
     """Run the lessons, the release and a synthetic class on the sample."""
-    from autograder.demo import run_demo
+    from autograder.commands.demo import run_demo
 
     run_demo(_load(course), out)
-
-
-def _jupyter_lab(folder: Path, page: str, options: list[str], **variables: str) -> None:
-    command = [sys.executable, "-m", "jupyterlab", "-y", f"--LabApp.default_url={page}", *options]
-    with subprocess.Popen(command, cwd=folder, env=os.environ | variables) as server:
-        for stop in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-            signal.signal(stop, lambda *_: server.terminate())
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    if server.returncode > 0:
-        raise LabError("JupyterLab stopped with an error. Its messages are above.")
 
 
 @contextmanager

@@ -7,16 +7,21 @@ from argparse import Namespace
 
 from tqdm import tqdm
 
-from autograder.synthetic.trusted import mark_trusted
-from autograder.tasks.word2vec.synthetic import RIGHT, WRONG
+from autograder.course.markers import marker_of
+from autograder.tasks import load_course
+from autograder.tasks.word2vec.mistakes import MISTAKES
 from benchmarks.notebooks import whole_notebooks
+from tests.support import mark_here, told
+from tests.synthetic.word2vec import RIGHT
 
 
 def _mistake(case: tuple[str, int]) -> str:
     name, seed = case
-    answer, advice = (RIGHT[name], "") if name in RIGHT else WRONG[name]
-    marks = mark_trusted(answer, seed, stop_at_fault=name in WRONG).marks
-    faults = " ".join(fault for mark in marks.values() for fault in mark.faults)
+    answer, advice = (
+        (RIGHT[name], "") if name in RIGHT else (MISTAKES[name].answer, MISTAKES[name].advice)
+    )
+    marks = mark_here(marker_of(load_course(), seed=seed).tasks[0], [answer]).marks
+    faults = " ".join(map(told, marks.values()))
     if name in RIGHT:
         return (
             ""
@@ -29,14 +34,14 @@ def _mistake(case: tuple[str, int]) -> str:
 
 
 def accuracy(options: Namespace) -> None:
-    cases = [(n, s) for s, n in itertools.product(range(options.seeds), [*RIGHT, *WRONG])]
+    cases = [(n, s) for s, n in itertools.product(range(options.seeds), [*RIGHT, *MISTAKES])]
     mistakes = []
     with multiprocessing.get_context("spawn").Pool() as pool:
         for mistake in tqdm(pool.imap_unordered(_mistake, cases), total=len(cases), mininterval=5):
             if mistake:
                 mistakes.append(mistake.split()[0])
                 tqdm.write(mistake)
-    print(f"{len(RIGHT)} right and {len(WRONG)} wrong answers, {options.seeds} seeds:")
+    print(f"{len(RIGHT)} right and {len(MISTAKES)} wrong answers, {options.seeds} seeds:")
     print(
         f"{mistakes.count('LOST')} right ones lost marks, {mistakes.count('MISSED')} wrong ones were missed,"
     )

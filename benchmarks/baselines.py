@@ -11,7 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from w2vlab._support.text import read_words, text_files
+from w2vlab._support.reading import text_files
+from w2vlab._support.text import read_words
 
 
 def whole_text(path: str) -> None:
@@ -78,7 +79,7 @@ def lesson_function(name: str) -> Callable[..., Any]:
 
 def lesson_model(path: str, maker: str, out: str) -> None:
     """Lesson 4's full run, with the model that its function `maker` builds."""
-    from autograder.train_command import write_results
+    from autograder.commands.train import write_results
     from w2vlab import WordVectors, load_corpus, train
 
     corpus = load_corpus(path)

@@ -17,13 +17,14 @@ import torch
 from tqdm import tqdm
 
 from autograder.authoring.execution import execute
-from autograder.core.course import Course
-from autograder.core.sources import assignment, grade_id
-from autograder.synthetic.uploads import with_answer
+from autograder.authoring.preview import with_answer
+from autograder.course.course import Course
+from autograder.course.sources import assignment
+from autograder.notebook.parts import grade_id
 from autograder.tasks import load_course
 from autograder.tasks.report.synthetic import as_own, with_id
-from autograder.tasks.word2vec.synthetic import RIGHT
 from benchmarks.measure import Cost, measure
+from tests.synthetic.word2vec import RIGHT
 
 CLASS_SIZE = 100  # more students than this are graded apart, to show how the cost grows
 PLAIN_STUDENTS = 3  # nbgrader is serial, so a few give its time for each
@@ -86,7 +87,7 @@ def _write_uploads(course: Course, root: Path, students: int) -> None:
     """Each student has their own id, their own run and their own text of the class."""
     lab, source = course.name, assignment(course)
     with tempfile.TemporaryDirectory() as folder:
-        solved = execute(with_id(source, "900000"), Path(folder))
+        solved = execute(with_id(source, "900000"), Path(folder), W2VLAB_CORPUS="sample")
     for cell in solved.cells:
         if grade_id(cell) == "tsne":
             cell.source = cell.source.replace("center_table.weight", "a")
@@ -104,7 +105,7 @@ def _write_upload(
 ) -> None:
     student_id = str(900_001 + number)
     answer = re.sub(r"\bh\b", f"hidden_{number}", RIGHT[STYLES[number % len(STYLES)]])
-    notebook = as_own(with_answer(solved, answer), student_id)
+    notebook = as_own(with_answer(solved, answer, "model"), student_id)
     places = {
         f"class/{lab}_{student_id}.ipynb": number < CLASS_SIZE,
         f"all/{lab}_{student_id}.ipynb": students > CLASS_SIZE,

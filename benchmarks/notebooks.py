@@ -10,10 +10,12 @@ import nbformat
 from tqdm import tqdm
 
 from autograder.authoring.execution import execute
-from autograder.marking import Marker
+from autograder.course.markers import marker_of
 from autograder.tasks import load_course
-from autograder.tasks.word2vec.judge import CLASS_COLUMNS
+from autograder.tasks.shared.curves import corpus_bands
 from benchmarks.notebooks_ways import RIGHT_WAYS, WRONG_WAYS, Way
+from tests.support import CLASS_COLUMNS, asked
+from w2vlab.selfcheck.bands import Band
 
 MOST_IN_REVIEW = 0.05
 # Every notebook trains to its curve's first point. The loss there depends strongly on the
@@ -27,15 +29,16 @@ print(history.losses[0])"""
 
 def whole_notebooks(names: Collection[str] = ()) -> bool:
     """Whether the targets are met."""
-    marker = Marker(load_course())
+    course = load_course()
+    marker = marker_of(course)
     ways = {n: way for n, way in (RIGHT_WAYS | WRONG_WAYS).items() if n in names or not names}
 
     def verdict(name: str) -> str:
         way, is_right = ways[name], name in RIGHT_WAYS
-        content = _run(name, way, marker.bands["corpora"]["sample"])
+        content = _run(name, way, corpus_bands(course)["sample"])
         result = marker.mark(content, modules=way.modules)
         marks = [result.marks[column] for column in CLASS_COLUMNS]
-        if doubt := next((mark.review for mark in marks if mark.review), ""):
+        if doubt := " ".join(map(asked, marks)).strip():
             tqdm.write(f"in review: {name}: {doubt}")
             return "review" if is_right else ""
         if all(mark.credit == 1 for mark in marks) != is_right:
@@ -52,10 +55,10 @@ def whole_notebooks(names: Collection[str] = ()) -> bool:
     return "wrong" not in verdicts and doubted <= MOST_IN_REVIEW * right
 
 
-def _run(name: str, way: Way, band: dict[str, list[float]]) -> bytes:
+def _run(name: str, way: Way, band: Band) -> bytes:
     """The notebook as handed in. A right one must pass its self-check and train as the solution does."""
-    check = "w2vlab.check_model(Word2Vec)" * way.self_check
-    training = _TRAINING.format(build=way.build, steps=band["steps"][0])
+    check = "w2vlab.check_model(Word2Vec)" if way.self_check else ""
+    training = _TRAINING.format(build=way.build, steps=band.steps[0])
     parts = [way.start, way.cells, check, training, way.after]
     sources = [cell for part in parts if part for cell in part.split("# %%\n")]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
@@ -67,11 +70,11 @@ def _run(name: str, way: Way, band: dict[str, list[float]]) -> bytes:
         for file, text in (way.modules | way.installed).items():
             Path(folder, file).parent.mkdir(exist_ok=True)
             Path(folder, file).write_text(text, encoding="utf-8")
-        notebook = execute(notebook, Path(folder), OMP_NUM_THREADS="1")
+        notebook = execute(notebook, Path(folder), OMP_NUM_THREADS="1", W2VLAB_CORPUS="sample")
     for cell in notebook.cells:
         if cell.source == training and name in RIGHT_WAYS:
             loss = float(cell.outputs[-1].text.split()[-1])
-            if not 0.9 * band["low"][0] < loss < 1.1 * band["high"][0]:
+            if not 0.9 * band.low[0] < loss < 1.1 * band.high[0]:
                 raise SystemExit(f"{name} is not right: its first loss is {loss}.")
         for old, new in way.edited.items():
             cell.source = cell.source.replace(old, new)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.tasks.word2vec.samplers import PLAIN, edit
-from autograder.tasks.word2vec.synthetic import LAYERS
+from tests.synthetic.word2vec import LAYERS
 
 IMPORTS = "import torch\nimport torch.nn.functional as F\nfrom torch import nn\n"
 SETTINGS = """\

@@ -16,16 +16,19 @@ from unittest import mock
 
 from tqdm import tqdm
 
-from autograder.core.marks import Concern, Doubt, Mark, Result
-from autograder.core.task import GRADER_SEED, Work
+from autograder.core.marks import Mark, Result
+from autograder.core.reasons import Concern, Reason
+from autograder.course.sources import assignment
+from autograder.isolation.in_process import run_here
+from autograder.marking.task import GRADER_SEED, Work
 from autograder.tasks import load_course
 from autograder.tasks.report import replay
-from autograder.tasks.report.synthetic_runs import Disguise, Way, copied_run, honest_run, run_here
 from autograder.tasks.report.task import Report
-from autograder.tasks.word2vec.reference import reference_program
-from autograder.tasks.word2vec.synthetic import RIGHT
-from w2vlab._support.saved import Cell
+from autograder.tasks.word2vec.reference import solution_in
+from tests.synthetic.runs import Disguise, Way, copied_run, honest_run
+from tests.synthetic.word2vec import RIGHT
 from w2vlab.corpus import load_corpus
+from w2vlab.selfcheck.cells import Cell
 
 HONEST_RUNS, COPIES_OF_EACH_KIND = 200, 10
 # One step of this takes as long as a whole run of the others.
@@ -39,8 +42,8 @@ def false_alarms(options: Namespace) -> None:
 
     torch.set_num_threads(1)
     course, corpus = load_course(), load_corpus("sample")
-    task, ways = Report(course, GRADER_SEED), list(Way)
-    answers = ["\n".join(reference_program(course).statements)]
+    task, ways = Report(course, assignment(course), GRADER_SEED), list(Way)
+    answers = [solution_in(assignment(course))]
     answers += [answer for name, answer in RIGHT.items() if name not in _TOO_SLOW]
     to_first_point = replace(corpus.recipe, steps=corpus.recipe.report_every)
     eight_points = replace(corpus.recipe, steps=80, report_every=10)
@@ -57,14 +60,15 @@ def false_alarms(options: Namespace) -> None:
         notebooks[student] = elsewhere.apply(honest_run, job) if is_elsewhere else honest_run(*job)
         began = time.process_time()
         results[student] = _mark(task, notebooks[student], student)
-        seconds += [time.process_time() - began] * (recipe is to_first_point)
+        if recipe is to_first_point:
+            seconds.append(time.process_time() - began)
     elsewhere.terminate()
     alarms = _alarms(task, results)
     _print_gaps(results, way_of)
     print(f"Checking one run took {sorted(seconds)[len(seconds) // 2]:.2f} CPU-seconds (median).")
     print(f"{len(alarms)} false alarms among {len(results)} honest runs of {len(answers)} classes.")
     for student, doubts in alarms.items():
-        print(f"  {student}, {way_of[student]}: {[(d, *d.evidence) for d in doubts]}")
+        print(f"  {student}, {way_of[student]}: {[(d.text, *d.evidence) for d in doubts]}")
 
     print(f"\n{'a copy with':<60}{'copies':>7}{'caught':>8}{'alone':>7}{'paired':>8}")
     missed, owners = 0, list(notebooks)
@@ -78,7 +82,8 @@ def false_alarms(options: Namespace) -> None:
             counts.update(caught=alone or paired, alone=alone, paired=paired)
         row = f"{counts['caught']:>8}{counts['alone']:>7}{counts['paired']:>8}"
         print(f"{disguise:<60}{COPIES_OF_EACH_KIND:>7}{row}")
-        missed += (COPIES_OF_EACH_KIND - counts["caught"]) * (disguise is not Disguise.MOVED)
+        if disguise is not Disguise.MOVED:
+            missed += COPIES_OF_EACH_KIND - counts["caught"]
     if alarms or missed:
         sys.exit(1)
 
@@ -87,13 +92,13 @@ def _mark(task: Report, cells: list[Cell], student: str) -> Result:
     return task.mark(Work(cells, run_here, student), Result({"model": Mark(1)}))
 
 
-def _alarms(task: Report, results: dict[str, Result]) -> dict[str, list[Doubt]]:
+def _alarms(task: Report, results: dict[str, Result]) -> dict[str, list[Reason]]:
     """These runs are short and have no map, so a TA is always asked to judge them by eye."""
     alarms = task.compare(results)
     for student, result in results.items():
-        doubt = result.marks["report"].review
-        if isinstance(doubt, Doubt) and doubt.concern is not Concern.BY_EYE:
-            alarms.setdefault(student, []).append(doubt)
+        for doubt in result.marks["report"].review:
+            if doubt.concern is not Concern.BY_EYE:
+                alarms.setdefault(student, []).append(doubt)
     return alarms
 
 
@@ -101,7 +106,9 @@ def _print_gaps(results: dict[str, Result], way_of: dict[str, Way]) -> None:
     replays = defaultdict(list)
     for student, result in results.items():
         replays[way_of[student]].append(replay.Replay(**result.evidence["replay"]))
-    verdicts = [verdict for verdict in replay.Verdict if verdict is not replay.Verdict.DIFFERENT]
+    verdicts = [
+        verdict for verdict in replay.Agreement if verdict is not replay.Agreement.DIFFERENT
+    ]
     header = "".join(f"{verdict:>10}" for verdict in verdicts)
     print(f"{'trained':<42}{header}  largest gap: opening  of its tolerance  first point")
     for way, found in replays.items():
@@ -112,7 +119,8 @@ def _print_gaps(results: dict[str, Result], way_of: dict[str, Way]) -> None:
             f"{way:<42}{counts}{max(one.gap for one in found):>22.1e}{share:>18.2f}{point:>13.1e}"
         )
     for reason, count in Counter(one.why_not for ones in replays.values() for one in ones).items():
-        print(f"  not tried, {count}: {reason}\n" * bool(reason), end="")
+        if reason:
+            print(f"  not tried, {count}: {reason}")
 
 
 if __name__ == "__main__":

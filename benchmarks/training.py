@@ -11,8 +11,10 @@ from matplotlib.ticker import LogLocator
 
 from benchmarks.measure import Cost, measure
 from w2vlab._support.figures import BLUE, GREEN, ORANGE, new_figure
-from w2vlab._support.text import read_words, text_files
-from w2vlab.corpus import load_corpus, locate
+from w2vlab._support.reading import text_files
+from w2vlab._support.sources import locate
+from w2vlab._support.text import read_words
+from w2vlab.corpus import load_corpus
 from w2vlab.plots import curve_figure, published_curve, tsne_figure
 from w2vlab.recipes import LECTURE
 from w2vlab.training import Run

@@ -11,5 +11,4 @@ dependencies:
   - pooch
   - tqdm
   - ipywidgets>=8.1
-  - plotly>=6
   - jupyterlab>=4.2,<5

@@ -4,15 +4,18 @@ import json
 
 from support import read_grades, zip_of
 
-from autograder import marking
-from autograder.core.marks import Concern, Doubt, Mark, Result
+from autograder.core.marks import Mark, Result
+from autograder.core.reasons import Concern, Reason
 from autograder.core.submission import Progress
-from autograder.desk.actions import act
+from autograder.course.markers import marker_of
+from autograder.grading.folder import opened
+from autograder.grading.pipeline import grade
 from autograder.isolation.landlock import Landlock
 from autograder.isolation.sandbox import Sandbox
-from autograder.pipeline import grade
-from autograder.session import opened
+from autograder.marking import marker as marking
+from autograder.review.actions import act
 from autograder.tasks import load_course
+from w2vlab.selfcheck.checks import Finding
 
 
 def work(credit=1, text="", blank=False, open_part=None, cells=()):
@@ -42,7 +45,11 @@ class Classroom:
         facts = json.loads(content)["metadata"]
         marks = {column: Mark(facts["credit"]) for column in load_course(self.pack).points}
         if facts["open"]:
-            marks[facts["open"]] = Mark(0, ["No plot."], Doubt("judge it by eye", Concern.BY_EYE))
+            marks[facts["open"]] = Mark(
+                0,
+                [Finding("no_plot", "No plot.")],
+                [Reason("no_plot", Concern.BY_EYE, "judge it by eye")],
+            )
         return Result(marks)
 
     def grade(self, files, roster=None, **options):
@@ -54,18 +61,18 @@ class Classroom:
         grade(self.folder / "lms.zip", self.out, load_course(self.pack), given, **options)
         return self.rows
 
-    def session(self):
+    def opened(self):
         course = load_course(self.pack)
-        return opened(self.out, course, marking.Marker(course))
+        return opened(self.out, course, marker_of(course))
 
     def act(self, student_id, action, name="", typed=""):
-        with self.session() as session:
-            assert not act(session, student_id, (action, name, typed))
+        with self.opened() as folder:
+            assert not act(folder, student_id, (action, name, typed))
         return self.rows
 
     def doubts(self, student_id):
-        with self.session() as session:
-            return next(r for r in session.rows() if r.submission.student_id == student_id).doubts
+        with self.opened() as folder:
+            return next(r for r in folder.rows() if r.submission.student_id == student_id).doubts
 
     @property
     def table(self):

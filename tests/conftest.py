@@ -12,8 +12,8 @@ from fixed_term import copy_of_term, fixed_root
 from hypothesis import settings
 
 from autograder.authoring.execution import execute
-from autograder.core.sources import assignment
-from autograder.marking import Marker
+from autograder.course.markers import marker_of
+from autograder.course.sources import assignment
 from autograder.tasks import load_course
 from w2vlab.corpus import load_corpus
 
@@ -29,7 +29,7 @@ def course():
 
 @pytest.fixture(scope="session")
 def marker(course):
-    return Marker(course)
+    return marker_of(course)
 
 
 @pytest.fixture(scope="session")

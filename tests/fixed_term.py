@@ -11,7 +11,8 @@ import nbformat
 from autograder.authoring.generation import generate
 from autograder.authoring.layout import lay_out
 from autograder.authoring.manifest import Manifest
-from autograder.core.sources import assignment_path, column_of, grade_cells, grade_id
+from autograder.course.sources import assignment_path
+from autograder.notebook.parts import column_of, grade_cells, grade_id
 from autograder.tasks import load_course
 
 CHECKOUT = Path(__file__).parents[1]

@@ -1,8 +1,8 @@
-import dataclasses
-
 from fixed_term import fixed_root
 
-from autograder.tasks import load_course
+from autograder.course.course import Course
+from autograder.course.sources import assignment
+from autograder.tasks import WORD2VEC, load_course
 
 
 def course_with(*tasks, shares=None):
@@ -13,10 +13,9 @@ def course_with(*tasks, shares=None):
         "points": course.settings.points | dict.fromkeys(columns, 10),
         "shares": dict.fromkeys(columns, shares) if shares else {},
     }
-    settings = course.settings.model_copy(update=changes)
-    on = (*course.tasks, *tasks)
-    return dataclasses.replace(course, settings=settings, tasks=on, switched_off=())
+    return Course.of(WORD2VEC, course.settings.model_copy(update=changes), course.root, course.file)
 
 
 def task_of(task, seed=7, shares=None):
-    return task(course_with(task, shares=shares), seed)
+    course = course_with(task, shares=shares)
+    return task(course, assignment(course), seed)

@@ -12,6 +12,11 @@ from pathlib import Path
 
 import nbformat
 
+from autograder.core.settings import Limits
+from autograder.isolation.in_process import run_here
+from autograder.marking.marker import Marker
+from autograder.tasks.shared.handout import defined_in
+
 ROOT = Path(__file__).parents[1]
 CLASS_COLUMNS = ("model", "curve", "neighbors")
 
@@ -31,11 +36,22 @@ def zip_of(files):
 
 
 def class_from(source):
-    from autograder.tasks.word2vec.probe import HANDOUT_IMPORTS  # imports torch, which is slow
+    return defined_in(source, "Word2Vec")
 
-    namespace = {"__name__": "answer"}
-    exec(HANDOUT_IMPORTS + source, namespace)
-    return namespace["Word2Vec"]
+
+def mark_here(task, sources, student_id=""):
+    """The way that `grade` marks a notebook of these cells, without the sandbox."""
+    return Marker([task], run_here, Limits()).mark(notebook_of(*sources), student_id)
+
+
+def told(mark):
+    """What the student reads."""
+    return " ".join(fault.text for fault in mark.faults)
+
+
+def asked(mark):
+    """What the TA reads."""
+    return " ".join(reason.text for reason in mark.review)
 
 
 def lesson_code(number):

@@ -20,9 +20,6 @@ _WRONG_PYTHON = f"This lab needs Python 3.11 to 3.14, and this is Python {_sys.v
 if _sys.version_info < (3, 11):  # noqa: UP036
     raise (LabError if "IPython" in _sys.modules else SystemExit)(_WRONG_PYTHON)
 
-from w2vlab._support import moved as _moved  # noqa: E402
-from w2vlab._support import released as _released  # noqa: E402
-
 
 def _attach_names() -> None:
     import lazy_loader
@@ -34,4 +31,3 @@ def _attach_names() -> None:
 # The set-up cell imports this package in order to install what is missing, lazy_loader included.
 with _contextlib.suppress(ModuleNotFoundError):
     _attach_names()
-_moved.keep_importable(_released.MOVED)

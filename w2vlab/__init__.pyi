@@ -1,6 +1,6 @@
 # The helper's public face, in the order of the lessons. lazy_loader and editors both read it.
 # isort: skip_file
-from ._support.checks import check as check
+from ._support.exercises import check as check
 from ._support.figures import new_figure as new_figure, show as show
 from . import pictures as pictures
 from .corpus import load_corpus as load_corpus
@@ -13,9 +13,9 @@ from .plots import tsne_points as tsne_points
 from .vectors import WordVectors as WordVectors, show_neighbors as show_neighbors
 from ._support.word_groups import known_words as known_words, group_score as group_score
 from .vectors import save_vectors as save_vectors, load_vectors as load_vectors
-from ._support.student import set_student as set_student
+from .selfcheck.student import set_student as set_student
 from .selfcheck import check_model as check_model
-from ._support.handin import hand_in as hand_in
+from .handin import hand_in as hand_in
 from . import extras as extras
 
 class LabError(Exception):

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from w2vlab import LabError
+from w2vlab._support.reading import text_files
 from w2vlab._support.sources import (
     COURSE_TEXTS,
     Encoded,
@@ -20,7 +21,7 @@ from w2vlab._support.sources import (
     encoded_once,
     locate,
 )
-from w2vlab._support.text import Form, Tokenizer, read_words, text_files
+from w2vlab._support.text import Form, Tokenizer, read_words
 from w2vlab.recipes import Recipe, recipe_for
 
 UNK = "UNK"

@@ -9,9 +9,9 @@ import numpy as np
 
 from w2vlab import LabError
 from w2vlab._support.figures import show_output
-from w2vlab._support.student import signature
 from w2vlab._support.text import spellings, split_words
 from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.selfcheck.student import signature
 
 
 class WordVectors:
@@ -127,6 +127,6 @@ def load_vectors(path: str | Path, corpus: Corpus) -> WordVectors | None:
 
     saved = load_checkpoint(path) if Path(path).exists() else {}
     if saved and saved.get("words") != corpus.words and corpus.loaded_with:
-        # Vectors from the first release keep their own words, in which "ﬁrst" is not "first".
+        # Older saved vectors keep their own words, in which "ﬁrst" is not "first".
         corpus = load_corpus(**corpus.loaded_with, unicode_form="NFC")
     return WordVectors(saved["matrix"], corpus) if saved.get("words") == corpus.words else None

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from autograder.core.course import Course
 from autograder.core.settings import did_you_mean
+from autograder.course.course import Course
 from w2vlab import LabError
+from w2vlab.selfcheck.ids import StudentId
 
 
 def refuse_contradictions(course: Course) -> None:
@@ -16,8 +17,8 @@ def refuse_contradictions(course: Course) -> None:
 
 def reminders(course: Course) -> Iterator[str]:
     """What may be meant, but is more often forgotten."""
-    if course.deadline() < datetime.now(UTC):
-        yield f"lab.deadline, {course.deadline():%Y-%m-%d %H:%M}, is in the past."
+    if course.calendar.deadline() < datetime.now(UTC):
+        yield f"lab.deadline, {course.calendar.deadline():%Y-%m-%d %H:%M}, is in the past."
     described = {*course.settings.questions, *(c for task in course.tasks for c in task.columns)}
     for column in (column for column in course.points if column not in described):
         yield f"The rubric cannot say what earns {column}. Give [questions.{column}] a title."
@@ -27,12 +28,12 @@ def _in_dates(course: Course) -> Iterator[str]:
     extensions, late = course.settings.extensions, course.settings.late
     for key in course.calendar.early_extensions():
         yield (
-            f"extensions.{key}, {course.local(extensions[key]):%Y-%m-%d %H:%M}, is earlier than "
-            f"lab.deadline, {course.deadline():%Y-%m-%d %H:%M}. If it is last term's, delete it."
+            f"extensions.{key}, {course.calendar.local(extensions[key]):%Y-%m-%d %H:%M}, is earlier than "
+            f"lab.deadline, {course.calendar.deadline():%Y-%m-%d %H:%M}. If it is last term's, delete it."
         )
     first: dict[str, str] = {}
     for key in extensions:
-        if (other := first.setdefault(key.strip().casefold(), key)) != key:
+        if (other := first.setdefault(StudentId(key).key, key)) != key:
             yield f"extensions.{key} and extensions.{other} are the same student. Keep one."
     if 0 < late.max_percent < late.percent_per_day:
         yield "late.max_percent is below late.percent_per_day, which could then never apply."

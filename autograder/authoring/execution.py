@@ -11,13 +11,13 @@ from typing import TypeVar
 
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
 from autograder.authoring.layout import helper_files, lay_out
-from autograder.authoring.pages import title as title
-from autograder.authoring.pages import without_colours
-from autograder.authoring.pages import write_html as write_html
-from autograder.core.sources import cell_name
+from autograder.authoring.pages import title
+from autograder.course.course import Course
+from autograder.course.sources import cell_name
 from w2vlab import LabError
 
 _Job = TypeVar("_Job")
@@ -33,7 +33,7 @@ ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def execute(notebook: NotebookNode, folder: Path, **environment: str) -> NotebookNode:
-    """A copy with outputs. It runs in `folder`, on the sample unless W2VLAB_CORPUS is given."""
+    """A copy with outputs. It runs in `folder`."""
     started = [0]
     client = NotebookClient(
         copy.deepcopy(notebook),
@@ -46,7 +46,7 @@ def execute(notebook: NotebookNode, folder: Path, **environment: str) -> Noteboo
         on_cell_start=lambda cell, cell_index: started.append(cell_index),
     )
     try:
-        done = client.execute(env=os.environ | {"W2VLAB_CORPUS": "sample"} | environment)
+        done = client.execute(env=os.environ | environment)
     except (CellExecutionError, DeadKernelError) as error:
         place = cell_name(notebook, started[-1])
         raise LabError(f"{title(notebook)} does not run. In {place}:\n{_cause(error)}") from None
@@ -55,14 +55,16 @@ def execute(notebook: NotebookNode, folder: Path, **environment: str) -> Noteboo
 
 
 def execute_as_student(
-    notebook: NotebookNode, files: dict[str, bytes], **environment: str
+    course: Course, notebook: NotebookNode, files: dict[str, bytes], **environment: str
 ) -> NotebookNode:
     """In a new folder that has those files and the helper, as the unpacked zip does."""
     with tempfile.TemporaryDirectory() as temporary:
         folder, startup = Path(temporary, "lab"), Path(temporary, "startup.py")
         lay_out(helper_files() | files, folder)
         startup.write_text(_STUDENT_PYTHON, encoding="utf-8")
-        return execute(notebook, folder, PYTHONSTARTUP=str(startup), **environment)
+        return execute(
+            notebook, folder, PYTHONSTARTUP=str(startup), **course.subject.environment | environment
+        )
 
 
 def without_hidden_tests(notebook: NotebookNode) -> NotebookNode:
@@ -85,6 +87,6 @@ def side_by_side(run: Callable[[_Job], _Done], jobs: Iterable[_Job]) -> Iterator
 def _cause(error: Exception) -> str:
     if not isinstance(error, CellExecutionError):
         return "  Python died. It may have run out of memory."
-    line = re.search(r"^-+> *(\d+) (.*)", without_colours(error.traceback), re.MULTILINE)
+    line = re.search(r"^-+> *(\d+) (.*)", strip_ansi(error.traceback), re.MULTILINE)
     where = f"  line {line[1]}: {line[2].strip()}\n" if line else ""
     return f"{where}  {error.ename}: {error.evalue}"

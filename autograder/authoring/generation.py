@@ -5,7 +5,6 @@ import logging
 import re
 import tempfile
 import zipfile
-from dataclasses import asdict
 from pathlib import Path
 
 import nbformat
@@ -14,11 +13,10 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from autograder.authoring.layout import STUDENT_FILES, helper_files
-from autograder.core.course import Course
-from autograder.core.placeholders import filled, term_values, unknown_placeholder
-from autograder.core.references import curves_file
-from autograder.core.sources import assignment_path, lesson_paths, source_notebooks
-from w2vlab import LabError, recipes
+from autograder.course.course import Course
+from autograder.course.placeholders import filled, term_values, unknown_placeholder
+from autograder.course.sources import assignment, assignment_path, lesson_paths, source_notebooks
+from w2vlab import LabError
 
 _NOBODYS_WORK = {".ipynb_checkpoints", "__pycache__", ".DS_Store"}
 
@@ -27,8 +25,10 @@ def generate(course: Course) -> dict[str, bytes]:
     """The contents of notebooks/, by file name."""
     notebooks = _student_notebooks(course)
     extra = {name: path.read_bytes() for name, path in _extra_paths(course).items()}
-    tasks = {n: data for task in course.tasks for n, data in task.student_files(course).items()}
-    return notebooks | extra | _student_texts(course) | tasks
+    files, solved = notebooks | extra | _student_texts(course), assignment(course)
+    for task in course.tasks:
+        files |= task.student_files(course, solved, files)
+    return files
 
 
 def student_zip(files: dict[str, bytes]) -> bytes:
@@ -44,12 +44,12 @@ def student_zip(files: dict[str, bytes]) -> bytes:
 def left_out(course: Course) -> list[str]:
     """What lies in solutions/ without being declared. A whole folder is named once."""
     folder = course.root / "solutions"
-    used = {assignment_path(course), curves_file(course), *lesson_paths(course)}
+    used = {assignment_path(course), *lesson_paths(course)}
     used |= {*_extra_paths(course).values(), *(folder / "student" / n for n in STUDENT_FILES)}
-    used |= {course.corpus_file or folder}
+    used |= {path for task in course.tasks for path in task.inputs(course).values()}
     used |= {parent for path in used for parent in path.parents}
     return [
-        path.relative_to(course.root).as_posix() + "/" * path.is_dir()
+        path.relative_to(course.root).as_posix() + ("/" if path.is_dir() else "")
         for path in sorted(folder.rglob("*"))
         if path not in used and path.parent in used and path.name not in _NOBODYS_WORK
     ]
@@ -83,22 +83,7 @@ def _student_texts(course: Course) -> dict[str, bytes]:
         texts[name] = filled(source, values)
         if mistake := unknown_placeholder(texts[name], values):
             raise LabError(f"solutions/student/{name}: {mistake}")
-    texts["w2vlab.ini"] += _recipe_sections(course)
     return {name: text.encode() for name, text in texts.items()}
-
-
-def _recipe_sections(course: Course) -> str:
-    """What this term changes in the helper's own recipes."""
-    text, changes = "", course.settings.recipe
-    for name, base in {"long": recipes.LECTURE, "short": recipes.SMALL}.items():
-        recipe = asdict(getattr(changes, name).over(base))
-        lines = [f"{k} = {v}\n".lower() for k, v in recipe.items() if v != getattr(base, k)]
-        if lines:
-            text += (
-                f"\n# This term's settings for a {name} text. Your run is marked against them.\n"
-            )
-            text += f"[recipe.{name}]\n{''.join(lines)}"
-    return text
 
 
 def _extra_paths(course: Course) -> dict[str, Path]:

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import w2vlab
 from autograder.authoring.manifest import Manifest
-from autograder.core.course import Course
-from autograder.core.placeholders import CORPUS_FOLDER
+from autograder.course.course import Course
 from w2vlab import LabError
 
 STUDENT_FILES = ["README.md", "requirements.txt", "environment.yml", "w2vlab.ini"]
@@ -20,23 +19,14 @@ def helper_files() -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in names.items() if "/." not in name}
 
 
-def corpus_files(course: Course) -> dict[str, bytes]:
-    """The instructor's own text goes to students, but stays out of notebooks/ and of git."""
-    course.check_corpus_file()
-    path = course.corpus_file
-    return {f"{CORPUS_FOLDER}/{path.name}": path.read_bytes()} if path else {}
+def data_files(course: Course) -> dict[str, bytes]:
+    """They go to students, but stay out of notebooks/ and of git."""
+    return {name: data for task in course.tasks for name, data in task.data_files(course).items()}
 
 
 def released_names(course: Course) -> list[str]:
     """What the last release wrote to notebooks/. Anything else there is somebody's own work."""
-    if names := Manifest.read(course).files:
-        return names
-    notebooks = [  # a release from before the manifest
-        path.name
-        for path in sorted((course.root / "notebooks").glob("*.ipynb"))
-        if f'"released_as": "{path.name}"'.encode() in path.read_bytes()
-    ]
-    return notebooks and notebooks + STUDENT_FILES
+    return Manifest.read(course).files
 
 
 def released_files(course: Course) -> dict[str, bytes]:
@@ -62,4 +52,4 @@ def lay_out(files: dict[str, bytes], folder: Path) -> list[str]:
 
 def start(course: Course, folder: Path) -> list[str]:
     """Lay out the last release. Returns the files that differ in `folder`, and were kept."""
-    return lay_out(helper_files() | released_files(course) | corpus_files(course), folder)
+    return lay_out(helper_files() | released_files(course) | data_files(course), folder)

@@ -1,7 +1,6 @@
 """Run every lesson that has changed, as students get it and with its answers."""
 
 import hashlib
-from dataclasses import asdict
 
 import nbformat
 from nbformat import NotebookNode
@@ -9,10 +8,11 @@ from nbformat import NotebookNode
 from autograder.authoring.execution import ONE_CORE, execute_as_student, side_by_side
 from autograder.authoring.layout import helper_files
 from autograder.authoring.manifest import LessonRun, Manifest
-from autograder.core.course import Course
-from autograder.core.sources import source_notebooks
+from autograder.core.settings import Settings
+from autograder.course.course import Course
+from autograder.course.sources import source_notebooks
 from w2vlab import LabError
-from w2vlab._support.files import replacing
+from w2vlab.files import replacing
 
 
 def prove_lessons(
@@ -20,7 +20,8 @@ def prove_lessons(
 ) -> dict[str, LessonRun]:
     """Raise unless each lesson runs on the sample. Returns the record for the manifest."""
     versions = _versions(course, files)
-    beside = [asdict(course.recipe(0)), [files[name] for name in course.settings.publish.files]]
+    subjects_own = course.settings.model_dump(exclude=set(Settings.model_fields))
+    beside = [subjects_own, [files[name] for name in course.settings.publish.files]]
     helper = _digest(helper_files())
     now = {
         name: LessonRun(lesson=_digest([*map(_code, both.values()), beside]), helper=helper)
@@ -48,7 +49,7 @@ def prove_lessons(
         for version, notebook in versions[name].items():
             strict = "1" if version == "with its answers" else ""
             try:
-                execute_as_student(notebook, files, W2VLAB_STRICT_CHECKS=strict, **ONE_CORE)
+                execute_as_student(course, notebook, files, W2VLAB_STRICT_CHECKS=strict, **ONE_CORE)
             except LabError as error:
                 raise LabError(f"solutions/{name}.ipynb, {version}: {error}") from None
         return name

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ValidationError
 
-from autograder.core.course import Course
+from autograder.course.course import Course
 
 
 def _inside(name: str) -> str:

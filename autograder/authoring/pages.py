@@ -11,11 +11,11 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from autograder.core.markup import formula
-from autograder.core.sources import SET_UP
-from w2vlab._support.figures import RESULT_TYPE
+from autograder.course.sources import SET_UP
+from autograder.export.markup import formula
+from autograder.notebook.outputs import as_last_shown
+from w2vlab.selfcheck.cells import RESULT_TYPE
 
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _FORMULA_AND_STOP = re.compile(r'<span class="math inline">(?:(?!</span>).)*</span>[.,:;?)]+')
 _FUNCTION = re.compile(r"<mi>(log|ln|exp|sin|cos|tanh)</mi>(?=(<mo\b)?)")
 _SIGN = re.compile(r"(<mo[^>]*>(?:[(\[=]|&#x000(?:28|5B|3D);)</mo>)<mo>(?=&#x02212;)")
@@ -41,10 +41,6 @@ def title(notebook: NotebookNode) -> str:
     texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     headings = (found[1] for text in texts if (found := re.search(r"(?m)^#+ +(.+)", text)))
     return next(headings, notebook.metadata.get("released_as", "The notebook"))
-
-
-def without_colours(text: str) -> str:
-    return _COLOUR_CODE.sub("", text)
 
 
 def page(notebook: NotebookNode, around: Neighbours | None = None) -> str:
@@ -115,9 +111,7 @@ def _output(output: NotebookNode) -> str:
 
 
 def _printed(text: str) -> str:
-    """Of a line that a progress bar drew again and again, the last state."""
-    lines = (line.rstrip("\r").rpartition("\r")[2] for line in without_colours(text).split("\n"))
-    shown = "\n".join(line.rstrip() for line in lines).strip("\n")
+    shown = "\n".join(line.rstrip() for line in as_last_shown(text).split("\n")).strip("\n")
     return f'<pre tabindex="0">{html.escape(shown)}</pre>' if shown else ""
 
 

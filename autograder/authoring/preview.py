@@ -2,30 +2,24 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, replace
 
 import nbformat
 from nbformat import NotebookNode
+from tabulate import tabulate
+from tqdm import tqdm
 
 from autograder.authoring.contradictions import refuse_contradictions
 from autograder.authoring.execution import side_by_side
 from autograder.authoring.generation import generate
 from autograder.authoring.release import run_solution, written_columns
 from autograder.authoring.summary import rubric_text
-from autograder.core.course import Course
-from autograder.core.marks import Mark, Result
+from autograder.core.marks import Mark
 from autograder.core.settings import did_you_mean
-from autograder.core.sources import grade_id
+from autograder.course.course import Course
+from autograder.marking.marker import Marker
+from autograder.notebook.parts import grade_id
 from w2vlab import LabError
-
-_NAME_WIDTH = 46
-
-
-class _Marker(Protocol):
-    tasks: list[Any]
-
-    def mark(self, content: bytes) -> Result: ...
 
 
 @dataclass
@@ -35,7 +29,7 @@ class Trial:
 
 
 def preview(
-    course: Course, marker: _Marker, part: str | None = None, solved: bytes | None = None
+    course: Course, marker: Marker, part: str | None = None, solved: bytes | None = None
 ) -> None:
     """Print the table. `part` keeps only the mistakes of the task that has that column."""
     refuse_contradictions(course)
@@ -45,41 +39,50 @@ def preview(
     print(rubric_text(course), end="\n\n")
     files, by_hand = generate(course), written_columns(course)
     solved = solved or run_solution(course, files)
-    widths = {column: max(len(column), 6) + 2 for column in [*course.points, "total"]}
-    print("\nA dot is a part that the mistake does not touch; the total gives it full marks.")
-    print("* goes to a TA for review. Written answers count as full, unless they are blank.\n")
-    print(f"{'':<{_NAME_WIDTH}}" + "".join(f"{c:>{width - 1}} " for c, width in widths.items()))
+    table = []
     for trial in _trials(marker, solved, files[f"{course.name}.ipynb"], part):
         cells, total = [], 0.0
         for column, most in course.points.items():
             mark = trial.marks.get(column)
             for_ta = column in by_hand and mark is not None and bool(mark.review)
             earned = most if mark is None or for_ta else mark.points(most)
-            text = ". " if mark is None else f"{earned:g}{'*' if mark.review else ' '}"
-            cells.append(f"{text:>{widths[column]}}")
+            cells.append("." if mark is None else f"{earned:g}{'*' if mark.review else ''}")
             total += earned
-        name = trial.name[: _NAME_WIDTH - 1]
-        print(f"{name:<{_NAME_WIDTH}}{''.join(cells)}{total:>{widths['total'] - 1}g}", flush=True)
+        table.append([trial.name, *cells, f"{total:g}"])
+    print("\nA dot is a part that the mistake does not touch; the total gives it full marks.")
+    print("* goes to a TA for review. Written answers count as full, unless they are blank.\n")
+    headers = ["", *course.points, "total"]
+    print(
+        tabulate(
+            table,
+            headers,
+            "plain",
+            colglobalalign="right",
+            colalign=["left"],
+            disable_numparse=True,
+        )
+    )
 
 
-def with_answer(notebook: NotebookNode, answer: str, cell_id: str = "model") -> NotebookNode:
-    """A copy whose answer cell holds the answer. Where `# %%` splits it, cells are added."""
+def with_answer(notebook: NotebookNode, answer: str, cell_id: str) -> NotebookNode:
+    """A copy whose answer cell holds the answer. Where `# %%` splits it, cells are added above."""
     notebook = copy.deepcopy(notebook)
     place = next(i for i, cell in enumerate(notebook.cells) if grade_id(cell) == cell_id)
     cells = [nbformat.v4.new_code_cell(source) for source in answer.split("# %%\n")]
-    holder = next((cell for cell in cells if "class Word2Vec" in cell.source), cells[-1])
-    holder.metadata = notebook.cells[place].metadata
+    cells[-1].metadata = notebook.cells[place].metadata
     notebook.cells[place : place + 1] = cells
     return notebook
 
 
-def _trials(marker: _Marker, solved: bytes, blank: bytes, part: str | None) -> Iterator[Trial]:
+def _trials(marker: Marker, solved: bytes, blank: bytes, part: str | None) -> Iterator[Trial]:
     notebook = nbformat.reads(solved.decode(), as_version=4)
     jobs = [("the solution", marker, solved), ("the blank handout", marker, blank)]
     for task in (task for task in marker.tasks if not part or part in task.columns):
-        alone = copy.copy(marker)  # the other tasks would only repeat the solution's marks
-        alone.tasks = [task]
-        for name, answer in task.mistakes().items():
-            content = nbformat.writes(with_answer(notebook, answer, task.answer_cell)).encode()
+        alone = replace(marker, tasks=[task])  # the others would only repeat the solution's marks
+        for name, mistake in task.mistakes().items():
+            content = nbformat.writes(
+                with_answer(notebook, mistake.answer, task.answer_cell)
+            ).encode()
             jobs.append((f"{task.answer_cell}: {name}", alone, content))
-    yield from side_by_side(lambda job: Trial(job[0], job[1].mark(job[2]).marks), jobs)
+    trials = side_by_side(lambda job: Trial(job[0], job[1].mark(job[2]).marks), jobs)
+    yield from tqdm(trials, "marking", len(jobs), unit="answer", delay=2)

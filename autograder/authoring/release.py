@@ -10,26 +10,18 @@ import nbformat
 
 from autograder.authoring.contradictions import refuse_contradictions, reminders
 from autograder.authoring.execution import execute_as_student, without_hidden_tests
-from autograder.authoring.generation import generate as generate
-from autograder.authoring.generation import left_out
-from autograder.authoring.generation import student_zip as student_zip
-from autograder.authoring.layout import corpus_files, helper_files, released_names
+from autograder.authoring.generation import generate, left_out, student_zip
+from autograder.authoring.layout import data_files, helper_files, released_names
 from autograder.authoring.leaks import find_leaks
 from autograder.authoring.lessons import prove_lessons
 from autograder.authoring.manifest import Manifest
 from autograder.authoring.summary import changes_text, left_out_text, published_text, rubric_text
-from autograder.core.course import Course
 from autograder.core.marks import Result
-from autograder.core.sources import (
-    assignment,
-    assignment_path,
-    column_of,
-    grade_cells,
-    grade_id,
-    source_notebooks,
-)
+from autograder.course.course import Course
+from autograder.course.sources import assignment, assignment_path, source_notebooks
+from autograder.notebook.parts import column_of, grade_cells, grade_id
 from w2vlab import LabError
-from w2vlab._support.files import replacing
+from w2vlab.files import replacing
 
 MarkWork = Callable[[bytes], Result]
 
@@ -40,7 +32,7 @@ def release(
     """Returns the student zip. `solved` is the assignment, if the caller has just run it."""
     course.editable_root()
     refuse_contradictions(course)
-    files, corpus = generate(course), corpus_files(course)
+    files, data = generate(course), data_files(course)
     print(left_out_text(left_out(course)), end="", flush=True)
     _refuse_leaks(course, files)
     manifest = Manifest(files=list(files), lessons_run=prove_lessons(course, files, run_all))
@@ -48,15 +40,15 @@ def release(
 
     folder, archive = course.root / "notebooks", archive_path(course)
     last = {n: (folder / n).read_bytes() for n in released_names(course) if (folder / n).is_file()}
-    changes = changes_text(last, files, _unzipped(archive), helper_files() | corpus)
-    wanted = {folder / name: data for name, data in files.items()}
-    wanted |= {Manifest.path(course): manifest.content(), archive: student_zip(files | corpus)}
+    changes = changes_text(last, files, _unzipped(archive), helper_files() | data)
+    wanted = {folder / name: content for name, content in files.items()}
+    wanted |= {Manifest.path(course): manifest.content(), archive: student_zip(files | data)}
     with ExitStack() as written:  # nothing is renamed into place until all of it is on disk
-        for path, data in wanted.items():
-            written.enter_context(replacing(path)).write_bytes(data)
+        for path, content in wanted.items():
+            written.enter_context(replacing(path)).write_bytes(content)
     for name in last.keys() - files.keys():
         _remove(folder, name, files)
-    print(rubric_text(course), published_text(files | corpus), changes, sep="\n\n")
+    print(rubric_text(course), published_text(files | data), changes, sep="\n\n")
     for reminder in reminders(course):
         print(f"Note: {reminder}")
     return archive
@@ -79,7 +71,7 @@ def run_solution(course: Course, files: dict[str, bytes]) -> bytes:
     """The notebook that a student who knew every answer would hand in."""
     print("Running the solved assignment on the sample ...", flush=True)
     try:
-        done = execute_as_student(without_hidden_tests(assignment(course)), files)
+        done = execute_as_student(course, without_hidden_tests(assignment(course)), files)
     except LabError as error:
         raise LabError(f"solutions/{assignment_path(course).name}: {error}") from None
     return nbformat.writes(done).encode()
@@ -104,7 +96,9 @@ def _prove_assignment(
         raise LabError(f"The solved assignment cannot be marked: {solution.unreadable}")
     for column, mark in solution.marks.items():
         if column not in by_hand and (mark.credit < 1 or mark.review):
-            why = " ".join(mark.faults) or mark.review
+            why = " ".join(
+                [fault.text for fault in mark.faults] or [reason.text for reason in mark.review]
+            )
             raise LabError(f"The solution loses marks for {column}: {why}")
     for column, mark in mark_work(files[f"{course.name}.ipynb"]).marks.items():
         if mark.credit > 0:

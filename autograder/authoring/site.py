@@ -10,19 +10,19 @@ from tqdm import tqdm
 
 from autograder.authoring.execution import execute
 from autograder.authoring.generation import generate, left_out, student_zip
-from autograder.authoring.layout import corpus_files, lay_out
+from autograder.authoring.layout import data_files, lay_out
 from autograder.authoring.pages import Link, Neighbours, page, title
 from autograder.authoring.release import MarkWork, archive_path, prove
 from autograder.authoring.summary import left_out_text
-from autograder.core.course import Course
-from autograder.core.sources import fill_text
-from w2vlab._support.files import replacing
+from autograder.course.course import Course
+from autograder.course.sources import fill_text
+from w2vlab.files import replacing
 
-# What every page of ours has, now or in the first release.
-_OUR_MARKS = (b'<meta name="generator" content="w2vlab">', b"main { max-width: 62rem;")
+_OUR_MARK = b'<meta name="generator" content="w2vlab">'
 
 
-def build_site(course: Course, out: Path, corpus: str, mark_work: MarkWork) -> Path:
+def build_site(course: Course, out: Path, mark_work: MarkWork, **environment: str) -> Path:
+    """The lessons run with `environment`."""
     files = generate(course)
     print(left_out_text(left_out(course)), end="", flush=True)
     prove(course, files, mark_work)
@@ -33,9 +33,9 @@ def build_site(course: Course, out: Path, corpus: str, mark_work: MarkWork) -> P
         for name in tqdm(names, "site", unit="page"):
             notebook = nbformat.reads(files[name].decode(), as_version=4)
             if name != f"{course.name}.ipynb":
-                notebook = execute(notebook, Path(folder), W2VLAB_CORPUS=corpus)
+                notebook = execute(notebook, Path(folder), **environment)
             notebooks[name.removesuffix(".ipynb")] = notebook
-    return write_site(course, notebooks, student_zip(files | corpus_files(course)), out)
+    return write_site(course, notebooks, student_zip(files | data_files(course)), out)
 
 
 def write_site(
@@ -50,7 +50,7 @@ def write_site(
     ):
         pages[link.address] = page(notebook, Neighbours(contents, before, after))
     wanted = {name: text.encode() for name, text in pages.items()} | {archive: zipped}
-    ours = [p for p in out.glob("*.html") if any(map(p.read_bytes().__contains__, _OUR_MARKS))]
+    ours = [p for p in out.glob("*.html") if _OUR_MARK in p.read_bytes()]
     for path in [*ours, *(out / f"{old.stem}-student.zip" for old in ours)]:
         path.unlink(missing_ok=True)
     for name, content in wanted.items():
@@ -61,7 +61,8 @@ def write_site(
 
 def _index(course: Course, links: list[Link], archive: str) -> NotebookNode:
     lines = [
-        fill_text("# {{lab_title}}: Word2Vec\n\n**Deadline: {{deadline}}.**\n", course),
+        fill_text("# {{lab_title}}: ", course) + course.subject.title,
+        fill_text("\n**Deadline: {{deadline}}.**\n", course),
         *(f"- [{link.text}]({quote(link.address)})" for link in links),
         f"\nTo run them, get [{archive}]({archive}).",
     ]

@@ -4,24 +4,29 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable
 
+from tabulate import tabulate
+
 from autograder.authoring.layout import helper_files
-from autograder.core.course import Course
+from autograder.course.course import Course
 
 _WIDTH = 100
 
 
 def rubric_text(course: Course) -> str:
     """With each check's share, from the settings that the grader reads."""
-    lab, width = course.settings.lab, max(map(len, course.points))
-    name = ", ".join(filter(None, [lab.name, lab.term]))
-    lines = [f"{name}, on {course.corpus_name}, due {course.deadline():%Y-%m-%d (%a) %H:%M %Z}:"]
+    lab, due = course.settings.lab, f"due {course.calendar.deadline():%Y-%m-%d (%a) %H:%M %Z}"
+    heading = ", ".join(filter(None, [lab.name, lab.term, *course.settings.particulars(), due]))
+    rows = []
     for column, points in course.points.items():
-        lines.append(_wrapped(f"  {column:<{width}} {points:>5g}  ", course.rubric[column]))
-        lines += [
-            f"  {'':<{width}} {'':>5}  {share * points:>5.3g}  {check} ({100 * share:.3g}%)"
-            for check, share in course.shares(column).items()
+        shares = course.shares.get(column, {}).items()
+        checks = [
+            f"- {check}: {share * points:.3g} ({100 * share:.3g}%)" for check, share in shares
         ]
-    return "\n".join([*lines, f"  {'total':<{width}} {sum(course.points.values()):>5g}"])
+        rows.append(
+            [column, points, "\n".join([*textwrap.wrap(course.rubric[column], 80), *checks])]
+        )
+    rows.append(["total", sum(course.points.values()), ""])
+    return f"{heading}:\n{textwrap.indent(tabulate(rows, tablefmt='plain'), '  ')}"
 
 
 def left_out_text(names: list[str]) -> str:

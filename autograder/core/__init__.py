@@ -1,1 +1,1 @@
-"""The course's settings, and the plain records that the stages pass on."""
+"""The settings, and the plain records that the stages pass on."""

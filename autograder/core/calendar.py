@@ -1,11 +1,14 @@
 """When work is due, and what lateness costs."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from autograder.core.settings import Late
+from w2vlab.selfcheck.ids import KnownIds, StudentId
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,17 @@ class Calendar:
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.zone) if moment.tzinfo else moment.replace(tzinfo=self.zone)
 
+    def for_class(self, student_ids: Iterable[str]) -> Self:
+        """With each extension under the id as the class spells it, where only one can be meant."""
+        known, extensions = KnownIds(student_ids), dict[str, datetime]()
+        for typed in sorted(self.extensions, key=lambda key: self.local(self.extensions[key])):
+            extensions[known.meant_by(typed) or typed] = self.extensions[typed]
+        return replace(self, extensions=extensions)
+
     def deadline(self, student_id: str = "") -> datetime:
         """The latest that applies, so that an extension never makes anyone later."""
-        wanted = student_id.casefold()
-        own = [end for key, end in self.extensions.items() if key.strip().casefold() == wanted]
+        wanted = StudentId(student_id).key
+        own = [end for key, end in self.extensions.items() if StudentId(key).key == wanted]
         return max(map(self.local, [self.due, *own]), key=datetime.timestamp)
 
     def early_extensions(self) -> list[str]:

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property
 
 from autograder.core.submission import LmsKey, Submission
+from w2vlab.selfcheck.ids import KnownIds, StudentId
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Student:
 
 
 @dataclass(frozen=True)
-class Table:
+class RosterTable:
     """A CSV file's cells, and what it takes to write one like it."""
 
     header: tuple[str, ...] = ()
@@ -35,22 +36,29 @@ class Table:
 
 @dataclass
 class Roster:
-    students: dict[str, Student] = field(default_factory=dict)  # by id in lower case
+    students: dict[str, Student] = field(default_factory=dict)  # by StudentId.key
     lms_numbers: dict[str, str] = field(default_factory=dict)  # the LMS's own number -> student id
     warnings: list[str] = field(default_factory=list)
     _: KW_ONLY
     system: str = ""  # the LMS whose export this is
-    table: Table = Table()
+    table: RosterTable = RosterTable()
     adopted: set[str] = field(default_factory=set)  # keys of the stand-ins that have their last id
 
     def find(self, student_id: str) -> Student | None:
         """Also matches when a spreadsheet has dropped the id's leading zeros."""
-        key = student_id.casefold()
-        return self.students.get(key) or self._index.get(("id", key.lstrip("0")))
+        return self.students.get(StudentId(student_id).key) or self.students.get(
+            self._ids.find(student_id)
+        )
 
     def key(self, student_id: str) -> str:
         """The same for every spelling of one student's id."""
-        return (student.student_id if (student := self.find(student_id)) else student_id).casefold()
+        student = self.find(student_id)
+        return StudentId(student.student_id if student else student_id).key
+
+    def same(self, one: str, other: str) -> bool:
+        """Ids that only look alike are two students', if the shorter one is on the list."""
+        shorter, longer = sorted((self.key(one), self.key(other)), key=len)
+        return shorter == longer or (StudentId(shorter).matches(longer) and not self.find(shorter))
 
     def with_login(self, login: str) -> Student | None:
         return self._index.get(("login", login.casefold()))
@@ -92,17 +100,22 @@ class Roster:
             )
             self.adopted.add(new.casefold())
         self.lms_numbers = {number: ids.get(old, old) for number, old in self.lms_numbers.items()}
-        vars(self).pop("_index", None)
+        for stale in ("_index", "_ids"):
+            self.__dict__.pop(stale, None)
+
+    @cached_property
+    def _ids(self) -> KnownIds:
+        return KnownIds(self.students)
 
     @cached_property
     def _index(self) -> dict[tuple[str, str], Student | None]:
         """None where two students share a spelling."""
         found: dict[tuple[str, str], Student | None] = {}
-        for key, student in self.students.items():
+        for student in self.students.values():
             words = name_words(student.name)[:12]
             spellings = {("name", "".join(words[i:] + words[:i])) for i in range(len(words))}
             spellings |= {("login", login.casefold()) for login in student.logins}
-            for spelling in {("id", key.lstrip("0")), *spellings}:
+            for spelling in spellings:
                 if spelling[1]:
                     found[spelling] = None if spelling in found else student
         return found

@@ -5,24 +5,32 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 
-from autograder.core.course import Sheet
-from autograder.core.docket import Docket
-from autograder.core.marks import Concern, Doubt, Result
+from autograder.core.marks import Result
+from autograder.core.reasons import Cause, Concern, Reason
+from autograder.core.record import StudentRecord
+from autograder.core.rules import Rules
 from autograder.core.submission import Submission
+from w2vlab.selfcheck.checks import Finding
 
-LATE_WITHOUT_TIME = Doubt(
-    "the LMS marked it late, but the hand-in time is unknown", Concern.LATENESS
+LATE_WITHOUT_TIME = Cause(
+    "late_without_time", Concern.LATENESS, "the LMS marked it late, but the hand-in time is unknown"
 )
-_TIME_BORROWED = Doubt(
-    "this upload has no hand-in time but that of the one before", Concern.LATENESS
+TIME_BORROWED = Cause(
+    "time_borrowed", Concern.LATENESS, "this upload has no hand-in time but that of the one before"
 )
-_EARNS_LESS = Doubt(
-    "it earns less than the upload that it replaced, and no hand-in time says which is the later",
+EARNS_LESS = Cause(
+    "earns_less",
     Concern.REPLACED,
+    "it earns less than the upload that it replaced, and no hand-in time says which is the later",
 )
-_NOT_MARKED = Doubt(
-    "added after this upload was marked: grade again, or give a mark", Concern.BY_EYE
+_NOT_MARKED = Cause(
+    "not_marked", Concern.BY_EYE, "added after this upload was marked: grade again, or give a mark"
 )
+_EARLIER_MARK = Cause("earlier_mark", Concern.REPLACED, "the TA's {:g} was for an EARLIER upload")
+_ABOVE_MAXIMUM = Cause(
+    "above_maximum", Concern.CONTRADICTION, "the TA's {:g} is above today's maximum of {:g}"
+)
+_UNREADABLE = Cause("unreadable", Concern.BY_EYE, "{}")
 
 
 @dataclass
@@ -52,48 +60,51 @@ class Row:
     late_penalty: float = 0
     review: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
     _: KW_ONLY
     late_days: int = 0
     late_percent: float = 0
-    open_parts: dict[str, list[str]] = field(default_factory=dict)  # each is settled by a mark
-    doubts: list[Doubt] = field(default_factory=list)  # each is settled by an action of its own
-    settled: list[Doubt] = field(default_factory=list)
-    faults_in: dict[str, list[str]] = field(default_factory=dict)
+    open_parts: dict[str, list[Reason]] = field(default_factory=dict)  # each is settled by a mark
+    doubts: list[Reason] = field(default_factory=list)  # each is settled by an action of its own
+    settled: list[Reason] = field(default_factory=list)
+    faults_in: dict[str, list[Finding]] = field(default_factory=dict)
 
 
 def make_row(
     submission: Submission,
     result: Result,
     entry: Entry,
-    sheet: Sheet,
-    docket: Docket | None = None,
-    class_doubts: Iterable[Doubt] = (),
+    rules: Rules,
+    record: StudentRecord | None = None,
+    class_doubts: Iterable[Reason] = (),
 ) -> Row:
-    docket = docket or Docket()
-    submission = docket.dated(submission)
-    row = Row(submission, "missing", entry, notes=[*submission.notes, *docket.notes, *result.notes])
+    record = record or StudentRecord()
+    submission = record.dated(submission)
+    row = Row(submission, "missing", entry, notes=[*submission.notes, *record.notes, *result.notes])
     if not submission.file:
         return row
 
-    for doubt in dict.fromkeys([*_doubts(submission, result, docket), *class_doubts]):
-        (row.settled if doubt in docket.settled else row.doubts).append(doubt)
-    row.notes += [f"settled: {doubt}" for doubt in row.settled]
+    for doubt in dict.fromkeys([*_doubts(submission, result, record), *class_doubts]):
+        (row.settled if doubt.key in record.settled else row.doubts).append(doubt)
+    row.notes += [f"settled: {doubt.text}" for doubt in row.settled]
     row.faults_in = {column: mark.faults for column, mark in result.marks.items()}
-    row.faults = [fault for faults in row.faults_in.values() for fault in faults]
-    for column, most in sheet.points.items():
+    for column, most in rules.points.items():
         if reasons := _why_open(column, most, submission, result, entry):
             row.open_parts[column] = reasons
-    if result.unreadable and not entry.manual.keys() >= sheet.points.keys():
-        row.status, row.review = "unreadable", [result.unreadable, *row.doubts]
+    if result.unreadable and not entry.manual.keys() >= rules.points.keys():
+        row.status, row.review = (
+            "unreadable",
+            [result.unreadable, *(doubt.text for doubt in row.doubts)],
+        )
         return row
 
     columns_of = defaultdict[str, list[str]](list)
     for column, reasons in row.open_parts.items():
         for reason in reasons:
-            columns_of[reason].append(column)
+            columns_of[reason.text].append(column)
     row.review = [f"{'/'.join(columns)}: {reason}" for reason, columns in columns_of.items()]
-    row.review += [*row.doubts, *["flagged in the formgrader"] * entry.flagged]
+    row.review += [doubt.text for doubt in row.doubts]
+    if entry.flagged:
+        row.review.append("flagged in the formgrader")
     row.status = "review" if row.review else "graded"
     row.notes += [f"{column} was set by a TA" for column in entry.manual]
     row.notes += [f"{column} has {extra:g} extra credit" for column, extra in entry.extra.items()]
@@ -101,44 +112,39 @@ def make_row(
     earned = sum(entry.scores.values())
     if submission.submitted_at:
         when = submission.student_id, datetime.fromisoformat(submission.submitted_at)
-        row.late_days = sheet.calendar.late_days(*when)
-        row.late_percent = sheet.calendar.late_percent(*when)
+        row.late_days = rules.calendar.late_days(*when)
+        row.late_percent = rules.calendar.late_percent(*when)
         row.late_penalty = round(max(earned, 0) * row.late_percent / 100, 2)
     row.total = round(earned - row.late_penalty, 2)
     return row
 
 
-def credit_of(result: Result) -> float:
-    return round(sum(mark.credit for mark in result.marks.values()), 6)
-
-
-def _doubts(submission: Submission, result: Result, docket: Docket) -> list[Doubt]:
+def _doubts(submission: Submission, result: Result, record: StudentRecord) -> list[Reason]:
     """Those that belong to no part."""
-    doubts = [*submission.doubts, *docket.doubts]
+    doubts = [*submission.doubts, *record.doubts]
     if submission.marked_late and not submission.submitted_at:
-        doubts.append(LATE_WITHOUT_TIME)
-    if docket.time_borrowed and not docket.handed_in:
-        doubts.append(_TIME_BORROWED)
-    if credit_of(result) < (docket.credit_before or 0):
-        doubts.append(_EARNS_LESS)
+        doubts.append(LATE_WITHOUT_TIME())
+    if record.time_borrowed and not record.handed_in:
+        doubts.append(TIME_BORROWED())
+    if result.credit < (record.credit_before or 0):
+        doubts.append(EARNS_LESS())
     return doubts
 
 
 def _why_open(
     column: str, most: float, submission: Submission, result: Result, entry: Entry
-) -> list[str]:
-    reasons: list[str] = []
+) -> list[Reason]:
+    reasons = []
     given = entry.by_hand.get(column)
     if given is not None and given == submission.earlier_marks.get(column):
-        reasons.append(Doubt(f"the TA's {given:g} was for an EARLIER upload", Concern.REPLACED))
+        reasons.append(_EARLIER_MARK(given))
     if column in entry.manual:
         if entry.manual[column] > most:
-            text = f"the TA's {entry.manual[column]:g} is above today's maximum of {most:g}"
-            reasons.append(Doubt(text, Concern.CONTRADICTION))
+            reasons.append(_ABOVE_MAXIMUM(entry.manual[column], most))
     elif result.unreadable:
-        reasons.append(Doubt(result.unreadable, Concern.BY_EYE))
+        reasons.append(_UNREADABLE(result.unreadable))
     elif column not in result.marks:
-        reasons.append(_NOT_MARKED)
-    elif result.marks[column].review:
-        reasons.append(result.marks[column].review)
+        reasons.append(_NOT_MARKED())
+    else:
+        reasons += result.marks[column].review
     return reasons

@@ -3,7 +3,6 @@
 import difflib
 import tomllib
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -11,9 +10,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from autograder.core.times import parse_time
+from autograder.dates import parse_time
 from w2vlab import LabError
-from w2vlab.recipes import Recipe
 
 
 def _moment(value: object) -> datetime:
@@ -35,30 +33,29 @@ Positive = Annotated[float, Field(gt=0, strict=True, allow_inf_nan=False)]
 Count = Annotated[int, Field(gt=0, strict=True)]
 Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
 _Amount = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
-_Line = Annotated[str, BeforeValidator(_one_line)]
+Line = Annotated[str, BeforeValidator(_one_line)]
 
 
-class _Section(BaseModel):
+class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Lab(_Section):
+class Lab(Section):
     name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")
     lms: str = "the course page"
     deadline: Moment
     time_zone: ZoneInfo
-    term: _Line = ""
-    corpus: _Line = Field(default="text8", min_length=1)
+    term: Line = ""
 
 
-class Late(_Section):
+class Late(Section):
     percent_per_day: Percent = 0
     max_percent: Percent = 100
     grace_minutes: float = Field(default=0, ge=0, le=1e6)
     trust_zip_times: bool = False
 
 
-class Limits(_Section):
+class Limits(Section):
     file_mb: Positive = 30
     unpacked_mb: Positive = 4000
     files: Count = 20_000
@@ -69,45 +66,24 @@ class Limits(_Section):
     processes: Count = 16
 
 
-class Question(_Section):
-    title: _Line = Field(min_length=1)
-    description: _Line = ""
+class Question(Section):
+    title: Line = Field(min_length=1)
+    description: Line = ""
 
 
-class RecipeChanges(_Section):
-    """A value that is left out stays as in w2vlab/recipes.py."""
-
-    vocabulary_size: Count | None = None
-    embed_size: Count | None = None
-    num_sampled: Count | None = None
-    batch_size: Count | None = None
-    steps: Count | None = None
-    report_every: Count | None = None
-    window: Count | None = None
-    learning_rate: Positive | None = None
-    momentum: Annotated[float, Field(ge=0, lt=1, strict=True)] | None = None
-    shuffle: bool | None = None
-
-    def over(self, recipe: Recipe) -> Recipe:
-        return replace(recipe, **self.model_dump(exclude_none=True))
-
-
-class Recipes(_Section):
-    long: RecipeChanges = RecipeChanges()
-    short: RecipeChanges = RecipeChanges()
-
-
-class Publish(_Section):
-    assignment: str = ""  # by default Lab10.ipynb, or else the one notebook with a `model` cell
-    lessons: tuple[str, ...] | None = None  # by default, those of the pack's seven that are there
+class Publish(Section):
+    assignment: str = (
+        ""  # by default the pack's, or else the one notebook with the first answer cell
+    )
+    lessons: tuple[str, ...] | None = None  # by default, those of the pack's that are there
     files: tuple[str, ...] = ()  # in solutions/student/, besides the four that always go
 
 
-class Gradescope(_Section):
+class Gradescope(Section):
     students_see: Literal["nothing", "self-check", "everything"] = "self-check"
 
 
-class Settings(_Section):
+class Settings(Section):
     lab: Lab
     points: dict[str, _Amount]
     shares: dict[str, dict[str, _Amount]] = {}
@@ -115,21 +91,36 @@ class Settings(_Section):
     extensions: dict[str, Moment] = {}
     limits: Limits = Limits()
     questions: dict[str, Question] = {}
-    recipe: Recipes = Recipes()
     publish: Publish = Publish()
     gradescope: Gradescope = Gradescope()
 
+    # A lab with settings of its own has a subclass, and may fill in these three.
+    def mistakes(self) -> list[str]:
+        """Values that are each valid, but cannot work together."""
+        return []
 
-def read_settings(path: Path) -> Settings:
+    def particulars(self) -> list[str]:
+        """A few words for the heading of the instructor's summary."""
+        return []
+
+    @classmethod
+    def where_it_belongs(cls, key: str) -> str:
+        """A sentence about a setting that is often put into the wrong table."""
+        return ""
+
+
+def read_settings(path: Path, model: type[Settings]) -> Settings:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return Settings.model_validate(tomllib.loads(text))
+        return model.model_validate(tomllib.loads(text))
     except (OSError, UnicodeDecodeError) as error:
         raise LabError(f"{path} cannot be read as UTF-8 text: {error}") from None
     except tomllib.TOMLDecodeError as error:
         raise LabError(f"{path}: {error}{_offending_line(text, str(error))}") from None
     except ValidationError as error:
-        raise LabError("\n".join(f"{path}: {_explain(one)}" for one in error.errors())) from None
+        raise LabError(
+            "\n".join(f"{path}: {_explain(one, model)}" for one in error.errors())
+        ) from None
 
 
 def did_you_mean(typed: str, names: Iterable[str]) -> str:
@@ -142,17 +133,16 @@ def _offending_line(text: str, message: str) -> str:
     return "".join(f"\n    {line}" for number, line in lines if f"line {number}," in message)
 
 
-def _explain(error: Any) -> str:
+def _explain(error: Any, model: type[Settings]) -> str:
     *sections, last = map(str, error["loc"])
     key = ".".join([*sections, last])
     if error["type"] == "missing":
         return f"{key} is missing."
     if error["type"] != "extra_forbidden":
         return f"{key} = {error['input']!r}: {error['msg'].removeprefix('Value error, ')}."
-    section: Any = Settings
+    section: Any = model
     for name in sections:
         in_table = get_args(section)  # a table whose keys the instructor chooses
         section = in_table[1] if in_table else section.model_fields[name].annotation
-    if last in RecipeChanges.model_fields:
-        return f"{key} is not a setting. It belongs under [recipe.long] or [recipe.short]."
-    return f"{key} is not a setting.{did_you_mean(last, section.model_fields)}"
+    hint = model.where_it_belongs(last) or did_you_mean(last, section.model_fields)
+    return f"{key} is not a setting.{hint}"

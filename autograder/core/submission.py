@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass, field
 from enum import IntEnum
 
-from autograder.core.marks import StoredDoubt
+from autograder.core.reasons import Reason
 
 
 class Progress(IntEnum):
@@ -35,7 +35,7 @@ class Submission:
     problem: str = ""
     submitted_at: str = ""
     marked_late: bool = False
-    doubts: list[StoredDoubt] = field(default_factory=list)
+    doubts: list[Reason] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     # Manual marks that a TA gave before this upload replaced an earlier one.
     earlier_marks: dict[str, float] = field(default_factory=dict)

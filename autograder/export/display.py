@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from nbformat import NotebookNode, v4
 
 from autograder.core.marks import Result
-from autograder.core.outputs import picture, printed_text
-from autograder.core.parts import is_answer
-from autograder.core.sources import column_of, grade_cells, grade_id
-from w2vlab._support.saved import Cell
+from autograder.core.reasons import Reason
+from autograder.notebook.outputs import picture, printed_text
+from autograder.notebook.parts import column_of, grade_cells, grade_id, is_answer
+from w2vlab.selfcheck.cells import Cell
 
 MAX_CELLS, MAX_OUTPUTS = 300, 20
 
 
 def formgrader_notebook(
-    template: NotebookNode, cells: list[Cell], result: Result, review: Sequence[str] = ()
+    template: NotebookNode, cells: list[Cell], result: Result, review: Sequence[Reason] = ()
 ) -> NotebookNode:
     """The marks first, then the student's cells. Each mark and comment box appears exactly once."""
     tests = [cell for cell in grade_cells(template) if not is_answer(cell)]
@@ -23,7 +23,7 @@ def formgrader_notebook(
     places = {cell.grade_id: place for place, cell in enumerate(cells) if cell.grade_id in answers}
     answer_at = {place: name for name, place in (places | result.answer_cells).items()}
 
-    shown = [v4.new_code_cell("\n".join(f"# OPEN: {one}" for one in review))] if review else []
+    shown = [v4.new_code_cell("\n".join(f"# OPEN: {one.text}" for one in review))] if review else []
     shown += [_mark_cell(test, result) for test in tests]
     for place, cell in enumerate(cells):
         if place in answer_at or (place < MAX_CELLS and _worth_showing(cell, template)):
@@ -50,7 +50,8 @@ def _mark_cell(test: NotebookNode, result: Result) -> NotebookNode:
     column = column_of(grade_id(test))
     lines = [f"Unreadable: {result.unreadable}"]
     if mark := result.marks.get(column):
-        lines = [f"REVIEW: {mark.review}"] * bool(mark.review) + (mark.faults or ["Passed."])
+        lines = [f"REVIEW: {reason.text}" for reason in mark.review]
+        lines += [fault.text for fault in mark.faults] or ["Passed."]
     output = v4.new_output("stream", name="stdout", text="\n".join(lines))
     metadata = {"nbgrader": copy.deepcopy(test.metadata.nbgrader)}
     return v4.new_code_cell(f"# {column}", metadata=metadata, outputs=[output])

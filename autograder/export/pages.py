@@ -9,12 +9,12 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from nbformat import v4
 
-from autograder.core.course import Sheet
-from autograder.core.marks import Exhibit, Result
-from autograder.core.markup import rendered
+from autograder.core.marks import Illustration, Result
 from autograder.core.rows import Row
+from autograder.core.rules import Rules
 from autograder.core.submission import Progress
-from w2vlab.selfcheck.findings import Finding
+from autograder.export.markup import rendered
+from w2vlab.selfcheck.checks import Finding
 
 TEMPLATES = Environment(
     loader=PackageLoader("autograder.export"),
@@ -34,16 +34,18 @@ TEMPLATES.filters |= {
 _BARS = 10
 
 
-def feedback_page(row: Row, result: Result, exhibits: list[Exhibit], sheet: Sheet) -> str:
+def feedback_page(row: Row, result: Result, illustrations: list[Illustration], rules: Rules) -> str:
     page = TEMPLATES.get_template("feedback.html")
-    return page.render(row=row, result=result, exhibits=exhibits, course=sheet)
+    return page.render(row=row, result=result, illustrations=illustrations, course=rules)
 
 
-def feedback_notebook(row: Row, result: Result, exhibits: list[Exhibit], sheet: Sheet) -> str:
+def feedback_notebook(
+    row: Row, result: Result, illustrations: list[Illustration], rules: Rules
+) -> str:
     """The same feedback, for an LMS that shows it under the name of the student's own notebook."""
     text = TEMPLATES.get_template("feedback.md")
     cell = v4.new_markdown_cell(
-        text.render(row=row, result=result, exhibits=exhibits, course=sheet)
+        text.render(row=row, result=result, illustrations=illustrations, course=rules)
     )
     cell.id = "feedback"
     return v4.writes(v4.new_notebook(cells=[cell]))
@@ -52,7 +54,7 @@ def feedback_notebook(row: Row, result: Result, exhibits: list[Exhibit], sheet: 
 def class_page(
     rows: list[Row],
     ignored: list[tuple[str, str]],
-    course: Sheet,
+    course: Rules,
     warnings: Sequence[str],
     isolated: bool | None = None,
     returned: Any = None,
@@ -84,15 +86,15 @@ def class_page(
 
 def _mistakes(rows: list[Row]) -> list[tuple[str, list[str], list[Row]]]:
     """Each kind of fault, with the parts that it was found in and who made it."""
-    columns = defaultdict[str, dict[str, None]](dict)
-    students = defaultdict[str, dict[str, Row]](dict)
+    columns = defaultdict[Finding, dict[str, None]](dict)
+    students = defaultdict[Finding, dict[str, Row]](dict)
     for row in rows:
         for column, faults in row.faults_in.items():
-            for kind in (Finding(fault).kind for fault in faults):
+            for kind in (Finding(fault.key, fault.title or fault.text) for fault in faults):
                 columns[kind][column] = None
                 students[kind][row.submission.student_id] = row
-    kinds = sorted(students, key=lambda kind: (-len(students[kind]), kind))
-    return [(kind, [*columns[kind]], [*students[kind].values()]) for kind in kinds]
+    kinds = sorted(students, key=lambda kind: (-len(students[kind]), kind.text))
+    return [(kind.text, [*columns[kind]], [*students[kind].values()]) for kind in kinds]
 
 
 def _bars(totals: list[float], most: float) -> list[tuple[float, int]]:

@@ -8,16 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.core.course import Sheet
-from autograder.core.lms import Lms
 from autograder.core.roster import Roster, Student
 from autograder.core.rows import Row
+from autograder.core.rules import Rules
 from autograder.core.submission import LmsKey
 from autograder.export.returns_marks import MARKS, Address, Returned, marks_file
+from autograder.intake.lms.base import Lms
 from w2vlab import LabError
-from w2vlab._support.files import replacing
-
-__all__ = ["Returned", "write_returns"]
+from w2vlab.files import replacing
 
 FEEDBACK = "feedback.zip"
 _NOT_FINAL = {
@@ -31,7 +29,7 @@ def write_returns(
     folder: Path,
     rows: list[Row],
     roster: Roster,
-    sheet: Sheet,
+    rules: Rules,
     lms: Lms,
     feedback: Callable[[str, str], bytes],
 ) -> Returned:
@@ -40,7 +38,7 @@ def write_returns(
     try:
         (folder / MARKS).unlink(missing_ok=True)  # so that no failure leaves old marks to upload
         final = _addresses(rows, roster, lms, returned)
-        if marks := marks_file(final, roster, sheet, lms, returned):
+        if marks := marks_file(final, roster, rules, lms, returned):
             with replacing(folder / MARKS) as scratch:
                 scratch.write_bytes(marks)
             returned.files.append(MARKS)

@@ -6,11 +6,11 @@ import io
 import re
 from dataclasses import dataclass, field
 
-from autograder.core.course import Sheet
-from autograder.core.lms import Form, Lms, Unfit
-from autograder.core.roster import Roster, Student, Table
+from autograder.core.roster import Roster, RosterTable, Student
 from autograder.core.rows import Row
+from autograder.core.rules import Rules
 from autograder.core.submission import LmsKey
+from autograder.intake.lms.base import Form, Lms, Unfit
 
 MARKS = "marks.csv"
 _COMMENT_LENGTH = 1000
@@ -41,24 +41,28 @@ class Address:
 
 
 def marks_file(
-    final: list[Address], roster: Roster, sheet: Sheet, lms: Lms, returned: Returned
+    final: list[Address], roster: Roster, rules: Rules, lms: Lms, returned: Returned
 ) -> bytes:
     """Empty if no mark can go back."""
     if not lms.export:
         lines = [[one.student_id, _number(one.row.total or 0)] for one in final]
-        return _csv([["student_id", "mark"], *lines], Table(byte_order_mark=True)) if lines else b""
+        return (
+            _csv([["student_id", "mark"], *lines], RosterTable(byte_order_mark=True))
+            if lines
+            else b""
+        )
     try:
         if roster.system != lms.system:
             raise lms.no_export()
-        form = lms.form(roster.table, sheet.name)
+        form = lms.form(roster.table, rules.name)
     except Unfit as reason:
         returned.warnings.append(f"There is no {MARKS} for {lms.title}. {reason}")
         return b""
-    table, ours = roster.table, sum(sheet.points.values())
+    table, ours = roster.table, sum(rules.points.values())
     theirs = _read_number(form.maximum) or ours
     if not _read_number(form.maximum):
         returned.warnings.append(
-            f"The roster gives no maximum for {sheet.name}. Check that it is {ours:g} in {lms.title}."
+            f"The roster gives no maximum for {rules.name}. Check that it is {ours:g} in {lms.title}."
         )
     elif theirs != ours:
         returned.warnings.append(
@@ -78,7 +82,7 @@ def marks_file(
                 mark = theirs
                 returned.warnings.append(f"{address.student_id} is cut to the maximum, {mark:g}.")
             written = _number(mark).replace(".", "," if comma else ".")
-            lines.append(_filled(address.listed, form, written, address.row, sheet))
+            lines.append(_filled(address.listed, form, written, address.row, rules))
     if lines and table.separator != ",":
         separator = "tab" if table.separator == "\t" else table.separator
         returned.warnings.append(f"{MARKS} has the roster's separator ({separator}), not a comma.")
@@ -88,24 +92,25 @@ def marks_file(
     return _csv([header, *lines], table, form.quote_all) if lines else b""
 
 
-def _filled(student: Student, form: Form, mark: str, row: Row, sheet: Sheet) -> list[str]:
+def _filled(student: Student, form: Form, mark: str, row: Row, rules: Rules) -> list[str]:
     cells = [cell or form.defaults.get(place, "") for place, cell in enumerate(student.cells)]
     cells[form.mark] = mark
     if form.comment is not None:
         # A comment typed into the LMS stays. Ours from an earlier upload is replaced.
-        ours = re.escape(sheet.name) + r": [\d.-]+ of [\d.]+ \("
+        ours = re.escape(rules.name) + r": [\d.-]+ of [\d.]+ \("
         typed = re.split(ours, cells[form.comment], maxsplit=1)[0].rstrip()
-        cells[form.comment] = f"{typed} {html.escape(_comment(row, sheet), quote=False)}".lstrip()
+        cells[form.comment] = f"{typed} {html.escape(_comment(row, rules), quote=False)}".lstrip()
     return [cells[place] for place in form.keep]
 
 
-def _comment(row: Row, sheet: Sheet) -> str:
+def _comment(row: Row, rules: Rules) -> str:
     parts = [
-        f"{name} {row.entry.scores.get(name, 0):g}/{most:g}" for name, most in sheet.points.items()
+        f"{name} {row.entry.scores.get(name, 0):g}/{most:g}" for name, most in rules.points.items()
     ]
-    parts += [f"late penalty {row.late_penalty:g}"] * bool(row.late_penalty)
-    total = f"{_number(row.total or 0)} of {_number(sum(sheet.points.values()))}"
-    text = " ".join([f"{sheet.name}: {total} ({', '.join(parts)}).", *row.entry.comments])
+    if row.late_penalty:
+        parts.append(f"late penalty {row.late_penalty:g}")
+    total = f"{_number(row.total or 0)} of {_number(sum(rules.points.values()))}"
+    text = " ".join([f"{rules.name}: {total} ({', '.join(parts)}).", *row.entry.comments])
     text = " ".join(text.replace("\0", "").split())
     return text if len(text) <= _COMMENT_LENGTH else text[: _COMMENT_LENGTH - 3] + "..."
 
@@ -120,9 +125,10 @@ def _read_number(text: str) -> float:
     return float(f"{re.sub(r'[^0-9]', '', found[1])}.{found[2] or 0}") if found else 0
 
 
-def _csv(lines: list[list[str]], like: Table, quote_all: bool = False) -> bytes:
+def _csv(lines: list[list[str]], like: RosterTable, quote_all: bool = False) -> bytes:
     text = io.StringIO(newline="")
-    text.write("\ufeff" * like.byte_order_mark)
+    if like.byte_order_mark:
+        text.write("\ufeff")
     csv.writer(
         text, delimiter=like.separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
     ).writerows(lines)

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from autograder.core.rows import Row
-from autograder.export.returns import Returned
+from autograder.export.returns_marks import Returned
 
 _MOST_LINES = 30
 

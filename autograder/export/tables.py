@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.core.course import Sheet
 from autograder.core.rows import Row
+from autograder.core.rules import Rules
 from w2vlab import LabError
-from w2vlab._support.files import replacing
+from w2vlab.files import replacing
 
 Value = str | float | None
 
@@ -17,7 +17,7 @@ class _Prose(str):
     """A TA's own text, whose lists and formulas must stay as they were typed."""
 
 
-def grade_table(rows: list[Row], course: Sheet) -> list[list[Value]]:
+def grade_table(rows: list[Row], course: Rules) -> list[list[Value]]:
     header = ["student_id", "status", "total", *course.points]
     header += [
         "late_penalty",

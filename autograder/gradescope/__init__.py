@@ -1,1 +1,1 @@
-"""The lab on Gradescope: `bundle` builds the zip, and `python -m` on this package marks in it."""
+"""The lab on Gradescope: `bundle` builds the zip, and `run` marks inside it."""

@@ -6,23 +6,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import w2vlab
-from autograder.core.course import PACKAGE, Course
-from autograder.core.references import curves_file
-from autograder.core.sources import assignment_path
-from autograder.gradescope._protection import UNCONFINED_FILE
-from autograder.marking import Marker
+from autograder.course.course import Course
+from autograder.course.markers import marker_of
+from autograder.course.sources import assignment_path
+from autograder.gradescope.protection import UNCONFINED_FILE
+from autograder.places import PACKAGE
 from w2vlab import LabError
-from w2vlab._support.files import replacing
+from w2vlab.files import replacing
 
 _SCRIPTS = Path(__file__).with_name("files")
 _EXECUTABLE = ("setup.sh", "run_autograder")
-_MOST_CORPUS_BYTES = 5_000_000  # it is only for replaying a run, which must fit in the container
+_MOST_INPUT_BYTES = 5_000_000  # a task must manage without a larger file: the container is small
 
 
 def build_bundle(course: Course, out: Path, unconfined: bool = False) -> Path:
     if out.suffix.lower() != ".zip" or out.is_dir():
         raise LabError(f"--out must name a .zip file, and {out} is not one.")
-    Marker(course)  # stale references are refused here, and not after the first submission
+    marker_of(course)  # stale references are refused here, and not after the first submission
     files = dict(_files(course))
     if unconfined:
         files[UNCONFINED_FILE] = b"Run the student's code even if nothing can confine it.\n"
@@ -48,11 +48,11 @@ def _files(course: Course) -> Iterator[tuple[str, bytes]]:
             inside = path.relative_to(package.parent)
             if "__pycache__" not in inside.parts and not path.is_relative_to(PACKAGE / "pack"):
                 yield inside.as_posix(), path.read_bytes()
-    for path in (assignment_path(course), curves_file(course)):
-        yield f"solutions/{path.name}", path.read_bytes()
-    yield "course.toml", (course.file or course.root / "course.toml").read_bytes()
-    text = course.corpus_file
-    if text and text.is_file() and text.stat().st_size <= _MOST_CORPUS_BYTES:
-        named = Path(course.settings.lab.corpus).expanduser()
-        if not (named.is_absolute() or ".." in named.parts):
-            yield named.as_posix(), text.read_bytes()
+    yield f"solutions/{assignment_path(course).name}", assignment_path(course).read_bytes()
+    yield "course.toml", course.file.read_bytes()
+    for task in course.tasks:
+        for name, path in task.inputs(course).items():
+            named = Path(name).expanduser()
+            is_inside = not (named.is_absolute() or ".." in named.parts)
+            if is_inside and path.is_file() and path.stat().st_size <= _MOST_INPUT_BYTES:
+                yield named.as_posix(), path.read_bytes()

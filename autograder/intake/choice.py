@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from autograder.core.course import Calendar
-from autograder.core.marks import Concern, Doubt
+from autograder.core.calendar import Calendar
+from autograder.core.reasons import Reason
 from autograder.core.roster import Roster
 from autograder.core.submission import Progress, Submission
-from autograder.core.times import parse_time
+from autograder.dates import parse_time
+from autograder.intake import causes
 from autograder.intake.identity import Identifier, Owner, copy_number
 from autograder.intake.labels import Filed
+from autograder.intake.listing import Upload
 from autograder.intake.modules import Modules
 from autograder.intake.names import COPY, stem
-from autograder.intake.uploads import NOTEBOOK_ENDING, TIME_FILE, Upload
+from autograder.intake.uploads import NOTEBOOK_ENDING, TIME_FILE
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class _File:
     filed: Filed | None
     progress: Progress
     moment: datetime | None
-    time_problem: str
+    time_problem: Reason | None
 
     @property
     def rank(self) -> tuple[object, ...]:
@@ -101,7 +103,7 @@ class Intake:
             self.ignored.append((upload.path, f"no student id in its path, and {reason}"))
             return None
         label = hashlib.sha256(upload.path.encode()).hexdigest()[:6]
-        return Owner(f"unknown-{label}", "no student id in the file's path")
+        return Owner(f"unknown-{label}", causes.NO_ID())
 
     def _content(self, upload: Upload) -> Progress:
         if not upload.digest:
@@ -116,9 +118,9 @@ class Intake:
         student = self.roster.find(owner.student_id)
         moment, time_problem = best.moment, best.time_problem
         if student and student.submitted_at:
-            moment, time_problem = self.calendar.local(student.submitted_at), ""
+            moment, time_problem = self.calendar.local(student.submitted_at), None
         listed = student.student_id if student else ""
-        doubts = [Doubt(owner.doubt, Concern.IDENTITY), Doubt(time_problem, Concern.LATENESS)]
+        doubts = [owner.doubt, time_problem]
         submission = Submission(
             student_id=listed if len(listed) >= len(owner.student_id) else owner.student_id,
             name=student.name if student else "",
@@ -164,10 +166,9 @@ class Intake:
         ]
         if answers:
             paths = [file.upload.path for file in answers]
-            text = f"a different answer with this id is in {paths[0]}"
-            submission.doubts.append(Doubt(text, Concern.IDENTITY, *paths[1:5]))
+            submission.doubts.append(causes.DIFFERENT_ANSWER(paths[0], evidence=paths[1:5]))
 
-    def _time(self, upload: Upload, filed: Filed | None) -> tuple[datetime | None, str]:
+    def _time(self, upload: Upload, filed: Filed | None) -> tuple[datetime | None, Reason | None]:
         """The hand-in time, or why the one that came with the file could not be used."""
         written, source = filed.label.time if filed else "", "the time in its name"
         folders = filed.outer if filed and written else upload.parts[:-1]
@@ -179,11 +180,11 @@ class Intake:
                 break
         try:
             if written:
-                return self.calendar.local(parse_time(written)), ""
+                return self.calendar.local(parse_time(written)), None
         except ValueError as error:
-            return None, f"{source}: {error}"
+            return None, causes.UNREADABLE_TIME(source, error)
         trusted = self.calendar.late.trust_zip_times and upload.zip_time
-        return (self.calendar.local(trusted) if trusted else None), ""
+        return (self.calendar.local(trusted) if trusted else None), None
 
 
 def _superseded(file: _File, best: _File) -> bool:

@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from autograder.core.marks import Concern
+from autograder.core.reasons import Concern, Reason
 from autograder.core.roster import Roster
 from autograder.core.submission import Submission
-from autograder.intake.labels import Filed, Parts, file_all, filed
+from autograder.intake import causes
+from autograder.intake.labels import Filed, Parts, file_all
+from autograder.intake.listing import Upload
 from autograder.intake.names import COPY, Names, Reading, digits, stem
-from autograder.intake.senders import Sender, comparable, identify, same_id
-from autograder.intake.uploads import NOTEBOOK_ENDING, Upload
+from autograder.intake.senders import Sender, comparable, identify
+from autograder.intake.uploads import NOTEBOOK_ENDING
 
 
 @dataclass(frozen=True)
 class Owner:
     student_id: str
-    doubt: str = ""
+    doubt: Reason | None = None
     named_in_file: bool = False
 
 
@@ -26,15 +28,6 @@ def copy_number(upload: Upload) -> int:
     return int(next(filter(None, found.groups()), 1)) if found else 0
 
 
-def marked_late(upload: Upload) -> bool:
-    return bool((found := filed(upload.parts)) and found.label.late)
-
-
-def lms_number(upload: Upload) -> str:
-    found = filed(upload.parts)
-    return found.label.key.user if found and found.label.key.user != found.label.student_id else ""
-
-
 class Identifier:
     """`earlier` is what the grading folder holds already, whose ids must stay as they are."""
 
@@ -42,7 +35,6 @@ class Identifier:
         self, uploads: list[Upload], lab: str, roster: Roster, earlier: Sequence[Submission] = ()
     ) -> None:
         self.roster = roster
-        earlier = [_with_key(one) for one in earlier]
         roster.recall(earlier)
         self.filed = file_all(uploads, lab, roster)
         notebooks = [u.parts for u in uploads if not u.ignored and _is_notebook(u.parts[-1])]
@@ -81,9 +73,9 @@ class Identifier:
         reading = self._in_file(parts[-1])
         in_file = reading.student_id
         if (folder := self._folder_id(parts, in_file if is_notebook else "")).student_id:
-            if is_notebook and in_file and not same_id(in_file, folder.student_id, self.roster):
+            if is_notebook and in_file and not self.roster.same(in_file, folder.student_id):
                 return _misfiled(folder.student_id, in_file)
-            return Owner(folder.student_id, "" if in_file else folder.doubt, bool(in_file))
+            return Owner(folder.student_id, None if in_file else folder.doubt, bool(in_file))
         if in_file:
             return Owner(in_file, reading.doubt, named_in_file=True)
         siblings = self.file_ids[parts[:-1]]
@@ -93,14 +85,14 @@ class Identifier:
             return None
         if word := self.names.word(parts[-1], after_lab=True):
             listed = self.roster.find(word) or self.roster.with_login(word)
-            doubt = "" if listed or _is_short_id(word) else "the id is just a word in its name"
+            doubt = None if listed or _is_short_id(word) else causes.WORD_AS_ID()
             return Owner(listed.student_id if listed else word, doubt, named_in_file=True)
         for depth in range(len(parts) - 1, 0, -1):
             shared = self.file_ids[parts[:depth]] or self.folder_ids[parts[:depth]]
             if not shared and (word := self.names.word(parts[depth - 1], after_lab=False)):
                 if listed := self.roster.find(word) or self.roster.with_login(word):
                     return Owner(listed.student_id)
-                return Owner(word, "the id is just a folder's name")
+                return Owner(word, causes.FOLDER_AS_ID())
         return None
 
     def _senders(self, uploads: list[Upload]) -> dict[tuple[str, str], Sender]:
@@ -134,7 +126,7 @@ class Identifier:
         sender = self.senders[one.sender]
         claim = self._claim(one) if _is_notebook(one.label.own[-1]) else Reading()
         typed = claim.student_id
-        if sender.doubt or not typed or same_id(typed, sender.student_id, self.roster):
+        if sender.doubt or not typed or self.roster.same(typed, sender.student_id):
             return Owner(sender.student_id, sender.doubt, named_in_file=bool(typed))
         # Where a login stands in for the id, the two differ without anything being wrong.
         listed = self.roster.find(sender.student_id)
@@ -173,14 +165,8 @@ class Identifier:
         return Reading()
 
 
-def _with_key(submission: Submission) -> Submission:
-    """Format 1 kept only the path."""
-    found = filed(tuple(submission.file.split("/"))) if submission.progress is None else None
-    return replace(submission, lms=found.label.key) if found else submission
-
-
 def _misfiled(student_id: str, typed: str) -> Owner:
-    return Owner(student_id, f"the LMS filed it under {student_id}, but its name says {typed}")
+    return Owner(student_id, causes.MISFILED(student_id, typed))
 
 
 def _is_notebook(name: str) -> bool:

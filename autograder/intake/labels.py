@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.core.lms import Label, Lms
 from autograder.core.roster import Roster
+from autograder.intake.listing import Upload
 from autograder.intake.lms import systems
+from autograder.intake.lms.base import Label, Lms
 from autograder.intake.names import DATE, Names, digits
-from autograder.intake.uploads import NOTEBOOK_ENDING, Upload
+from autograder.intake.uploads import NOTEBOOK_ENDING
 
 Parts = tuple[str, ...]
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from autograder.intake.identity import Identifier, Owner
 from autograder.intake.labels import Parts
-from autograder.intake.uploads import Upload
+from autograder.intake.listing import Upload
 
 MAX_MODULES = 200
 _REPEAT = re.compile(r"\s*\(\d+\)$|-\d+$")

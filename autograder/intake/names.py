@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
+from autograder.core.reasons import Reason
 from autograder.core.roster import Roster
+from autograder.intake import causes
 from autograder.intake.uploads import NOTEBOOK_ENDING
 
 COPY = re.compile(
@@ -33,7 +35,7 @@ _CODE = re.compile(r"\d*[A-Za-z]{2,}\d{3,7}[A-Za-z]?")  # CS410100, but also the
 @dataclass(frozen=True)
 class Reading:
     student_id: str = ""
-    doubt: str = ""
+    doubt: Reason | None = None
 
 
 def stem(name: str) -> str:
@@ -47,7 +49,8 @@ def digits(token: str) -> str:
 
 def _shape(token: str) -> str:
     """What the ids of one school have in common. Some begin with a year, as dates do."""
-    return re.sub(r"\d", "9", re.sub(r"[A-Za-z]", "A", token)) + "y" * token.startswith("20")
+    shape = re.sub(r"\d", "9", re.sub(r"[A-Za-z]", "A", token))
+    return f"{shape}y" if token.startswith("20") else shape
 
 
 class Names:
@@ -125,7 +128,11 @@ class Names:
 
     def _find_shared(self, paths: list[tuple[Hashable, tuple[str, ...]]]) -> set[str]:
         """The tokens that several people's names have in common, in lower case."""
-        partners, senders, wordings, places = (defaultdict[str, set[Hashable]](set) for _ in "1234")
+        # By token: the tokens beside it, who sent it, the words beside it, and its whole paths.
+        partners = defaultdict[str, set[str]](set)
+        senders = defaultdict[str, set[Hashable]](set)
+        wordings = defaultdict[str, set[Hashable]](set)
+        places = defaultdict[str, set[Hashable]](set)
         for sender, path in paths:
             words = [self._other_words(name) for name in path]
             for name, wording in zip(path, words, strict=True):
@@ -139,15 +146,14 @@ class Names:
         def shared(token: str) -> bool:
             if self._listed(token):
                 return False
-            if any(
-                1 <= len(partners[str(other)]) < len(partners[token]) for other in partners[token]
-            ):
+            if any(1 <= len(partners[other]) < len(partners[token]) for other in partners[token]):
                 return _shape(token) not in self._usual or len(partners[token]) > 2
             if _shape(token) in self._usual:
                 return len(senders[token]) > 2
             if _CODE.fullmatch(token):
                 return len(places[token]) > 1
-            return max(len(senders[token]), len(wordings[token]) - 2 * (len(token) > 6)) > 2
+            most_wordings = 4 if len(token) > 6 else 2  # a long number is likelier to be an id
+            return len(senders[token]) > 2 or len(wordings[token]) > most_wordings
 
         return set(filter(shared, list(senders)))
 
@@ -169,13 +175,13 @@ class Names:
         rivals = [t for t in every if t.isdigit() and len(t) > 6 >= len(digits(best)) and t != best]
         if len(found) > 1 or (rivals and not self._listed(best)):
             either = " or ".join(dict.fromkeys([best, *found, *rivals]))
-            return Reading(best, f"by its name, the id may be {either}")
+            return Reading(best, causes.SEVERAL_IDS(either))
         if self._listed(best) or _shape(best) in self._usual or self._logins:
             return Reading(best)
         if _CODE.fullmatch(best):
-            return Reading(best, f"{best} may be a course's code, not a student's id")
+            return Reading(best, causes.COURSE_CODE(best))
         short = len(digits(best)) < (7 if self._usual else 5) and not best.startswith("0")
-        return Reading(best, f"{best} is too short for an id" if short and self._long_ids else "")
+        return Reading(best, causes.SHORT_ID(best) if short and self._long_ids else None)
 
     def _may_be_id(self, token: str, name: str) -> bool:
         if token.casefold() in self._shared:

@@ -9,13 +9,11 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.core.lms import Lms
-from autograder.core.roster import Roster, Student, Table, plain_header
-from autograder.core.times import day_comes_first, parse_time
+from autograder.core.roster import Roster, RosterTable, Student, plain_header
+from autograder.dates import day_comes_first, parse_time
 from autograder.intake.lms import systems
+from autograder.intake.lms.base import Lms
 from w2vlab import LabError
-
-__all__ = ["HEADERS", "MAX_BYTES", "NO_TIME", "Roster", "Student", "read_roster"]
 
 MAX_BYTES = 10_000_000
 # Headers are compared without case, spaces or punctuation. Earlier spellings win, and an LMS's
@@ -124,7 +122,7 @@ def _stand_in(cells: dict[str, str]) -> str:
     return re.sub(r"[^\w-]", "-", login, flags=re.ASCII).strip("_-")[:40]
 
 
-def _table(path: Path) -> tuple[Table, list[int], dict[str, int], Lms]:
+def _table(path: Path) -> tuple[RosterTable, list[int], dict[str, int], Lms]:
     """The table, its rows' line numbers, where each known column is, and whose export it is."""
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -153,7 +151,7 @@ def _table(path: Path) -> tuple[Table, list[int], dict[str, int], Lms]:
         raise LabError(
             f"{path} has no column of student ids. Give that column the header student_id."
         )
-    table = Table(header, (), separator, encoding, text.startswith("\ufeff"))
+    table = RosterTable(header, (), separator, encoding, text.startswith("\ufeff"))
     if len(header) * len(rows) > MAX_BYTES:
         raise LabError(f"{path} has more cells than a roster may have ({MAX_BYTES:,}).")
     cells = tuple((*row, *[""] * len(header))[: len(header)] for _, row in rows)

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from autograder.core.lms import Label
+from autograder.core.reasons import Reason
 from autograder.core.roster import Roster, Student, name_words
 from autograder.core.submission import LmsKey, Submission
+from autograder.intake import causes
 from autograder.intake.lms import systems
+from autograder.intake.lms.base import Label
 from autograder.intake.names import Reading, digits
-
-_ITS_OWN = "the id may be the LMS's {}, not the student's"
 
 
 class _Proof(IntEnum):
@@ -28,19 +28,13 @@ class Sender:
     claims: list[Reading]  # the ids that their files' names give
     path: str  # of their work
     student_id: str = ""
-    doubt: str = ""
+    doubt: Reason | None = None
     proof: _Proof = _Proof.NONE
     listed: Student | None = None  # whom the roster has under their key or name
 
     @property
     def claim(self) -> Reading:
         return self.claims[0] if self.claims else Reading()
-
-
-def same_id(one: str, other: str, roster: Roster) -> bool:
-    """Also when one lacks the school's prefix of 0099-900000002."""
-    one, other = sorted((roster.key(one), roster.key(other)), key=len)
-    return one == other or (other.endswith(f"-{one}") and not roster.find(one))
 
 
 def comparable(one: str, other: str) -> bool:
@@ -86,9 +80,9 @@ def _look_up(sender: Sender, roster: Roster, unique_name: bool) -> None:
         listed
         and systems()[key.system].numbers_groups
         and not _names_agree(label.name, listed.name)
-        and not same_id(sender.claim.student_id, listed.student_id, roster)
+        and not roster.same(sender.claim.student_id, listed.student_id)
     ):
-        sender.doubt = "the roster has this upload's number under another name"
+        sender.doubt = causes.ANOTHERS_NUMBER()
         sender.label = replace(label, key=LmsKey(key.system))  # nothing may go back to it
         sender.student_id = key.user
         return
@@ -120,14 +114,14 @@ def _take_listed_id(sender: Sender, listed: Student, roster: Roster, contested: 
         and not sender.label.student_id
         and digits(offer.student_id) != digits(listed.student_id)
     ):
-        sender.doubt = _contested(offer.student_id)
+        sender.doubt = causes.CONTESTED_ID(offer.student_id)
         return
     free = roster.key(listed.student_id) not in roster.adopted and not roster.find(offer.student_id)
     clear = offer.student_id and not offer.doubt
     if clear and free and not comparable(offer.student_id, listed.student_id):
         sender.student_id = offer.student_id
     if sender.student_id != offer.student_id and not listed.logins:
-        sender.doubt = _ITS_OWN.format("number")
+        sender.doubt = causes.LMS_OWN_ID("number")
 
 
 def _take_unlisted_id(
@@ -137,7 +131,7 @@ def _take_unlisted_id(
     login = next((one for one in label.logins if logins_are_ids and len(digits(one)) > 2), "")
     shown = label.student_id or login
     # What the LMS shows may be a login or a course's code, and then the typed id is the better.
-    unlike = typed and not (same_id(shown, typed, roster) or comparable(shown, typed))
+    unlike = typed and not (roster.same(shown, typed) or comparable(shown, typed))
     student = roster.find(label.key.user) if numbers_are_ids else None
     if shown and (not unlike or (shown.isdigit() and len(shown) > 6 and not roster.find(typed))):
         sender.student_id, sender.proof = shown, _Proof.KEY
@@ -146,12 +140,12 @@ def _take_unlisted_id(
         sender.doubt = sender.doubt or sender.claim.doubt
         other = roster.find(typed)
         if other and roster.has_name(label.name) and not _names_agree(label.name, other.name):
-            sender.doubt = sender.doubt or f"the roster has {typed} under another name than the LMS"
+            sender.doubt = sender.doubt or causes.ANOTHERS_ID(typed)
     elif student and _names_agree(label.name, student.name):
         sender.student_id, sender.proof = student.student_id, _Proof.NAME
     else:
         sender.student_id = _spare_id(sender, roster)
-        sender.doubt = sender.doubt or _ITS_OWN.format("login" if label.logins else "number")
+        sender.doubt = sender.doubt or causes.LMS_OWN_ID("login" if label.logins else "number")
 
 
 def _spare_id(sender: Sender, roster: Roster) -> str:
@@ -160,10 +154,6 @@ def _spare_id(sender: Sender, roster: Roster) -> str:
     text = "".join(label.logins[:1]) or label.key.user or sender.student_id
     text = re.sub(r"[^\w-]", "-", text, flags=re.ASCII).strip("_-")[:28]
     return f"{label.key.system}-{text}" if roster.find(text) or not text else text
-
-
-def _contested(student_id: str) -> str:
-    return f"its name says {student_id}, as another student's upload does"
 
 
 def _separate(senders: list[Sender], roster: Roster, earlier: Iterable[Submission]) -> None:
@@ -183,9 +173,9 @@ def _separate(senders: list[Sender], roster: Roster, earlier: Iterable[Submissio
         if (system, key) in held and best.proof < _Proof.NAME and best.label.key.user.isdigit():
             losers.append(best)
         elif losers and losers[-1].proof == best.proof:
-            best.doubt = best.doubt or f"a different answer with this id is in {losers[-1].path}"
+            best.doubt = best.doubt or causes.DIFFERENT_ANSWER(losers[-1].path)
         for sender in losers:
-            sender.doubt, spare = _contested(sender.student_id), _spare_id(sender, roster)
+            sender.doubt, spare = causes.CONTESTED_ID(sender.student_id), _spare_id(sender, roster)
             while spare.casefold() in taken:
                 spare = f"{spare}-{digits(sender.label.key.user)[-6:] or 2}"
             sender.student_id, sender.proof = spare, _Proof.NONE

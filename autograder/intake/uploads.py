@@ -13,14 +13,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from autograder.core.course import Limits
+from autograder.core.settings import Limits
 from autograder.intake.allowance import Allowance, Need, admitted, groups
 from autograder.intake.listing import Entry, Upload, in_folder, in_zip, on_disk, sift
 from autograder.intake.lms import systems
 from w2vlab import LabError
-from w2vlab._support.files import replacing
-
-__all__ = ["NOTEBOOK_ENDING", "TIME_FILE", "Unpacker", "Upload"]
+from w2vlab.files import replacing
 
 NOTEBOOK_ENDING = re.compile(r"(\.ipynb)+(\s*\(\d+\))?(\.json|\.txt)?$", re.IGNORECASE)
 TIME_FILE = "timestamp.txt"

@@ -1,61 +1,63 @@
-"""The first thing that runs in the sandbox: it calls `observe` in the plan's probe."""
+"""The first thing that runs in the sandbox: it calls `observe` in the job's probe."""
 
 import functools
 import importlib
-import json
 import os
+import pickle
+import pkgutil
 import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from w2vlab import selfcheck
+
 
 @functools.cache
 def load() -> Any:
-    """Import what every job needs, and give the shell."""
-    for module in (
-        "torch",
-        "numpy.ma",
-        "numpy.random",
-        "pydantic_core",
-        "w2vlab.noise",
-        "w2vlab.selfcheck.probe",
-        "w2vlab.selfcheck.gpu",
-    ):
+    """Import what any job may need, and give the shell."""
+    checks = [
+        module.name for module in pkgutil.iter_modules(selfcheck.__path__, "w2vlab.selfcheck.")
+    ]
+    for module in ("torch", "numpy.ma", "numpy.random", "pydantic_core", *checks):
         importlib.import_module(module)
     return importlib.import_module("autograder.isolation.shell").Shell.started()
+
+
+def encoded(message: dict[str, Any]) -> bytes:
+    """A job sends some 200,000 numbers, which `json` spells ten times more slowly."""
+    from pydantic_core import to_json
+
+    return to_json(message, inf_nan_mode="constants")
 
 
 def main(folder: Path) -> None:
     """Run the job in this folder, and end the process."""
     shell = load()
-    import numpy as np
-    from pydantic_core import to_json
-
+    from autograder.isolation.script import Script
     from w2vlab.selfcheck.gpu import gpu_on_cpu_for
 
+    sys.path.append(str(folder))
     sys.modules["autograder"].__path__.append(str(folder / "autograder"))
-    plan = json.loads((folder / "job.json").read_text(encoding="utf-8"))
-    probe, ids = importlib.import_module(plan["probe"]), np.load(folder / "ids.npy")
-    importlib.import_module("autograder.core.probing").Script.execute = shell.execute
-    _write_modules(plan["files"])
-    _make_repeatable(plan["seed"])
-
+    job = pickle.loads((folder / "job.pickle").read_bytes())  # the grader wrote it
+    probe, program = importlib.import_module(job.probe), job.program
+    os.environ.update(job.environment)
+    _write_modules(program.files)
+    _make_repeatable(job.seed)
     # Messages keep the real stdout. Whatever the student's code prints goes nowhere.
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(1, 2)
 
     def send(**message: Any) -> None:
-        # A job sends some 200,000 numbers, which `json` spells ten times more slowly.
-        channel.write(to_json(message, inf_nan_mode="constants") + b"\n")
+        channel.write(encoded(message) + b"\n")
         channel.flush()
 
     send(started=True)
     try:
-        with gpu_on_cpu_for([*plan["statements"], *plan["files"].values()]):
-            probe.observe(plan, ids, send)
+        with gpu_on_cpu_for([*program.statements, *program.files.values()]):
+            probe.observe(Script(job, send, shell.execute))
     except BaseException:
         send(our_error=traceback.format_exc()[-3000:].encode(errors="replace").decode())
     send(done=True)

@@ -1,27 +1,27 @@
 """Choose a mechanism that is proved to confine on this machine, and run probes under it."""
 
-import io
+import importlib.util
 import json
 import os
+import pickle
 import socket
 import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from autograder.core.course import INSTALLED_PACK, PACKAGE, Limits
-from autograder.core.task import Outcome
-from autograder.isolation import runner, trial, worker
+from autograder.core.job import Job, Program
+from autograder.core.settings import Limits
+from autograder.isolation import assertions, runner, trial, worker
 from autograder.isolation.bubblewrap import Bubblewrap
 from autograder.isolation.landlock import Landlock
 from autograder.isolation.mechanism import Mechanism
+from autograder.isolation.outcome import Outcome
 from autograder.isolation.seatbelt import Seatbelt
 from autograder.isolation.view import View
 from autograder.isolation.watch import NotStarted
+from autograder.places import INSTALLED_PACK, PACKAGE
 from w2vlab import LabError
 
 NOT_CONFINED = (
@@ -75,17 +75,16 @@ class Sandbox:
     def rehearse(self, limits: Limits) -> None:
         """Run an empty job, to see that torch starts within the limits."""
         self._mechanism = None  # a private folder may have been made since it was chosen
-        plan = {"probe": "autograder.core.probing", "statements": ["pass"], "files": {}, "seed": 0}
-        outcome = self.run(plan, np.zeros(1), limits)
+        outcome = self.run(Job(assertions.__name__, Program(), "pass"), limits)
         if outcome.stopped and not outcome.timed_out:
             raise LabError(
                 f"Even an empty job was stopped, because {outcome.stopped}. "
                 "Raise the [limits] in course.toml."
             )
 
-    def run(self, plan: dict[str, Any], ids: np.ndarray, limits: Limits) -> Outcome:
+    def run(self, job: Job, limits: Limits) -> Outcome:
         try:
-            outcome = worker.run(self.choose(), runner.__name__, _job_files(plan, ids), limits)
+            outcome = worker.run(self.choose(), runner.__name__, _job_files(job), limits)
         except NotStarted as error:
             raise LabError(
                 f"The sandbox did not start, so nobody was marked:\n{error}\n"
@@ -94,7 +93,7 @@ class Sandbox:
                 "build the environment again: rm -rf .venv && make demo "
                 f"PYTHON={os.path.realpath(sys.executable)}"
             ) from None
-        if "our_error" in outcome.messages:
+        if outcome.our_error:
             outcome.stopped = "our own measuring code failed"
         return outcome
 
@@ -142,11 +141,10 @@ def _escapes(mechanism: Mechanism) -> list[str]:
     return outcome.messages["escapes"]
 
 
-def _job_files(plan: dict[str, Any], ids: np.ndarray) -> worker.Files:
-    np.save(numbers := io.BytesIO(), ids)
-    modules = ("autograder.core.probing", plan["probe"], *plan.get("modules", ()))
-    paths = [f"{module.replace('.', '/')}.py" for module in modules]
-    return {path: (PACKAGE.parent / path).read_bytes() for path in paths} | {
-        "job.json": json.dumps(plan).encode(),
-        "ids.npy": numbers.getvalue(),
-    }
+def _job_files(job: Job) -> worker.Files:
+    files = {"job.pickle": pickle.dumps(job)}
+    for module in (job.probe, *job.modules):
+        spec = importlib.util.find_spec(module)
+        assert spec and spec.origin
+        files[f"{module.replace('.', '/')}.py"] = Path(spec.origin).read_bytes()
+    return files

@@ -60,7 +60,6 @@ class View:
             "CUDA_VISIBLE_DEVICES": "",
             "MPLBACKEND": "Agg",
             "TORCHDYNAMO_DISABLE": "1",  # torch.compile changes no result, and needs a compiler
-            "W2VLAB_CORPUS": "sample",
         }
 
 

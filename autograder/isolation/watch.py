@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 from pydantic_core import from_json
 
-from autograder.core.course import Limits
-from autograder.core.task import Outcome
+from autograder.core.settings import Limits
+from autograder.isolation.outcome import Outcome
 from autograder.isolation.rlimits import SCRATCH_BYTES, START_SECONDS
 
 MAX_OBSERVATION_BYTES = 40_000_000

@@ -18,13 +18,14 @@ from pathlib import Path
 import psutil
 
 import w2vlab
-from autograder.core.course import Limits
-from autograder.core.task import Outcome
+from autograder.core.settings import Limits
 from autograder.isolation import parent, runner
 from autograder.isolation.mechanism import Mechanism, python_command
 from autograder.isolation.other_user import let_all_read
+from autograder.isolation.outcome import Outcome
 from autograder.isolation.rlimits import START_SECONDS, kernel_limits
 from autograder.isolation.watch import NotStarted, descendants, watch
+from autograder.places import PACKAGE
 
 Files = dict[str, bytes]  # one job, by relative path
 
@@ -162,9 +163,11 @@ class Worker:
 
 
 def _copy_our_code(folder: Path) -> None:
-    """The helper and this package. Neither holds an answer."""
+    """The helper, this package and the record of a job. None holds an answer."""
     shutil.copytree(Path(w2vlab.__file__).parent, folder / "w2vlab")
     shutil.copytree(Path(__file__).parent, folder / "autograder" / "isolation")
+    (folder / "autograder" / "core").mkdir()
+    shutil.copy(PACKAGE / "core" / "job.py", folder / "autograder" / "core")
     (folder / "autograder" / "__init__.py").touch()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from nbgrader import api, dbutil
 from sqlalchemy import create_engine
 
-from w2vlab._support.files import replacing
+from w2vlab.files import replacing
 
 Record = dict[str, Any]
 
@@ -44,7 +44,7 @@ def _stamp(path: Path) -> None:
     engine.dispose()
 
 
-class Table:
+class GradebookTable:
     """One of nbgrader's tables, read once. Its own API commits and recounts at every change."""
 
     def __init__(self, book: api.Gradebook, model: Any, *key: str) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
 
@@ -10,14 +10,13 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import api
 
-from autograder.core.course import Sheet
-from autograder.core.docket import ByHand
 from autograder.core.marks import Result
-from autograder.core.parts import parts_of
+from autograder.core.record import ByHand
 from autograder.core.rows import Entry
-from autograder.core.sources import column_of, grade_cells, grade_id
+from autograder.core.rules import Rules
 from autograder.core.submission import Submission
-from autograder.store.database import Record, Table, is_sound, open_gradebook
+from autograder.notebook.parts import column_of, grade_cells, grade_id, parts_of
+from autograder.store.database import GradebookTable, Record, is_sound, open_gradebook
 from autograder.store.state import set_aside
 from autograder.store.workspace import Workspace, write_text
 from w2vlab import LabError
@@ -31,25 +30,29 @@ c.CourseDirectory.root = str(Path(__file__).parent)
 
 
 class Gradebook:
-    def __init__(self, folder: Path, sheet: Sheet, notebook: NotebookNode) -> None:
-        self.lab, self.calendar, self.notebook = sheet.name, sheet.calendar, notebook
+    def __init__(self, folder: Path, rules: Rules, notebook: NotebookNode) -> None:
+        self.lab, self.calendar, self.notebook = rules.name, rules.calendar, notebook
         self.parts, self.book = parts_of(notebook), open_gradebook(folder / "gradebook.db")
         try:
             self._describe_assignment()
         except BaseException:
             self.book.close()
             raise
-        self._students = Table(self.book, api.Student, "id")
-        self._handed_in = Table(self.book, api.SubmittedAssignment, "assignment_id", "student_id")
-        self._notebooks = Table(self.book, api.SubmittedNotebook, "notebook_id", "assignment_id")
-        self._grades = Table(self.book, api.Grade, "cell_id", "notebook_id")
-        self._comments = Table(self.book, api.Comment, "cell_id", "notebook_id")
+        self._students = GradebookTable(self.book, api.Student, "id")
+        self._handed_in = GradebookTable(
+            self.book, api.SubmittedAssignment, "assignment_id", "student_id"
+        )
+        self._notebooks = GradebookTable(
+            self.book, api.SubmittedNotebook, "notebook_id", "assignment_id"
+        )
+        self._grades = GradebookTable(self.book, api.Grade, "cell_id", "notebook_id")
+        self._comments = GradebookTable(self.book, api.Comment, "cell_id", "notebook_id")
         write_text(folder / "nbgrader_config.py", CONFIG)
         source = folder / "source" / self.lab / f"{self.lab}.ipynb"
         write_text(source, nbformat.writes(self.notebook))
 
     @classmethod
-    def restored(cls, workspace: Workspace, sheet: Sheet, notebook: NotebookNode) -> Self:
+    def restored(cls, workspace: Workspace, rules: Rules, notebook: NotebookNode) -> Self:
         """The folder's gradebook, with whatever it has lost put back from the workspace's copy."""
         path = workspace.folder / "gradebook.db"
         if not is_sound(path):
@@ -60,10 +63,10 @@ class Gradebook:
                     "into a new folder with --out; grades.csv here still has the marks to type in."
                 )
             set_aside(path)
-        book, dockets = cls(workspace.folder, sheet, notebook), workspace.dockets
-        lost = [key for key, docket in dockets.items() if docket.by_hand and not book.id_of(key)]
+        book, records = cls(workspace.folder, rules, notebook), workspace.records
+        lost = [key for key, record in records.items() if record.by_hand and not book.id_of(key)]
         for student_id in lost:
-            book.write_by_hand(student_id, dockets[student_id].by_hand)
+            book.write_by_hand(student_id, records[student_id].by_hand)
         if lost:
             book.commit()
             print(
@@ -71,7 +74,7 @@ class Gradebook:
                 file=sys.stderr,
             )
         for submission in workspace.submissions:
-            dockets[submission.student_id].by_hand = book.by_hand(submission.student_id)
+            records[submission.student_id].by_hand = book.by_hand(submission.student_id)
         return book
 
     def __enter__(self) -> Self:
@@ -85,7 +88,7 @@ class Gradebook:
     def commit(self) -> None:
         self.book.db.commit()
 
-    def record(self, submission: Submission, result: Result) -> None:
+    def record(self, submission: Submission, result: Result, extension: timedelta) -> None:
         """Replace every automatic mark, so that none outlives the upload that earned it."""
         student_id, moment = submission.student_id, submission.submitted_at
         notebook_id = self._notebook(student_id)["id"]
@@ -94,7 +97,7 @@ class Gradebook:
             self._assignment_id,
             student_id,
             timestamp=_utc(datetime.fromisoformat(moment)) if moment else None,
-            extension=(self.calendar.deadline(student_id) - self.calendar.deadline()) or None,
+            extension=extension or None,
         )
         for name, (cell_id, most) in self._graded.items():
             mark = result.marks.get(column_of(name))

@@ -5,30 +5,46 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from autograder.core.course import Calendar
-from autograder.core.docket import Docket
-from autograder.core.marks import Concern, Doubt
+from autograder.core.calendar import Calendar
+from autograder.core.reasons import Cause, Concern
+from autograder.core.record import StudentRecord
 from autograder.core.roster import Roster
-from autograder.core.rows import LATE_WITHOUT_TIME, credit_of
+from autograder.core.rows import LATE_WITHOUT_TIME
 from autograder.core.submission import Progress, Submission
 from autograder.store.gradebook import Gradebook
 from autograder.store.state import FORMAT_VERSION
 from autograder.store.workspace import Workspace
 
 NOT_IN_UPLOAD = "not in the latest upload; kept from an earlier one"
-NOT_ON_ROSTER = Doubt("the id is not on the roster", Concern.NOT_ON_ROSTER)
-_ABOUT_THE_OWNER = {Concern.IDENTITY, Concern.NOT_ON_ROSTER, Concern.UNSORTED}
+NOT_ON_ROSTER = Cause("not_on_roster", Concern.NOT_ON_ROSTER, "the id is not on the roster")
+_ID_GIVEN_AWAY = Cause(
+    "id_given_away", Concern.IDENTITY, "the roster now gives this id to another row"
+)
+_TWO_SENDERS = Cause(
+    "two_senders", Concern.IDENTITY, "another LMS user handed in the same file with this id: {}"
+)
+_REPLACES_ANOTHERS = Cause(
+    "replaces_anothers", Concern.IDENTITY, "it replaces {}, which another LMS user handed in"
+)
+_ALSO_ANOTHERS = Cause("also_anothers", Concern.IDENTITY, "the same file is now also {}'s")
+_PASSED_OVER = Cause(
+    "passed_over", Concern.REPLACED, "a later download has {} ({}); the marks are still for {}"
+)
+_DATED_AGAIN = Cause(
+    "dated_again",
+    Concern.LATENESS,
+    "the same file was dated {} before, and is now dated {}; the first counts",
+)
+_ABOUT_THE_OWNER = {Concern.IDENTITY, Concern.NOT_ON_ROSTER}
 
 
-def upgrade(workspace: Workspace, book: Gradebook) -> None:
-    """Format 1 took any comment as settling all of a student's doubts."""
+def settle_format_1(workspace: Workspace, book: Gradebook) -> None:
+    """It took any comment as settling all of a student's doubts."""
     if workspace.format_version == 1:
         for submission in workspace.submissions:
             if book.entry(submission.student_id).comments:
-                late = [LATE_WITHOUT_TIME] * (
-                    submission.marked_late and not submission.submitted_at
-                )
-                workspace.dockets[submission.student_id].settled = [*submission.doubts, *late]
+                doubts = [*submission.doubts, LATE_WITHOUT_TIME()]
+                workspace.records[submission.student_id].settled = [doubt.key for doubt in doubts]
         workspace.format_version = FORMAT_VERSION
 
 
@@ -51,9 +67,7 @@ class History:
             key = roster.key(old.student_id)
             if key in joined:  # two rows that only today's roster shows to be one student's
                 key = old.student_id
-                old.doubts.append(
-                    Doubt("the roster now gives this id to another row", Concern.IDENTITY)
-                )
+                old.doubts.append(_ID_GIVEN_AWAY())
             joined.add(key)
             if old.progress is None:
                 stored = old.digest and self.workspace.upload(old.digest)
@@ -63,27 +77,29 @@ class History:
             elif self._was_renamed(old, arrived.get(old.digest)):
                 arrived[old.digest].notes.append(f"this file was listed as {old.student_id} before")
                 self.book.forget(old.student_id)
-                self.workspace.dockets.pop(old.student_id, None)
+                self.workspace.records.pop(old.student_id, None)
             else:
                 listed = (student := roster.find(key)) and student.submitted_at
                 moment = self.calendar.local(listed).isoformat() if listed else ""
                 notes = list(dict.fromkeys([*old.notes, NOT_IN_UPLOAD]))
                 merged[key] = self._again(old, replace(old, submitted_at=moment, notes=notes))
         for key, submission in merged.items():
-            submission.doubts = [d for d in dict.fromkeys(submission.doubts) if d != NOT_ON_ROSTER]
+            submission.doubts = [
+                d for d in dict.fromkeys(submission.doubts) if not NOT_ON_ROSTER.gave(d)
+            ]
             if roster.students and key not in roster.students:
-                submission.doubts.append(NOT_ON_ROSTER)
+                submission.doubts.append(NOT_ON_ROSTER())
         for key, student in roster.students.items():
             merged.setdefault(key, Submission(student.student_id, student.name))
         self.workspace.submissions = [merged[key] for key in sorted(merged)]
 
     def switch(self, old: Submission, new: Submission) -> Submission:
         """Put `new` in the place of `old`, which is kept."""
-        before = self.workspace.dockets[old.student_id]
+        before = self.workspace.records[old.student_id]
         others = [other for other in before.others if _content(other) != _content(new)]
         kept = before.dated(old)
-        docket = Docket(before.by_hand, [*others, kept], notes=[f"replaces {_named(kept)}"])
-        self.workspace.dockets[old.student_id] = docket
+        record = StudentRecord(before.by_hand, [*others, kept], notes=[f"replaces {_named(kept)}"])
+        self.workspace.records[old.student_id] = record
         return replace(new, earlier_marks=self.book.entry(old.student_id).by_hand)
 
     def _joined_by_lms_user(
@@ -99,42 +115,41 @@ class History:
             if any(doubt.concern == Concern.IDENTITY for doubt in submission.doubts):
                 joined[roster.key(old.student_id)] = joined.pop(key)
                 continue
-            docket = self.workspace.dockets[old.student_id]
-            docket.notes.append(f"listed as {old.student_id} before")
-            self.book.write_by_hand(submission.student_id, docket.by_hand)
+            record = self.workspace.records[old.student_id]
+            record.notes.append(f"listed as {old.student_id} before")
+            self.book.write_by_hand(submission.student_id, record.by_hand)
             self.book.forget(old.student_id)
-            self.workspace.dockets[submission.student_id] = self.workspace.dockets.pop(
+            self.workspace.records[submission.student_id] = self.workspace.records.pop(
                 old.student_id
             )
             old.doubts = [doubt for doubt in old.doubts if doubt.concern != Concern.IDENTITY]
-            for one in (old, *docket.others):
+            for one in (old, *record.others):
                 one.student_id = submission.student_id
         return joined
 
     def _choose(self, old: Submission, new: Submission) -> Submission:
-        docket = self.workspace.dockets[old.student_id]
+        record = self.workspace.records[old.student_id]
         same_sender = _same_sender(old, new)
         if _content(new) == _content(old):
             if not same_sender:
-                text = f"another LMS user handed in the same file with this id: {new.file}"
-                _add_once(docket.doubts, Doubt(text, Concern.IDENTITY))
+                _add_once(record.doubts, _TWO_SENDERS(new.file))
             return self._again(old, new)
         order = _order(new.submitted_at, old.submitted_at)
-        seen = [other for other in docket.others if _content(other) == _content(new)]
+        seen = [other for other in record.others if _content(other) == _content(new)]
         # A roster has one time for each student, so it dates an old download like the newest.
         if seen and (order <= 0 or seen[0].submitted_at == new.submitted_at):
             if order == 0 and new.progress == old.progress:
                 note = f"a later download has the replaced {new.file} again; it does not count"
-                _add_once(docket.notes, note)
+                _add_once(record.notes, note)
             return old
         if (new.progress or 0) < (old.progress or 0) or order < 0:
             why = "was handed in earlier" if order < 0 else new.problem or "has less of an answer"
-            text = f"a later download has {new.file} ({why}); the marks are still for {old.file}"
+            passed_over = _PASSED_OVER(new.file, why, old.file)
             if same_sender and (order < 0 or new.progress == Progress.NOT_A_NOTEBOOK):
-                docket.notes.append(text)
+                record.notes.append(passed_over.text)
             else:
-                docket.doubts.append(Doubt(text, Concern.REPLACED))
-            docket.others = [*(other for other in docket.others if other not in seen), new]
+                record.doubts.append(passed_over)
+            record.others = [*(other for other in record.others if other not in seen), new]
             # An LMS takes feedback only under the name of its current upload.
             return replace(old, lms=new.lms or old.lms) if same_sender and order >= 0 else old
 
@@ -143,35 +158,33 @@ class History:
     def _replace(self, old: Submission, new: Submission, surely_later: bool) -> Submission:
         result = self.workspace.cached(old)
         new = self.switch(old, new)
-        docket = self.workspace.dockets[old.student_id]
+        record = self.workspace.records[old.student_id]
         if result and not surely_later:
-            docket.credit_before = credit_of(result)
+            record.credit_before = result.credit
         if not _same_sender(old, new):
-            text = f"it replaces {old.file}, which another LMS user handed in"
-            docket.doubts.append(Doubt(text, Concern.IDENTITY))
+            record.doubts.append(_REPLACES_ANOTHERS(old.file))
         # A roster that was not renewed gives the new upload the old one's time.
-        moment = docket.others[-1].submitted_at
+        moment = record.others[-1].submitted_at
         if moment and new.submitted_at in ("", old.submitted_at):
             new.submitted_at = moment
-            docket.time_borrowed = bool(self.calendar.late.percent_per_day)
+            record.time_borrowed = bool(self.calendar.late.percent_per_day)
         return new
 
     def _again(self, old: Submission, new: Submission) -> Submission:
         """The same file keeps its hand-in time, unless a download shows that it came earlier."""
-        docket = self.workspace.dockets[old.student_id]
+        record = self.workspace.records[old.student_id]
         moment = new.submitted_at or old.submitted_at
         order = _order(new.submitted_at, old.submitted_at)
-        if order and docket.time_borrowed:
-            docket.time_borrowed = False
+        if order and record.time_borrowed:
+            record.time_borrowed = False
         elif order:
-            change = f"{_shown(old.submitted_at)} before, and is now dated {_shown(moment)}"
+            before, now = _shown(old.submitted_at), _shown(moment)
             if order < 0:
-                docket.notes.append(f"the same file was dated {change}")
-            elif self._percent(new) != self._percent(old):
-                doubt = Doubt(
-                    f"the same file was dated {change}; the first counts", Concern.LATENESS
+                record.notes.append(
+                    f"the same file was dated {before} before, and is now dated {now}"
                 )
-                _add_once(docket.doubts, doubt)
+            elif self._percent(new) != self._percent(old):
+                _add_once(record.doubts, _DATED_AGAIN(before, now))
             moment = moment if order < 0 else old.submitted_at
         return replace(
             new,
@@ -188,17 +201,16 @@ class History:
     def _was_renamed(self, old: Submission, new: Submission | None) -> bool:
         """Whether a TA has given a file of doubtful ownership to its real owner."""
         doubtful = any(doubt.concern in _ABOUT_THE_OWNER for doubt in old.doubts)
-        docket = self.workspace.dockets[old.student_id]
+        record = self.workspace.records[old.student_id]
         if not (new and doubtful and _same_sender(old, new)):
             return False
-        if docket.by_hand or docket.settled or docket.others:
-            doubt = Doubt(f"the same file is now also {new.student_id}'s", Concern.IDENTITY)
-            _add_once(docket.doubts, doubt)
+        if record.by_hand or record.settled or record.others:
+            _add_once(record.doubts, _ALSO_ANOTHERS(new.student_id))
             return False
         return True
 
 
-def _add_once(items: list[Any], item: str) -> None:
+def _add_once(items: list[Any], item: object) -> None:
     if item not in items:
         items.append(item)
 
@@ -230,6 +242,5 @@ def _shown(moment: str) -> str:
 
 
 def _named(submission: Submission) -> str:
-    return submission.file + f" of {_shown(submission.submitted_at)}" * bool(
-        submission.submitted_at
-    )
+    moment = submission.submitted_at
+    return f"{submission.file} of {_shown(moment)}" if moment else submission.file

@@ -6,14 +6,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from autograder.core.docket import Docket
+from autograder.core.record import StudentRecord
 from autograder.core.submission import Submission
+from autograder.store.upgrade import upgraded_state
 from w2vlab import LabError
-from w2vlab._support.files import replacing
+from w2vlab.files import replacing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _FILES = ("state.json", "backup/state.json")
 
 
@@ -23,8 +24,7 @@ class State(BaseModel):
     tests: str  # the fingerprint of the tests that made the current results
     submissions: list[Submission]
     ignored: list[tuple[str, str]]
-    # Format 1 has none of the rest.
-    dockets: dict[str, Docket] = {}
+    records: dict[str, StudentRecord] = Field(alias="dockets")
     roster_digest: str = ""
     isolated: bool | None = None
 
@@ -48,7 +48,7 @@ def load_state(folder: Path) -> State | None:
 
 
 def save_state(folder: Path, state: State) -> None:
-    content = state.model_dump_json(indent=1).encode()
+    content = state.model_dump_json(indent=1, by_alias=True).encode()
     for name in _FILES:
         with replacing(folder / name) as scratch:
             scratch.write_bytes(content)
@@ -61,9 +61,9 @@ def set_aside(path: Path) -> None:
 
 
 def _read(path: Path) -> State | None:
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         saved = json.loads(path.read_bytes())
         if saved["format_version"] > FORMAT_VERSION:
             raise LabError(f"{path.parent} was written by a newer w2vlab. Update this one.")
-        return State.model_validate(saved)
+        return State.model_validate(upgraded_state(saved))
     return None

@@ -10,16 +10,19 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
-from autograder.core.docket import Docket
-from autograder.core.marks import RESULT, Exhibit, Result
+from autograder.core.marks import Illustration, Result
+from autograder.core.record import StudentRecord
 from autograder.core.submission import Progress, Submission
 from autograder.store.state import FORMAT_VERSION, State, load_state, save_state
+from autograder.store.upgrade import upgraded_result
 from w2vlab import LabError
-from w2vlab._support.files import replacing
-from w2vlab._support.saved import Cell, read_cells
+from w2vlab.files import replacing
+from w2vlab.selfcheck.cells import Cell, read_cells
+from w2vlab.selfcheck.ids import KnownIds
 
-_EXHIBITS = TypeAdapter(list[Exhibit])
-_DAMAGED = (OSError, ValueError, TypeError)
+_ILLUSTRATIONS = TypeAdapter(list[Illustration])
+_RESULT = TypeAdapter(Result)
+_DAMAGED = (OSError, ValueError, TypeError, LookupError, AttributeError)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -39,7 +42,7 @@ class Workspace:
         self.store, self.state_file = self.folder / "uploads", self.folder / "state.json"
         self.roster_file = self.folder / "roster.csv"
         self.submissions: list[Submission] = []
-        self.dockets = defaultdict[str, Docket](Docket)
+        self.records = defaultdict[str, StudentRecord](StudentRecord)
         self.ignored: list[tuple[str, str]] = []
         self.isolated: bool | None = None
         self.format_version, self.tests, self.roster_digest = FORMAT_VERSION, "", ""
@@ -59,18 +62,34 @@ class Workspace:
                         f"{self.folder} holds the marks of {state.lab}, but course.toml says "
                         f"{self.lab}. Choose another output folder."
                     )
-                vars(self).update(state, dockets=defaultdict(Docket, state.dockets))
+                self._take(state)
             yield self
         finally:
             lock.release()
 
+    def _take(self, state: State) -> None:
+        self.format_version, self.tests = state.format_version, state.tests
+        self.submissions, self.ignored = state.submissions, state.ignored
+        self.records = defaultdict(StudentRecord, state.records)
+        self.roster_digest, self.isolated = state.roster_digest, state.isolated
+
     def save(self) -> None:
-        save_state(self.folder, State.model_validate(vars(self)))
+        state = State(
+            format_version=self.format_version,
+            lab=self.lab,
+            tests=self.tests,
+            submissions=self.submissions,
+            ignored=self.ignored,
+            dockets=self.records,
+            roster_digest=self.roster_digest,
+            isolated=self.isolated,
+        )
+        save_state(self.folder, state)
 
     def find(self, student_id: str) -> Submission:
-        for submission in self.submissions:
-            if submission.student_id.casefold() == student_id.casefold():
-                return submission
+        by_id = {submission.student_id: submission for submission in self.submissions}
+        if known := KnownIds(by_id).meant_by(student_id):
+            return by_id[known]
         raise LabError(f"No student in {self.folder} has the id {student_id}.")
 
     def note_isolation(self, isolated: bool, marked: list[Submission]) -> None:
@@ -101,18 +120,20 @@ class Workspace:
         return self.folder / "results" / self.tests[:16] / f"{digest}.json"
 
     def save_result(self, digest: str, result: Result) -> None:
-        self.result_file(digest).with_suffix(".exhibits").unlink(missing_ok=True)
-        write_text(self.result_file(digest), RESULT.dump_json(result).decode())
+        self.result_file(digest).with_suffix(".illustrations").unlink(missing_ok=True)
+        write_text(self.result_file(digest), _RESULT.dump_json(result).decode())
 
     def cached(self, submission: Submission) -> Result | None:
         """None if it has not been marked, or if the cache is damaged."""
         if not submission.digest:
             return Result(unreadable=submission.problem)
-        return self.saved_result(self._result_of(submission).stem)
+        return self.saved_result(self.records[submission.student_id].result)
 
     def saved_result(self, name: str) -> Result | None:
         with suppress(*_DAMAGED):
-            return Result.from_dict(json.loads(self.result_file(name).read_bytes()))
+            return _RESULT.validate_python(
+                upgraded_result(json.loads(self.result_file(name).read_bytes()))
+            )
         return None
 
     def result(self, submission: Submission) -> Result:
@@ -123,19 +144,20 @@ class Workspace:
             "finish. Run the same `grade` command again: it makes that file anew."
         )
 
-    def exhibits(self, submission: Submission, make: Callable[[], list[Exhibit]]) -> list[Exhibit]:
+    def illustrations(
+        self, submission: Submission, make: Callable[[], list[Illustration]]
+    ) -> list[Illustration]:
         """Cached, because figures are slow to draw."""
         if not submission.digest:
             return []
-        path = self._result_of(submission).with_suffix(".exhibits")
+        path = self._result_of(submission).with_suffix(".illustrations")
         with suppress(*_DAMAGED):
-            return _EXHIBITS.validate_json(path.read_bytes())
-        write_text(path, _EXHIBITS.dump_json(exhibits := make()).decode())
-        return exhibits
+            return _ILLUSTRATIONS.validate_json(path.read_bytes())
+        write_text(path, _ILLUSTRATIONS.dump_json(illustrations := make()).decode())
+        return illustrations
 
     def _result_of(self, submission: Submission) -> Path:
-        # Format 1 named a result by the upload alone.
-        return self.result_file(self.dockets[submission.student_id].result or submission.digest)
+        return self.result_file(self.records[submission.student_id].result)
 
     def _stored(self, digest: str, ending: str) -> bytes:
         path = self.store / f"{digest}{ending}"

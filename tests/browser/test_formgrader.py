@@ -9,7 +9,7 @@ from browser.driver import expect, serving
 from support import add_written_question, notebook_of, read_grades, zip_of
 
 from autograder.cli import main
-from autograder.tasks.word2vec.synthetic import PLAIN, edit
+from autograder.tasks.word2vec.samplers import PLAIN, edit
 
 pytestmark = pytest.mark.browser
 A, B = "900000001", "900000002"

@@ -3,7 +3,8 @@ import pytest
 from browser.driver import command, expect, open_notebook, serving
 from support import ROOT
 
-from autograder.authoring.execution import execute, write_html
+from autograder.authoring.execution import execute
+from autograder.authoring.pages import write_html
 
 pytestmark = pytest.mark.browser
 

@@ -6,7 +6,7 @@ from fixed_term import CHECKOUT
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.authoring.execution import execute
-from autograder.authoring.release import generate
+from autograder.authoring.generation import generate
 from autograder.authoring.site import write_site
 from autograder.tasks import load_course
 

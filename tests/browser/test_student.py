@@ -19,7 +19,8 @@ from support import ROOT, read_grades
 
 from autograder.cli import main
 from autograder.tasks.report.synthetic import with_id
-from autograder.tasks.word2vec.synthetic import PLAIN, WRONG
+from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.samplers import PLAIN
 
 pytestmark = pytest.mark.browser
 
@@ -76,7 +77,7 @@ def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
             f'import w2vlab\nstudent_id = "{ID}"\nseed = w2vlab.set_student(student_id)',
         )
         model, check = cell_with(page, "class Word2Vec"), cell_with(page, "check_model(Word2Vec)")
-        type_into(page, model, WRONG["no correction"][0])
+        type_into(page, model, MISTAKES["no correction"].answer)
         command(page, "notebook:run-all-cells")
         expect(check).to_contain_text("The correction term is missing", timeout=WHOLE_RUN)
         training = cell_with(page, "Build, train and plot")

@@ -11,9 +11,9 @@ from autograder.tasks import load_course
 print(release(load_course(), open(sys.argv[1], "rb").read()))
 """
 FINGERPRINT = """
-from autograder.marking import Marker
+from autograder.marking.marker import Marker
 from autograder.tasks import load_course
-print(Marker(load_course()).fingerprint())
+print(marker_of(load_course()).fingerprint())
 """
 
 
@@ -32,5 +32,5 @@ def test_any_change_of_the_code_regrades_but_a_move_of_the_checkout_does_not(tmp
 
 
 def test_importing_the_grader_leaves_the_environment_alone():
-    script = "import os; os.environ['PATH'] = 'x'; import autograder.pipeline"
+    script = "import os; os.environ['PATH'] = 'x'; import autograder.grading.pipeline"
     assert run_python(ROOT, "-c", f"{script}; print(os.environ['PATH'])") == "x\n"

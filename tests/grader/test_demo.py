@@ -4,7 +4,7 @@ from fixed_term import copy_of_term
 from grader.authoring.tiny_lessons import files_in
 from support import read_grades
 
-from autograder.demo import run_demo
+from autograder.commands.demo import run_demo
 from autograder.tasks import load_course
 
 

@@ -14,20 +14,21 @@ import pytest
 from fixed_term import copy_of_term, fixed_root
 from machines import AS_ROOT, WITHOUT_LANDLOCK, linux_only, only_programs, root_only
 from support import ROOT, add_written_question, notebook_of, read_grades, replace_in, zip_of
+from synthetic import gradient
 
-from autograder import pipeline
-from autograder.core.marks import Concern, Mark, Result
+from autograder.core.marks import Mark, Result
+from autograder.core.reasons import Concern
 from autograder.core.submission import Submission
-from autograder.core.task import Task
-from autograder.gradescope._metadata import Metadata
-from autograder.gradescope._upload import HandedIn, read_upload
+from autograder.course.markers import marker_of
 from autograder.gradescope.bundle import build_bundle
+from autograder.gradescope.metadata import Metadata
 from autograder.gradescope.run import mark_in_time
-from autograder.marking import Marker
+from autograder.gradescope.upload import HandedIn, read_upload
+from autograder.grading import pipeline
+from autograder.marking.task import Task
 from autograder.tasks import load_course
-from autograder.tasks.gradient import synthetic as gradient
+from autograder.tasks.word2vec.mistakes import MISTAKES
 from autograder.tasks.word2vec.samplers import PLAIN, edit
-from autograder.tasks.word2vec.synthetic import WRONG
 from w2vlab import LabError
 
 DUE = "2026-10-21T08:59:00.000000-07:00"  # the fixed term's deadline
@@ -110,9 +111,12 @@ def test_a_bundle_that_could_not_mark_is_not_built(tmp_path):
 
 def test_right_wrong_and_broken_work_get_the_marks_of_w2vlab_grade(course, solved, root, tmp_path):
     work = {
-        "900000001": (nbformat.writes(solved).encode(), course.deadline().isoformat()),
-        "900000002": (notebook_of(WRONG["no correction"][0]), "2099-01-01T12:00:00+00:00"),
-        "900000003": (nbformat.writes(solved).encode()[:5_000], course.deadline().isoformat()),
+        "900000001": (nbformat.writes(solved).encode(), course.calendar.deadline().isoformat()),
+        "900000002": (notebook_of(MISTAKES["no correction"].answer), "2099-01-01T12:00:00+00:00"),
+        "900000003": (
+            nbformat.writes(solved).encode()[:5_000],
+            course.calendar.deadline().isoformat(),
+        ),
     }
     write_files(tmp_path / "in", {f"{course.name}_{i}.ipynb": w[0] for i, w in work.items()})
     lines = ["student_id,submitted_at", *(f"{i},{w[1]}" for i, w in work.items())]
@@ -121,7 +125,7 @@ def test_right_wrong_and_broken_work_get_the_marks_of_w2vlab_grade(course, solve
     unpack(course, root)
     for student_id, row in read_grades(tmp_path / "out").items():
         content, when = work[student_id]
-        about = metadata(when, course.deadline().isoformat(), sid=student_id)
+        about = metadata(when, course.calendar.deadline().isoformat(), sid=student_id)
         results = autograde(root, {"work.ipynb": content}, about)
         assert results["score"] == float(row["total"] or 0)
         for column, most in course.points.items():
@@ -132,7 +136,7 @@ def test_right_wrong_and_broken_work_get_the_marks_of_w2vlab_grade(course, solve
 
 def test_wrong_work_sees_its_self_check_and_no_mark_before_publication(term, root):
     unpack(term, root)
-    answer, advice = WRONG["mean over noise"]
+    answer, advice = MISTAKES["mean over noise"].answer, MISTAKES["mean over noise"].advice
     results = autograde(root, {NAME: notebook_of(answer)}, metadata(DAY_LATE))
     (shown,) = seen_at_once(results)
     assert (shown["max_score"], shown["status"]) == (0, "failed")
@@ -212,14 +216,14 @@ def test_a_task_that_hangs_or_fails_costs_only_its_own_part(term):
             work()
             return Result({column: Mark(1.0)})
 
-        return type(column, (Task,), {"columns": {column: ""}, "mark": mark})(term, 0)
+        return type(column, (Task,), {"columns": {column: ""}, "mark": mark})(term, None, 0)
 
-    marker = Marker(term)
+    marker = marker_of(term)
     marker.tasks = [task("a", lambda: time.sleep(600)), task("b", lambda: 1 / 0), task("c", list)]
     handed_in = HandedIn(Submission("1"), RIGHT)
     marks = mark_in_time(marker, handed_in, list("abc"), time.monotonic() + 8).result.marks
     assert [marks[column].credit for column in "abc"] == [0, 0, 1]
-    assert [marks[c].review.concern for c in "ab"] == [Concern.CANNOT_RUN, Concern.OUR_ERROR]
+    assert [marks[c].review[0].concern for c in "ab"] == [Concern.CANNOT_RUN, Concern.OUR_ERROR]
 
 
 def test_there_are_results_whatever_is_missing(term, root, tmp_path):
@@ -278,7 +282,7 @@ def test_whose_upload_it_is_and_which_file(term, tmp_path, files, known, student
     write_files(tmp_path / "in", files)
     found = read_upload(tmp_path / "in", tmp_path / "store", term, known).submission
     assert (found.student_id, found.file, found.submitted_at) == (student_id, chosen, "")
-    assert [doubt in one for one in found.doubts] == [True] * bool(doubt)
+    assert [doubt in one.text for one in found.doubts] == [True] * bool(doubt)
 
 
 def test_modules_come_along_and_other_files_are_named(term, tmp_path):
@@ -317,4 +321,4 @@ def test_lateness_comes_from_the_metadata(tmp_path, about, percent, doubt):
     calendar = read.date(submission, load_course(tmp_path).calendar)
     cost = read.created_at and calendar.late_percent(submission.student_id, read.created_at)
     assert (cost or 0) == percent
-    assert [doubt in one for one in submission.doubts] == [True] * bool(doubt)
+    assert [doubt in one.text for one in submission.doubts] == [True] * bool(doubt)

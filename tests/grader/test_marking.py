@@ -6,19 +6,23 @@ import json
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import nbformat
 import pytest
 from fixed_term import fixed_root
-from support import credits, notebook_of
+from support import asked, credits, notebook_of
+from synthetic.word2vec import LAYERS
 
-from autograder.synthetic.uploads import with_answer
-from autograder.tasks.word2vec.answer import Notebook
-from autograder.tasks.word2vec.judge import judge_class
-from autograder.tasks.word2vec.synthetic import LAYERS, PLAIN, WRONG, edit
-from w2vlab._support.saved import read_cells
+from autograder.authoring.preview import with_answer
+from autograder.isolation.outcome import Outcome
+from autograder.notebook.answers import Notebook
+from autograder.tasks.shared.handout import MODEL
+from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.samplers import PLAIN, edit
+from w2vlab.selfcheck.cells import read_cells
 
-NO_CORRECTION = WRONG["no correction"][0]
+NO_CORRECTION = MISTAKES["no correction"].answer
 BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()
 STUB = next(cell.source for cell in read_cells(BLANK) if cell.grade_id == "model")
 HOSTILE = [
@@ -35,14 +39,14 @@ HOSTILE = [
 
 
 def statements(content):
-    return Notebook(read_cells(content)).model_programs()[0].statements
+    return Notebook(read_cells(content), MODEL).programs()[0].statements
 
 
 def test_the_solution_gets_everything_and_the_blank_nothing(marker, solved):
     marks = marker.mark(nbformat.writes(solved).encode()).marks.values()
-    assert [(mark.credit, mark.review) for mark in marks] == [(1, "")] * 4
+    assert [(mark.credit, mark.review) for mark in marks] == [(1, [])] * 4
     assert [(mark.credit, mark.review) for mark in marker.mark(BLANK).marks.values()] == [
-        (0, "")
+        (0, [])
     ] * 4
 
 
@@ -65,7 +69,7 @@ def test_patches_tags_and_forged_outputs_earn_nothing(marker, solved):
     inside = edit(
         {"super().__init__()": "super().__init__()\n        j.judge_trials = None"}, NO_CORRECTION
     )
-    forged = with_answer(solved, patch + inside)
+    forged = with_answer(solved, patch + inside, "model")
     for cell in forged.cells:
         cell.metadata.tags = ["skip-execution"]
         if cell.metadata.get("nbgrader", {}).get("grade"):
@@ -79,14 +83,14 @@ def test_patches_tags_and_forged_outputs_earn_nothing(marker, solved):
     "seen",
     [
         {},
-        {"model": 1},
-        {"model": {}},
-        {"model": {"faults": []}},
-        {"model": {"faults": [], "trials": {}, "draws": "x"}},
+        {"answer": 1},
+        {"answer": {}},
+        {"answer": {"faults": []}},
+        {"answer": {"faults": [], "trials": {}, "draws": "x"}},
     ],
 )
 def test_missing_or_malformed_observations_earn_nothing(marker, seen):
-    result = judge_class(seen, marker.bands["grading"], 0)
+    result = replace(marker, runner=lambda *_: Outcome(seen)).mark(notebook_of(PLAIN))
     assert credits(result) == [0, 0, 0] and result.marks["model"].review
 
 
@@ -130,8 +134,8 @@ def test_the_class_is_found_however_it_is_wrapped(cells):
     ],
 )
 def test_a_draft_gives_way_to_whatever_replaces_it(last, replaces):
-    notebook = Notebook(read_cells(notebook_of(NO_CORRECTION, last)), {"mine.py": PLAIN})
-    assert notebook.model_programs()[0].cell == replaces
+    notebook = Notebook(read_cells(notebook_of(NO_CORRECTION, last)), MODEL, {"mine.py": PLAIN})
+    assert notebook.programs()[0].cell == replaces
 
 
 def test_what_an_answer_needs_is_seen_through_magics():
@@ -160,7 +164,7 @@ def test_a_later_experiment_with_a_layer_does_not_cost_the_class(marker):
 
 def test_an_earlier_better_version_counts_but_goes_to_review(marker):
     result = marker.mark(notebook_of(PLAIN, NO_CORRECTION))
-    assert credits(result) == [1, 1, 1] and "earlier version" in result.marks["model"].review
+    assert credits(result) == [1, 1, 1] and "earlier version" in asked(result.marks["model"])
 
 
 @pytest.mark.parametrize(
@@ -177,7 +181,7 @@ def test_an_earlier_better_version_counts_but_goes_to_review(marker):
 )
 def test_what_cannot_run_is_explained_and_reviewed(marker, source, told):
     mark = marker.mark(notebook_of(source)).marks["model"]
-    assert mark.credit == 0 and mark.review and told in mark.faults[0]
+    assert mark.credit == 0 and mark.review and told in mark.faults[0].text
 
 
 @pytest.mark.parametrize(
@@ -201,12 +205,12 @@ def test_notebooks_marked_together_never_parse_at_the_same_time(monkeypatch):
         return parse(source)
 
     def needed(number):
-        notebook = Notebook(read_cells(notebook_of(f"x = {number}", "y = x")))
+        notebook = Notebook(read_cells(notebook_of(f"x = {number}", "y = x")), MODEL)
         return notebook.program_for_test("assert y").statements
 
     with monkeypatch.context() as patch, ThreadPoolExecutor(4) as pool:
         patch.setattr(ast, "parse", slow_parse)
         found = list(pool.map(needed, range(8)))
-    assert found == [[f"x = {number}", "y = x", "assert y"] for number in range(8)]
+    assert found == [[f"x = {number}", "y = x"] for number in range(8)]
     assert overlaps == [1] * 24
     assert warnings.filters == filters

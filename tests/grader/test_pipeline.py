@@ -13,13 +13,14 @@ from fixed_term import fixed_root
 from nbgrader.api import Gradebook
 from support import copy_of_checkout, notebook_of, read_grades, replace_in, zip_of
 
+from autograder.authoring.preview import with_answer
 from autograder.cli import main
-from autograder.core.sources import assignment
-from autograder.pipeline import grade
-from autograder.synthetic.uploads import with_answer
+from autograder.course.sources import assignment
+from autograder.grading.pipeline import grade
 from autograder.tasks import load_course
 from autograder.tasks.report.synthetic import as_own
-from autograder.tasks.word2vec.synthetic import PLAIN, WRONG, edit
+from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.samplers import PLAIN, edit
 
 BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()
 
@@ -163,7 +164,7 @@ def test_an_instructors_own_questions(tmp_path, pack):
 
 
 def test_plain_nbgrader_gives_the_same_marks(tmp_path, course, marker, solved):
-    submission = with_answer(solved, WRONG["log of sigmoid"][0])
+    submission = with_answer(solved, MISTAKES["log of sigmoid"].answer, "model")
     for cell in submission.cells:
         cell.source = cell.source.replace("center_table.weight", "a")
     for folder, notebook in (("source", assignment(course)), ("submitted/001", submission)):

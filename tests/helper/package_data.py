@@ -9,7 +9,8 @@ from gensim.corpora.wikicorpus import extract_pages, filter_wiki
 from gensim.test.utils import datapath
 
 import w2vlab
-from w2vlab._support.downloads import DIGITS
+
+DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 TEST_SETS = ["questions-words.txt", "wordsim353.tsv", "simlex999.txt"]

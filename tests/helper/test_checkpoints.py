@@ -8,8 +8,8 @@ import pytest
 
 import w2vlab
 from w2vlab._support.checkpoints import load_checkpoint
-from w2vlab._support.fingerprints import code_fingerprint
-from w2vlab._support.student import as_student
+from w2vlab._support.model_fingerprint import code_fingerprint
+from w2vlab.selfcheck.student import as_student
 
 SOURCE = """
 import dataclasses, functools, types

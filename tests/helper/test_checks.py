@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from w2vlab import LabError
-from w2vlab._support.checks import check
+from w2vlab._support.exercises import check
 
 
 def unanswered():

@@ -20,8 +20,8 @@ from autograder.tasks.report.synthetic import as_own, records_of
 from autograder.tasks.report.task import Report
 from w2vlab import LabError
 from w2vlab._support import handin_checks, handin_kernel
-from w2vlab._support.handin import hand_in
-from w2vlab._support.student import as_student
+from w2vlab.handin import hand_in
+from w2vlab.selfcheck.student import as_student
 
 ID = "007"
 ANSWER = {"solution": True, "grade": True, "points": 5}
@@ -48,7 +48,7 @@ def kernel_ran(monkeypatch):
         monkeypatch.setattr(handin_kernel, "code_that_ran", lambda: inputs)
         shown = copy.deepcopy(list(records_of(notebook)))
         monkeypatch.setattr(handin_kernel, "shown_results", shown)
-        monkeypatch.setattr("w2vlab._support.handin.shown_results", shown)
+        monkeypatch.setattr("w2vlab.handin.shown_results", shown)
         return inputs
 
     return ran

@@ -10,7 +10,7 @@ import pytest
 from packaging.requirements import Requirement
 from support import ROOT
 
-from autograder.layout import helper_files
+from autograder.authoring.layout import helper_files
 from w2vlab import environment
 
 POSIX_ONLY = {"fcntl", "resource", "pwd", "grp", "termios", "pty"}

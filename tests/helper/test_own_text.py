@@ -73,12 +73,12 @@ def tar():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.7z", b"7z\xbc\xaf\x27\x1c", "a 7z archive: unpack it first"),
-        ("a.txt", b"Rar!\x1a\x07\0", "a RAR archive"),
-        ("a.txt.zst", b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
-        ("a.tar.gz", gzip.compress(tar()), "a tar archive"),
-        ("a.tgz", gzip.compress(tar()), "a tar archive"),
-        ("a.txt", gzip.compress(b"text"), "a gzip archive"),
+        ("a.7z", b"7z\xbc\xaf\x27\x1c", "a .7z archive: unpack it first"),
+        ("a.txt", b"Rar!\x1a\x07\0", "unpack it if it is an archive"),
+        ("a.txt.zst", b"\x28\xb5\x2f\xfd", "a .zst archive"),
+        ("a.tar.gz", gzip.compress(tar()), "unpack it if it is an archive"),
+        ("a.tgz", gzip.compress(tar()), "a .tgz archive"),
+        ("a.txt", gzip.compress(b"text"), "unpack it if it is an archive"),
         ("a.docx", zip_of({"word/document.xml": ""}), "a DOCX document"),
     ],
     ids=range(7),
@@ -92,7 +92,7 @@ def test_another_archive_is_named(saved, name, content, message):
 def test_an_archive_among_texts_is_not_skipped_in_silence(saved, capsys):
     saved(b"7z", "b.7z")
     w2vlab.load_corpus(saved(ENGLISH).parent)
-    assert "b.7z is a 7z archive" in capsys.readouterr().out
+    assert "b.7z is a .7z archive" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

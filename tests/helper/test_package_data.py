@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from w2vlab._support.downloads import sample_file
-from w2vlab._support.files import packaged_text
+from w2vlab.files import packaged_text
 
 
 def test_the_sample_is_the_one_that_the_reference_curves_were_made_on(tmp_path, monkeypatch):

@@ -58,7 +58,6 @@ def test_a_slider_redraws_and_leaves_a_still_picture(
         lambda: w2vlab.pictures.rows_touched(WORDS, "cat", "sleeps", ["my"]),
         lambda: w2vlab.pictures.pull_and_push(WORDS, np.arange(1, 17).reshape(2, 4, 2) / 16),
         lambda: w2vlab.pictures.window_diagram(WORDS, 1, 2),
-        lambda: w2vlab.pictures.flow_diagram([("in", "ids"), ("out", "loss")], "Two boxes."),
     ],
 )
 def test_pictures_bring_their_own_white_background_for_dark_themes(shown, draw):

@@ -1,4 +1,4 @@
-"""A checkpoint and vectors that the first release saved."""
+"""A checkpoint and vectors that each release saved."""
 
 import json
 import shutil
@@ -12,7 +12,10 @@ from support import ROOT
 
 import w2vlab
 
-STORED = ROOT / "tests/released/360d0af"
+FIRST = ROOT / "tests/released/360d0af"
+releases = pytest.mark.parametrize(
+    "stored", [FIRST, FIRST.with_name("9ddb0af")], ids=["format 1", "format 2"]
+)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +25,7 @@ def tiny():
 
 def released_class():
     """The class that made the checkpoint. It was also handed in."""
-    notebook = zipfile.Path(STORED / "download.zip", "900000003/Lab10_900000009.ipynb").read_bytes()
+    notebook = zipfile.Path(FIRST / "download.zip", "900000003/Lab10_900000009.ipynb").read_bytes()
     imports = "import torch, torch.nn.functional as F\nfrom torch import nn\n"
     exec(imports + json.loads(notebook)["cells"][0]["source"], names := {"__name__": "answer"})
     return names["Word2Vec"]
@@ -36,9 +39,10 @@ def train_plain(corpus, steps, checkpoint=None):
 
 
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="it names Python 3.11's bytecode")
-def test_the_checkpoint_resumes_as_if_the_run_had_never_stopped(tiny, tmp_path, capsys):
-    saved = torch.load(STORED / "checkpoint.pt", weights_only=True)
-    path = shutil.copy(STORED / "checkpoint.pt", tmp_path)
+@releases
+def test_the_checkpoint_resumes_as_if_the_run_had_never_stopped(stored, tiny, tmp_path, capsys):
+    saved = torch.load(stored / "checkpoint.pt", weights_only=True)
+    path = shutil.copy(stored / "checkpoint.pt", tmp_path)
     model, run = train_plain(tiny, 20, path)
     assert "Going on from step 20" in capsys.readouterr().out
     assert run.losses == saved["run"]["losses"]
@@ -48,7 +52,8 @@ def test_the_checkpoint_resumes_as_if_the_run_had_never_stopped(tiny, tmp_path, 
     assert longer.losses == pytest.approx(whole.losses, rel=1e-4)
 
 
-def test_the_vectors_open_whole(tiny):
-    vectors = w2vlab.load_vectors(STORED / "vectors.pt", tiny)
-    weights = torch.load(STORED / "checkpoint.pt", weights_only=True)["weights"]
+@releases
+def test_the_vectors_open_whole(stored, tiny):
+    vectors = w2vlab.load_vectors(stored / "vectors.pt", tiny)
+    weights = torch.load(stored / "checkpoint.pt", weights_only=True)["weights"]
     assert vectors.words == tiny.words and (vectors.matrix == weights["a"].numpy()).all()

@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import class_from, lesson_code
 
-from autograder.reference import build_model, reference_class
-from autograder.synthetic.answers import PLAIN, WRONG
+from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.reference import build_model, reference_class
+from autograder.tasks.word2vec.samplers import PLAIN
 from w2vlab import LabError, training
 from w2vlab._support.checkpoints import load_checkpoint, save_checkpoint
 from w2vlab.noise import draw_noise
@@ -105,7 +106,7 @@ def test_an_interrupted_run_resumes_exactly(corpus, short, tmp_path, optimizer):
 
 
 def test_a_changed_class_does_not_resume_and_the_old_run_is_kept(corpus, short, tmp_path, capsys):
-    answers = (PLAIN, WRONG["no correction"][0])
+    answers = (PLAIN, MISTAKES["no correction"].answer)
     runs = [
         train(build_model(class_from(a), corpus, 0), corpus, short, checkpoint=tmp_path / "run.pt")
         for a in answers
@@ -120,7 +121,7 @@ def test_a_changed_class_does_not_resume_and_the_old_run_is_kept(corpus, short, 
 )
 def test_a_broken_loss_stops_with_advice(corpus, name, message):
     with pytest.raises(LabError, match=message):
-        train(build_model(class_from(WRONG[name][0]), corpus, 0), corpus)
+        train(build_model(class_from(MISTAKES[name].answer), corpus, 0), corpus)
 
 
 def test_slow_dense_gradients_are_named_at_once(corpus, short, monkeypatch, capsys):

@@ -113,6 +113,7 @@ def test_the_sample_cannot_show_gender_and_the_saved_result_does(lesson):
     assert "cannot show" in cell.printed and "benchmarks.saved_results wiki17m" in cell.printed
     assert "saved result, corpus: wiki17m" in cell.shown[-1]["text/plain"]
     leans = SAVED["leans"]["words"]
+    assert lesson["leans"]["words"].keys() < leans.keys()  # the sample lacks most of the jobs
     assert "president" in beyond_chance(SAVED["leans"]) and max(leans["president"]) < 0
     assert min(leans["dancer"] + leans["singer"]) > 0
     assert not {"dancer", "singer"} & set(beyond_chance(SAVED["leans"]))

@@ -1,4 +1,4 @@
-"""What 360d0af stored opens whole, with the same marks."""
+"""What each release stored opens whole, with the same marks."""
 
 import shutil
 import zipfile
@@ -7,50 +7,57 @@ from pathlib import Path
 import pytest
 from support import add_written_question, read_grades, replace_in
 
-from autograder.cli import main, make_parser
-from autograder.core.sources import assignment, grade_cells
-from autograder.pipeline import refresh
+from autograder.cli import main
+from autograder.course.markers import marker_of
+from autograder.course.sources import assignment
+from autograder.grading.pipeline import refresh
+from autograder.notebook.parts import grade_cells
 from autograder.tasks import load_course
 
-STORED = Path(__file__).with_name("360d0af")
-KEPT = ["status", "total", "model", "curve", "neighbors", "report", "late_penalty", "comments"]
-
-
-def marks_in(folder):
-    return {key: [row[name] for name in KEPT] for key, row in read_grades(folder).items()}
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(commit) for commit in ("360d0af", "9ddb0af"))
+WORDED = ("review", "notes")
 
 
 @pytest.mark.parametrize("regrade", [False, True])
-def test_a_grading_folder_keeps_its_marks_and_its_settled_doubts(tmp_path, pack, regrade):
-    shutil.copy(STORED / "course.toml", pack)
-    zipfile.ZipFile(STORED / "grading.zip").extractall(tmp_path)
-    released = marks_in(tmp_path)
-    assert released["900000003"][:2] == ["graded", "92.5"]
-    (tmp_path / "grades.csv").unlink()
+@pytest.mark.parametrize(("stored", "settled_total"), [(FORMAT_1, "92.5"), (FORMAT_2, "119.34")])
+def test_a_grading_folder_keeps_its_marks_and_its_settled_doubts(
+    tmp_path, pack, stored, settled_total, regrade
+):
+    shutil.copy(stored / "course.toml", pack)
+    zipfile.ZipFile(stored / "grading.zip").extractall(out := tmp_path / "grading")
+    released = read_grades(out)
+    assert [released["900000003"][name] for name in ("status", "total")] == [
+        "graded",
+        settled_total,
+    ]
+    (out / "grades.csv").unlink()
     if regrade:
-        options = ["--out", str(tmp_path), "--course", str(pack)]
-        assert main(["grade", str(STORED / "download.zip"), *options]) == 0
+        options = ["--out", str(out), "--course", str(pack)]
+        assert main(["grade", str(stored / "download.zip"), *options]) == 0
     else:
-        refresh(tmp_path, load_course(pack))
-    assert marks_in(tmp_path) == released
+        refresh(out, load_course(pack))
+    now = read_grades(out)
+    assert now.keys() == released.keys()
+    for student_id, row in released.items():
+        kept = {name: value for name, value in row.items() if name not in WORDED}
+        assert {name: now[student_id][name] for name in kept} == kept
 
 
-def test_a_handed_in_notebook_keeps_full_marks(marker):
-    marks = marker.mark((STORED / "Lab10_900000001.ipynb").read_bytes(), "900000001").marks
-    assert [(mark.credit, mark.review) for mark in marks.values()] == [(1, "")] * 4
-
-
-def test_the_argparse_form_still_runs_a_command(tmp_path, pack):
-    arguments = make_parser().parse_args(["start", str(tmp_path), "--course", str(pack)])
-    arguments.run(arguments)
-    assert (tmp_path / "README.md").exists()
-    given = make_parser().parse_args(["grade", "a.zip", "--jobs", "2"])
-    assert (given.submissions, given.out, given.jobs) == (Path("a.zip"), Path("grading"), 2)
+@pytest.mark.parametrize(("stored", "parts"), [(FORMAT_1, 4), (FORMAT_2, 7)])
+def test_a_handed_in_notebook_keeps_full_marks(pack, stored, parts):
+    shutil.copy(stored / "course.toml", pack)
+    marks = (
+        marker_of(load_course(pack))
+        .mark((stored / "Lab10_900000001.ipynb").read_bytes(), "900000001")
+        .marks
+    )
+    marks.pop("posterior", None)  # a written answer
+    assert [(mark.credit, mark.review) for mark in marks.values()] == [(1, [])] * parts
 
 
 @pytest.mark.parametrize("name", ["gradient", "posterior", "extra_credit"])
 def test_an_instructors_own_question_keeps_a_name_that_the_pack_now_uses(pack, name):
-    shutil.copy(STORED / "course.toml", pack)
+    shutil.copy(FORMAT_1 / "course.toml", pack)
     add_written_question(pack)
     replace_in(pack / "course.toml", "why = 3", f"{name} = 3")
     replace_in(pack / "solutions/Lab10.ipynb", '"grade_id": "why"', f'"grade_id": "{name}"')

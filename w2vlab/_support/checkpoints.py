@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from w2vlab import LabError
-from w2vlab._support.files import replacing
+from w2vlab.files import replacing
 
 FORMAT_VERSION = 1
 

@@ -29,7 +29,7 @@ def curve_axes(title: str) -> tuple[Any, Any]:
     axes.set_title(title, parse_math=False)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter("{x:g}")
-    axes.yaxis.set_minor_formatter(lambda loss, _: f"{loss:g}" * (f"{loss:e}"[0] in "23457"))
+    axes.yaxis.set_minor_formatter(lambda loss, _: f"{loss:g}" if f"{loss:e}"[0] in "23457" else "")
     axes.grid(which="both", alpha=0.2)
     return figure, axes
 

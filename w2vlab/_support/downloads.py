@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from w2vlab import LabError
-from w2vlab._support.files import cache_folder, packaged_text, replacing
-
-DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+from w2vlab.files import cache_folder, packaged_text, replacing
 
 
 @dataclass(frozen=True)

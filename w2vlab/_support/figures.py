@@ -5,17 +5,17 @@ import html
 import io
 from typing import TYPE_CHECKING, Any
 
+from w2vlab.selfcheck.cells import RESULT_TYPE, shown_results
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#666666"
+PURPLE, SKY = "#CC79A7", "#56B4E9"
+GREY = "#666666"
 COLORS = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY]
 
-# The numbers behind a result are saved in the notebook under this type, for the report mark.
-RESULT_TYPE = "application/vnd.w2vlab.result+json"
-shown_results: list[dict[str, Any]] = []
 _DPI = 130
 # Matplotlib's own font has no Chinese, Japanese or Korean. Windows, macOS and Linux have these.
 _MORE_FONTS = [

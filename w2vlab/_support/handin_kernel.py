@@ -8,9 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from w2vlab import LabError
-from w2vlab._support.figures import shown_results
 from w2vlab._support.handin_checks import RUN_ALL, calls_hand_in, is_work
-from w2vlab._support.saved import Cell, read_cells, saved_results
+from w2vlab.selfcheck.cells import Cell, read_cells, saved_results, shown_results
 
 SAVE = "Save the notebook (Ctrl+S, or ⌘S on a Mac), then run this cell again."
 

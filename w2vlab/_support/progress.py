@@ -18,10 +18,10 @@ from tqdm import tqdm
 from w2vlab._support.curves import LiveCurve, Run
 from w2vlab._support.devices import quick_products
 from w2vlab._support.run_files import RunFile
-from w2vlab._support.student import own_seed
 from w2vlab._support.student_run import OPENING_STEPS, resumed_origin, run_origin
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
+from w2vlab.selfcheck.student import own_seed
 
 SAVE_EVERY_SECONDS = 60
 ADVISE_AFTER_SECONDS = 3

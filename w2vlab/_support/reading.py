@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -18,21 +17,7 @@ TEXT_ENDINGS = ("", ".txt")  # inside a zip
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ENDINGS = (".txt", *_OPENERS, ".zip")
 
-# What is not read: its endings, and how its bytes begin. The last four are under a wrong name.
-_ARCHIVES = {
-    "7z": ((".7z",), rb"7z\xbc\xaf"),
-    "RAR": ((".rar",), rb"Rar!\x1a"),
-    "tar": ((".tar", ".tgz", ".tbz", ".tbz2", ".txz"), rb"(?s).{257}ustar( *)\0"),
-    "Zstandard": ((".zst", ".zstd"), rb"\x28\xb5\x2f\xfd"),
-    "LZ4": ((".lz4",), rb"\x04\x22\x4d\x18"),
-    "LZMA": ((".lzma", ".lz"), rb"\x5d\0\0|LZIP\x01"),
-    "Unix compress": ((".z",), rb"\x1f\x9d"),
-    "cabinet": ((".cab",), rb"MSCF\0"),
-    "gzip": ((), rb"\x1f\x8b"),
-    "bzip2": ((), rb"BZh\d1AY&SY"),
-    "xz": ((), rb"\xfd7zXZ"),
-    "zip": ((), rb"PK\x03\x04"),
-}
+_OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".zst", ".lz4", ".lzma")
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".epub")
 
 
@@ -44,8 +29,7 @@ def text_files(path: Path) -> list[Path]:
         return [path]
     inside = [f for f in sorted(path.rglob("*")) if f.is_file() and _shown(f.relative_to(path))]
     files = [file for file in inside if file.suffix.lower() in _ENDINGS]
-    left_out = [why for file in inside if file.suffix.lower() not in _ENDINGS
-                if (why := _refusal(str(file), file.suffix))]  # fmt: skip
+    left_out = [why for file in inside if (why := _refusal(file))]
     if not files:
         lacking = f"The folder {path} has no {', '.join(_ENDINGS[:-1])} or .zip file."
         raise LabError(" ".join([lacking, *left_out[:3]]))
@@ -60,32 +44,33 @@ def decoded_blocks(files: list[Path], size: int) -> Iterator[str]:
     characters = 0
     for file in files:
         name = str(file)
+        if why := _refusal(file):
+            raise LabError(why)
         try:
-            for name, stream in _streams(file):
-                if why := _refusal(name, file.suffix, stream.peek(512)):
-                    raise LabError(why)
+            for name, stream in _streams(file):  # noqa: B007 (an error names it)
                 with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
                     while block := text.read(size):
-                        if "\0" in block:  # UTF-16 without its mark
+                        if "\0" in block:  # UTF-16 without its mark, or a tar file
                             raise UnicodeError
                         _check_size(characters := characters + len(block), file)
                         yield block
                 yield "\n"
         except UnicodeError:
-            raise LabError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
+            raise LabError(
+                f"{name} is not UTF-8 text. Save it again as UTF-8, or unpack it if it is an archive."
+            ) from None
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error,
                 lzma.LZMAError) as error:  # fmt: skip
             raise LabError(f"{name} is damaged or cannot be opened: {error}") from None
 
 
-def _refusal(name: str, ending: str, start: bytes = b"") -> str | None:
-    if ending.lower() in _DOCUMENTS:
-        return f"{name} is a {ending[1:].upper()} document: save it as a .txt file first."
-    for kind, (endings, signature) in _ARCHIVES.items():
-        if ending.lower() in endings or re.match(signature, start):
-            article = "an" if kind.startswith(("L", "x")) else "a"
-            return f"{name} is {article} {kind} archive: unpack it first."
-    return None
+def _refusal(file: Path) -> str:
+    """Why a file with this ending is not read, if someone may expect it to be."""
+    if file.suffix.lower() in _DOCUMENTS:
+        return f"{file} is a {file.suffix[1:].upper()} document: save it as a .txt file first."
+    if file.suffix.lower() in _OTHER_ARCHIVES:
+        return f"{file} is a {file.suffix} archive: unpack it first."
+    return ""
 
 
 def _shown(path: PurePath) -> bool:

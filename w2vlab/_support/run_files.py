@@ -13,10 +13,10 @@ from torch import nn
 
 from w2vlab import LabError
 from w2vlab._support.checkpoints import load_checkpoint, save_checkpoint
-from w2vlab._support.fingerprints import code_fingerprint, first_release_fingerprint
-from w2vlab._support.student import current_student
+from w2vlab._support.model_fingerprint import code_fingerprint, format_1_fingerprint
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
+from w2vlab.selfcheck.student import current_student
 
 
 class RunFile:
@@ -75,13 +75,15 @@ class RunFile:
     def _differences(self, saved: dict[str, Any]) -> list[str]:
         theirs, ours = dict(saved.get("identity", {})), dict(self.identity)
         if "model_now" not in saved:
-            ours["model"] = first_release_fingerprint(self.model)
+            ours["model"] = format_1_fingerprint(self.model)
         elif saved["model_now"] == ours["model"]:
             theirs["model"] = ours["model"]
         if "model_now" not in saved or theirs["corpus"] != ours["corpus"]:
             del ours["word order"]
         changed = [key for key in ours if theirs.get(key) != ours[key]]
-        return changed or ["number of steps"] * (saved["step"] > self.steps)
+        if not changed and saved["step"] > self.steps:
+            return ["number of steps"]
+        return changed
 
 
 def _runs_at(path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:

@@ -10,11 +10,11 @@ import torch
 from torch import nn
 from torch.nn.parameter import is_lazy
 
-from w2vlab._support.student import current_student, own_seed
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
-from w2vlab.selfcheck.report_code import settings_read, trained_code
+from w2vlab.selfcheck.digests import running_code, settings_read
 from w2vlab.selfcheck.report_origin import corpus_checksum
+from w2vlab.selfcheck.student import current_student, own_seed
 
 OPENING_STEPS = 10  # a run keeps the loss of each of these
 _trained: "weakref.WeakValueDictionary[int, nn.Module]" = weakref.WeakValueDictionary()
@@ -31,12 +31,12 @@ def run_origin(
         "student": student,
         "seed_argument": int(seed),
         "seed": int(own_seed(seed)),
-        "code": trained_code({type(layer) for layer in model.modules()}),
+        "code": running_code({type(layer) for layer in model.modules()}),
         "recipe": asdict(recipe),
         "optimizer": optimizer,
         "corpus_checksum": corpus_checksum(corpus),
         "device": str(device),
-        "dice": dice(),
+        "dice": sampler_checksum(),
         "fresh": fresh,
         "makeup": makeup(model),
         "resumed_at": [],
@@ -51,7 +51,7 @@ def resumed_origin(first: dict[str, Any], now: dict[str, Any], step: int) -> dic
     return first | current | {"resumed_at": sorted({*first["resumed_at"], step})}
 
 
-def dice() -> int:
+def sampler_checksum() -> int:
     """Equal on two computers if their samplers turn one seed into the same numbers."""
     source, chances = torch.Generator().manual_seed(0), torch.ones(100, device="cpu")
     numpy_source = np.random.default_rng(0)

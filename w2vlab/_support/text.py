@@ -9,7 +9,6 @@ from typing import Literal
 
 from w2vlab import LabError
 from w2vlab._support.reading import decoded_blocks
-from w2vlab._support.reading import text_files as text_files
 
 PIECE = 1 << 20  # characters
 Tokenizer = Callable[[str], Iterable[str]]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vlab._support.files import packaged_text
+from w2vlab.files import packaged_text
 from w2vlab.vectors import WordVectors
 
 SIMILARITY_SETS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
@@ -84,9 +84,3 @@ def score_similarity(vectors: WordVectors, name: str) -> tuple[float, float]:
     ]
     rho = spearmanr(known).statistic if len(known) > 2 else float("nan")
     return float(rho), len(known) / len(pairs)
-
-
-def score_vectors(vectors: WordVectors) -> dict[str, float]:
-    """The three headline numbers: analogy, wordsim353 and simlex999."""
-    rhos = {name: score_similarity(vectors, name)[0] for name in SIMILARITY_SETS}
-    return {"analogy": overall(score_analogies(vectors)).accuracy, **rhos}

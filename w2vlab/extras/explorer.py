@@ -13,7 +13,6 @@ from w2vlab._support.figures import BLUE, ORANGE, figure_output, new_figure
 from w2vlab._support.labels import label_points
 from w2vlab.vectors import WordVectors
 
-LABELLED = 8  # in neighbor_map; the explorer labels all of its words
 _SHOWN = 20
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-"))
 
@@ -47,31 +46,6 @@ def explore(vectors: WordVectors, query: str) -> None:
         "model_id": ipywidgets.VBox([box, area]).model_id,
     }
     display(first | {"application/vnd.jupyter.widget-view+json": view}, raw=True)
-
-
-def neighbor_map(vectors: WordVectors, query: str, k: int = 30) -> Any:
-    """A Plotly figure for a query such as "paris" or "king - man + woman"."""
-    import plotly.graph_objects as go
-
-    answer = _answer(vectors, query, k)
-    x, y = answer.points.T.tolist()
-    split, labelled = len(answer.asked), {"mode": "markers+text", "textposition": "top center"}
-    figure = go.Figure(
-        layout={"template": "simple_white", "height": 480, "margin": {"t": 60, "b": 20}}
-    )
-    figure.add_scatter(
-        x=x[split:], y=y[split:], text=[word for word, _ in answer.found[:LABELLED]], **labelled,
-        hovertext=[f"{word}: cosine {cosine:.2f}" for word, cosine in answer.found],
-        name="neighbours", hoverinfo="text", marker={"color": BLUE, "size": 9},
-    )  # fmt: skip
-    figure.add_scatter(
-        x=x[:split], y=y[:split], text=answer.asked, name="your words", hoverinfo="text",
-        marker={"color": ORANGE, "size": 14, "symbol": "diamond"}, **labelled,
-    )  # fmt: skip
-    near = ", ".join(word for word, _ in answer.found[:3])
-    title = f"{query.strip()} → {near} (corpus: {vectors.corpus})"
-    figure.update_layout(title=html.escape(title, quote=False))
-    return figure.update_xaxes(visible=False).update_yaxes(visible=False)
 
 
 def _terms(vectors: WordVectors, query: str) -> list[str]:

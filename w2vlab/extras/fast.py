@@ -11,6 +11,8 @@ import torch
 from tqdm import tqdm
 
 from w2vlab import LabError
+from w2vlab._support.curves import Run
+from w2vlab._support.devices import pick_device
 from w2vlab._support.text import Tokenizer
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.extras.fast_blocks import (
@@ -20,19 +22,16 @@ from w2vlab.extras.fast_blocks import (
     NOISE,
     band_weights,
     block_batches,
-    block_directions,
-    block_loss,
     borrow,
     keep_chances,
     tied_directions,
     tied_loss,
 )
-from w2vlab.training import Run, pick_device
 from w2vlab.vectors import WordVectors
 
 __all__ = [
     "BATCH", "BLOCK", "CONTEXT_WEIGHT", "FAST", "NOISE", "TRAINED_PER_WORD", "FastRecipe",
-    "band_weights", "block_batches", "block_directions", "block_loss", "borrow", "keep_chances",
+    "band_weights", "block_batches", "borrow", "keep_chances",
     "load_for_fast", "recipe_for_effort", "tied_directions", "tied_loss", "train_fast", "whiten",
 ]  # fmt: skip
 

@@ -49,36 +49,7 @@ def borrow(rows: torch.Tensor) -> torch.Tensor:
     return rows.view(NOISE, BATCH // NOISE, -1).transpose(0, 1)
 
 
-# Two tables: each word has an input vector and an output vector.
-
-
-def block_directions(
-    vectors: torch.Tensor, band: torch.Tensor, noise_weight: torch.Tensor, out: torch.Tensor
-) -> None:
-    """Write minus the loss's gradient to `out`. Both are [input or output, BATCH, width]."""
-    width = vectors.shape[-1]
-    inputs, outputs = vectors.view(2, -1, BLOCK, width)
-    to_inputs, to_outputs = out.view(2, -1, BLOCK, width)
-    pull = (inputs @ outputs.mT).neg_().sigmoid_().mul_(band)
-    torch.bmm(pull, outputs, out=to_inputs)
-    torch.bmm(pull.mT, inputs, out=to_outputs)
-
-    inputs, noise = inputs.view(-1, NOISE, width), borrow(outputs)
-    push = torch.bmm(inputs, noise.mT).sigmoid_().mul_(borrow(noise_weight).mT)
-    to_inputs.view_as(inputs).baddbmm_(push, noise, alpha=-1)
-    borrow(to_outputs).sub_(push.mT @ inputs)
-
-
-def block_loss(
-    vectors: torch.Tensor, band: torch.Tensor, noise_weight: torch.Tensor
-) -> torch.Tensor:
-    inputs, outputs = vectors.view(2, -1, BLOCK, vectors.shape[-1])
-    noise_scores = inputs.view(-1, NOISE, vectors.shape[-1]) @ borrow(outputs).mT
-    real = (softplus(-inputs @ outputs.mT) * band).sum()
-    return real + (softplus(noise_scores) * borrow(noise_weight).mT).sum()
-
-
-# One table: the two vectors are tied, which halves the rows to fetch. `train_fast` uses these.
+# Each word has one vector for both of its roles, which halves the rows to fetch.
 # A pair's score is its dot product minus `shift`, so that unrelated words can be at right angles.
 
 

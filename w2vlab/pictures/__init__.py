@@ -10,6 +10,6 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "_noise": ["real_or_noise", "noise_power"],
         "_step": ["rows_touched", "pull_and_push"],
         "maps": ["cosine_angles", "cosine_histograms", "maps_over_time", "made_up_groups"],
-        "diagrams": ["flow_diagram", "window_diagram"],
+        "diagrams": ["window_diagram"],
     },
 )

@@ -1,28 +1,7 @@
-"""Boxes and arrows: a chain of steps, and what predicts what in a window."""
+"""Boxes and arrows: what predicts what in a window."""
 
-from w2vlab._support.figures import BLUE, GREY, ORANGE, new_figure, show
+from w2vlab._support.figures import BLUE, ORANGE, new_figure, show
 from w2vlab.pictures._parts import word_edges
-
-
-def flow_diagram(boxes: list[tuple[str, str]], alt: str) -> None:
-    """Boxes from left to right, each with a caption below it."""
-    figure, axes = new_figure(1.8 * len(boxes), 1.5)
-    axes.set(xlim=(-0.5, len(boxes) - 0.5), ylim=(-1, 0.7))
-    axes.set_axis_off()
-    for place, (title, caption) in enumerate(boxes):
-        at_an_end = place in (0, len(boxes) - 1)
-        color = ORANGE if at_an_end else BLUE
-        axes.bar(place, 1, 0.74, -0.4, color=color + "30", edgecolor=color)
-        axes.text(place, 0.1, title, ha="center", va="center", size=10.5)
-        axes.text(place, -0.52, caption, ha="center", va="top", size=9.5, color="#333333")
-        if place:
-            axes.annotate(
-                "",
-                (place - 0.37, 0.1),
-                (place - 0.63, 0.1),
-                arrowprops={"arrowstyle": "-|>", "color": GREY},
-            )
-    show(figure, alt)
 
 
 def window_diagram(words: list[str], center: int, window: int) -> None:

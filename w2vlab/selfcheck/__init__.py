@@ -12,21 +12,19 @@ PASSED = "Your model passes the self-check."
 def check_model(model_class: type, seed: int = 0) -> None:
     """Print what is right and wrong with the class, and raise if anything is wrong."""
     from w2vlab._support.figures import show_output
-    from w2vlab.selfcheck.fingerprint import class_fingerprint
-    from w2vlab.selfcheck.whole import check_parts
+    from w2vlab.selfcheck.checks import print_checks
+    from w2vlab.selfcheck.digests import running_code
+    from w2vlab.selfcheck.whole import all_checks
 
     if not isinstance(model_class, type):
         raise LabError("Pass the class itself: check_model(Word2Vec), with no () after Word2Vec.")
-    parts, notes = check_parts(model_class, seed)
-    for part in parts:
-        sign = "✓" if part.passed else "✗" if part.faults else "○"
-        print(f"{sign} {part.name}{' (not checked yet)' * (sign == '○')}")
-        for fault in part.faults:
-            print(f"    {fault}")
+    checks, notes = all_checks(model_class, seed)
+    print_checks(checks)
     for note in notes:
-        print(f"! {note}")
-    if not all(part.passed for part in parts):
-        first = "".join([fault for part in parts for fault in part.faults][:1])
+        print(f"! {note.text}")
+    if not all(check.passed for check in checks):
+        first = next((fault.text for check in checks for fault in check.faults), "")
         raise LabError(f"Fix this first, then run your class's cell and this one again:\n{first}")
-    record = {"kind": "self_check", "passed": True, "class": class_fingerprint(model_class)}
+    code = running_code([model_class], in_files=True)
+    record = {"kind": "self_check", "passed": True, "code": code}
     show_output({"text/plain": PASSED}, record)

@@ -1,13 +1,14 @@
 """What to tell a student about each mistake."""
 
 import math
-from typing import Any
 
-from w2vlab.selfcheck.findings import Finding
+from w2vlab.selfcheck.checks import Finding
+from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.formula import Term
+from w2vlab.selfcheck.observations import WeightFault
 from w2vlab.selfcheck.problem import HUGE_SCORE, Problem
 
-WEIGHTS = {
+_WEIGHTS: dict[WeightFault, str] = {
     "no_matrix": "The model has no matrix of shape [vocabulary_size, embed_size]. Make two in "
     "__init__, with the sizes that it is given, not with fixed numbers.",
     "nothing_learns": "No gradient reaches the matrices. Compute the loss from them with torch "
@@ -30,10 +31,19 @@ WEIGHTS = {
     "values small, and give at least one matrix random ones.",
     "not_scalar": "forward returns several numbers. Return one: the mean over the batch.",
 }
+WEIGHTS = {key: Finding(key, text) for key, text in _WEIGHTS.items()}
 # With one of these, the loss cannot be examined. The first that applies explains the rest.
-FATAL = ["no_matrix", "nothing_learns", "shared", "frozen", "one_matrix", "swapped", "extra"]
+FATAL: list[WeightFault] = [
+    "no_matrix",
+    "nothing_learns",
+    "shared",
+    "frozen",
+    "one_matrix",
+    "swapped",
+    "extra",
+]
 
-GRADIENTS = {
+_GRADIENTS = {
     "inputs": "The embedding matrix's gradient is not that of score = dot product + bias. Remove "
     "any .detach(), padding_idx, scale_grad_by_freq, dropout or normalising.",
     "bias": "The bias's gradient is wrong. Add each word's own bias to its score, for target "
@@ -42,7 +52,8 @@ GRADIENTS = {
     "other_inputs": "Embedding rows of words that are not center words get a gradient. Use the "
     "output matrix for target and noise words, and add no penalty to the loss.",
 }
-CORRECTIONS = {
+GRADIENTS = {key: Finding(f"gradient_of_{key}", text) for key, text in _GRADIENTS.items()}
+_CORRECTIONS = {
     "missing": "The correction term is missing for {words}. Subtract the log of the word's "
     "expected count among the noise words from its score. Without it, this is negative sampling.",
     "no_k": "The correction term for {words} leaves out k. The expected count of a word needs "
@@ -55,43 +66,65 @@ CORRECTIONS = {
     "distinct": "Your noise words are drawn with replacement, but {words} use log(1 - exp(-k P)), "
     "which is for distinct words. Use log(k P), or draw distinct words.",
 }
-TARGETS_AVOIDED = (
+TARGETS_AVOIDED = Finding(
+    "targets_avoided",
     "The batch's target words are never drawn as noise. Draw from all of noise_dist: the "
-    "correction term holds only for that distribution."
+    "correction term holds only for that distribution.",
 )
-NOT_FINITE = "The loss or a gradient is NaN or infinite with ordinary weights. Check each log."
-OVERFLOW = (
+NOT_FINITE = Finding(
+    "not_finite", "The loss or a gradient is NaN or infinite with ordinary weights. Check each log."
+)
+OVERFLOW = Finding(
+    "overflow",
     f"The loss or its gradient goes wrong when scores reach ±{HUGE_SCORE:g}. Do not call log on "
     "a sigmoid or an exp, clamp scores or add an epsilon. Use F.logsigmoid, F.softplus or "
-    "F.binary_cross_entropy_with_logits."
+    "F.binary_cross_entropy_with_logits.",
 )
-BROADCAST = (
+BROADCAST = Finding(
+    "broadcast",
     "Each center word is scored against other pairs' targets. Print your shapes: the real pairs' "
-    "scores must be [batch], and a [batch, 1] tensor combined with [batch] gives [batch, batch]."
+    "scores must be [batch], and a [batch, 1] tensor combined with [batch] gives [batch, batch].",
 )
-UNKNOWN_FORMULA = (
+UNKNOWN_FORMULA = Finding(
+    "unknown_formula",
     "The gradients are not those of the NCE loss. Compare your code with the formula, term by "
     "term. Each word needs its own bias and its own correction, from noise_dist and num_sampled. "
     "Each noise word needs its own sigmoid. Print your shapes: real scores are [batch] and noise "
-    "scores are [batch, num_sampled]."
+    "scores are [batch, num_sampled].",
 )
-REAL_SIZES = (
-    "Your class works at small sizes, but not with {where}, as in the real run. Use the sizes "
-    "that __init__ is given, with no fixed numbers or limits. What we saw: {cause}"
+NOT_FINISHED = Finding(
+    "not_finished",
+    "Your answer is not finished. Replace each `raise NotImplementedError()` with code.",
 )
-NOT_NCE_THERE = "the loss or the noise words are not those of NCE."
-OURS = "Our own code could not measure your class ({error}). This need not be a fault of yours."
 
 
-def at_sizes(problem: Problem) -> str:
+def raised(failure: Failure) -> Finding:
+    if failure.unanswered:
+        return NOT_FINISHED
+    text = f"Your code raised an error. {failure.error:.700}"
+    return Finding("raised", text, "The code raised an error")
+
+
+def at_real_sizes(problem: Problem, cause: str) -> str:
     return (
-        f"vocabulary_size = {problem.vocabulary_size}, embed_size = {problem.embed_size}, "
-        f"num_sampled = {problem.num_sampled} and batches of {problem.batch_size}"
+        f"Your class works at small sizes, but not with vocabulary_size = {problem.vocabulary_size}, "
+        f"embed_size = {problem.embed_size}, num_sampled = {problem.num_sampled} and batches of "
+        f"{problem.batch_size}, as in the real run. Use the sizes that __init__ is given, with no "
+        f"fixed numbers or limits. What we saw: {cause}"
     )
 
 
-def large_start(inputs: float, outputs: float, bias: float) -> str:
+def our_error(failure: Failure) -> Finding:
     return Finding(
+        "our_error",
+        f"Our own code could not measure your class ({failure.error}). This need not be a fault of yours.",
+        "We could not measure the class",
+    )
+
+
+def large_start(inputs: float, outputs: float, bias: float) -> Finding:
+    return Finding(
+        "large_start",
         f"Your starting weights are too large: about {inputs:.2g} in the embedding matrix, "
         f"{outputs:.2g} in the output matrix and {bias:.2g} in the bias. Your own run will learn "
         "slowly, and its loss will stay above the reference curve. Start both matrices from small "
@@ -100,68 +133,76 @@ def large_start(inputs: float, outputs: float, bias: float) -> str:
     )
 
 
-def left_on_cpu(attribute: str, line: str) -> str:
+def left_on_cpu(attribute: str, line: str) -> Finding:
     where = f" at `{line}`" if line else ""
     if attribute:
-        return (
+        return Finding(
+            "not_a_buffer",
             f"On a GPU, self.{attribute} would stay on the CPU, and training would crash{where}. "
             f'Register it as a buffer: write self.register_buffer("{attribute}", ...) in place of '
-            f"self.{attribute} = ... A buffer moves with the model."
+            f"self.{attribute} = ... A buffer moves with the model.",
         )
-    return (
+    return Finding(
+        "wrong_device",
         f"On a GPU, a tensor would be on the wrong device, and training would crash{where}. Keep "
         "fixed tensors in a buffer (self.register_buffer), move new ones with "
-        ".to(center_words.device), and call .cpu() before using NumPy."
+        ".to(center_words.device), and call .cpu() before using NumPy.",
     )
 
 
-def crashed(seen: dict[str, Any], problem: Problem) -> str:
-    if seen.get("ours"):
-        return Finding(OURS.format(error=seen["error"]), "We could not measure the class")
-    if seen.get("unanswered"):
-        return "The class is not finished. Replace each `raise NotImplementedError()` with code."
+def crashed(failure: Failure, problem: Problem) -> Finding:
+    if failure.ours:
+        return our_error(failure)
+    if failure.unanswered:
+        return NOT_FINISHED
     return Finding(
-        f"Your class raised an error. {seen['error']}. It was built with vocabulary_size = "
+        "raised",
+        f"Your class raised an error. {failure.error:.700}. It was built with vocabulary_size = "
         f"{problem.vocabulary_size}, embed_size = {problem.embed_size} and num_sampled = "
         f"{problem.num_sampled}, on the CPU, and given two tensors of shape [{problem.batch_size}].",
         "The class raised an error",
     )
 
 
-def wrong_value(yours: float, expected: float) -> str:
+def wrong_value(yours: float, expected: float) -> Finding:
     return Finding(
+        "wrong_value",
         f"The loss and its gradients disagree. Yours is {yours:.4f}, but the gradients belong to a "
         f"loss of {expected:.4f}. Remove any .detach(), added constant or change to the result.",
         "The loss and its gradients disagree",
     )
 
 
-def formula_faults(real: Term, noise: Term, problem: Problem, distinct: bool | None) -> list[str]:
+def formula_faults(
+    real: Term, noise: Term, problem: Problem, distinct: bool | None
+) -> list[Finding]:
     terms = {"target words": real, "noise words": noise}
     faults = [
-        f"The term for {words} is missing from the loss, or detached."
+        Finding("term_missing", f"The term for {words} is missing from the loss, or detached.")
         for words, term in terms.items()
         if term.weight == 0
     ]
     terms = {words: term for words, term in terms.items() if term.weight}
     if any(term.weight < 0 for term in terms.values()):
-        faults.append("A sign is wrong. The loss is minus the log-probability, so it is positive.")
+        text = "A sign is wrong. The loss is minus the log-probability, so it is positive."
+        faults.append(Finding("wrong_sign", text))
     if (real.weight and real.label != 1) or noise.label != 0:
-        faults.append(
+        text = (
             "A label or a sign is wrong. Target words have label 1: -log sigmoid(logit). "
             "Noise words have label 0: -log sigmoid(-logit)."
         )
+        faults.append(Finding("wrong_label", text))
     faults += _reduction_faults([abs(term.weight) for term in terms.values()], problem)
 
     kinds = {words: term.correction.split(",")[0] for words, term in terms.items()}
     right = {None: ["distinct", "replacement"], True: ["distinct"], False: ["replacement"]}
     for kind in sorted(set(kinds.values()) - set(right[distinct])):
         words = " and ".join(words for words in kinds if kinds[words] == kind)
-        faults.append(CORRECTIONS[kind].format(words=words))
+        faults.append(Finding(f"correction_{kind}", _CORRECTIONS[kind].format(words=words)))
     return faults
 
 
-def _reduction_faults(weights: list[float], problem: Problem) -> list[str]:
+def _reduction_faults(weights: list[float], problem: Problem) -> list[Finding]:
     scales = [weight * problem.batch_size for weight in weights]
 
     def has(scale: float) -> bool:
@@ -171,11 +212,17 @@ def _reduction_faults(weights: list[float], problem: Problem) -> list[str]:
     if not wrong:
         return []
     if has(problem.batch_size):
-        return ["The loss is summed over the batch. Take the mean over the batch."]
+        return [
+            Finding(
+                "batch_summed", "The loss is summed over the batch. Take the mean over the batch."
+            )
+        ]
     if has(1 / problem.num_sampled) or has(1 / (problem.num_sampled + 1)):
-        return ["The loss is averaged over the noise words. Sum over them, then average the batch."]
+        text = "The loss is averaged over the noise words. Sum over them, then average the batch."
+        return [Finding("noise_averaged", text)]
     return [
         Finding(
+            "wrong_scale",
             f"A term of the loss is {wrong[0]:.3g} times what it should be. For each pair, add the "
             "target's term to the sum over the noise words. Then take the mean over the batch.",
             "A term of the loss has the wrong scale",

@@ -1,19 +1,36 @@
 """Judge the noise words that a model drew over many calls."""
 
 import functools
-from typing import Any
 
 import numpy as np
 
-from w2vlab.selfcheck.findings import Finding
+from w2vlab.selfcheck.checks import Finding
+from w2vlab.selfcheck.observations import Matrix
 from w2vlab.selfcheck.problem import Problem
 
 # With 16 groups of words, a right sampler passes this chi-square in all but 1 run in 10^10.
 CHI_SQUARE_LIMIT = 85
 _GROUP_STARTS = [0, 1, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 95, 140, 200, 260]
+_UNCOUNTABLE = Finding(
+    "noise_uncountable",
+    "We cannot count your noise words until the loss is right. Mend the loss first.",
+)
+_NO_NOISE = Finding(
+    "no_noise", "No noise word gets a gradient. Draw num_sampled words and score them in forward."
+)
+_EVERY_WORD = Finding(
+    "every_word",
+    "Every word gets a gradient, as in a softmax or with a penalty on the weights. "
+    "NCE scores only the target and num_sampled noise words.",
+)
+_SAME_NOISE = Finding(
+    "same_noise",
+    "The same noise words come back call after call. Draw new ones inside forward, "
+    "at random, and do not set a seed there.",
+)
 
 
-def noise_counts(entries: list[Any], problem: Problem) -> np.ndarray:
+def noise_counts(entries: Matrix, problem: Problem) -> np.ndarray:
     """How often each word was noise, as [call, watched center, word]. Not yet rounded."""
     table = np.array(entries, float).reshape(-1, 4)
     calls, rows, words = table[:, :3].astype(int).T
@@ -24,29 +41,23 @@ def noise_counts(entries: list[Any], problem: Problem) -> np.ndarray:
     return slopes / np.where(slopes > 0, slopes, np.inf).min(0)
 
 
-def noise_faults(counts: np.ndarray, problem: Problem) -> list[str]:
+def noise_faults(counts: np.ndarray, problem: Problem) -> list[Finding]:
     if (np.abs(counts - counts.round()) > 0.05).sum() <= 0.05 * np.count_nonzero(counts):
         return _count_faults(counts.round(), problem)
     # A loss that mixes its noise words shows which were drawn, but not how often.
     if _count_faults(np.sign(counts), problem):
-        return ["We cannot count your noise words until the loss is right. Mend the loss first."]
+        return [_UNCOUNTABLE]
     return []
 
 
-def _count_faults(counts: np.ndarray, problem: Problem) -> list[str]:
+def _count_faults(counts: np.ndarray, problem: Problem) -> list[Finding]:
     k, totals = problem.num_sampled, counts.sum(2)
     if not totals.any():
-        return ["No noise word gets a gradient. Draw num_sampled words and score them in forward."]
+        return [_NO_NOISE]
     if np.median(totals) > 0.95 * problem.vocabulary_size:
-        return [
-            "Every word gets a gradient, as in a softmax or with a penalty on the weights. "
-            "NCE scores only the target and num_sampled noise words."
-        ]
+        return [_EVERY_WORD]
     if any(len({row.tobytes() for row in counts[:, side]}) < 0.9 * len(counts) for side in (0, 1)):
-        return [
-            "The same noise words come back call after call. Draw new ones inside forward, "
-            "at random, and do not set a seed there."
-        ]
+        return [_SAME_NOISE]
     # The rare target is not counted, so a call that draws it falls short by one. A wrong
     # distribution makes that common, so it is named first unless most calls are off.
     share_right = (totals == k).mean()
@@ -56,6 +67,7 @@ def _count_faults(counts: np.ndarray, problem: Problem) -> list[str]:
         drawn = low if low == high else f"{low} to {high}"
         return [
             Finding(
+                "noise_count",
                 f"With num_sampled = {k}, each pair met {drawn} noise words. It must meet {k}.",
                 "The number of noise words is wrong",
             )
@@ -63,7 +75,7 @@ def _count_faults(counts: np.ndarray, problem: Problem) -> list[str]:
     return faults
 
 
-def _distribution_faults(counts: np.ndarray, problem: Problem) -> list[str]:
+def _distribution_faults(counts: np.ndarray, problem: Problem) -> list[Finding]:
     expected = len(counts) * _expected_counts(problem, distinct=counts.max() <= 1)
     order = np.argsort(-problem.counts)
     order = order[~np.isin(order, problem.rare_target_trial().targets)]
@@ -72,6 +84,7 @@ def _distribution_faults(counts: np.ndarray, problem: Problem) -> list[str]:
     if ((found - wanted) ** 2 / wanted).sum(1).max() > CHI_SQUARE_LIMIT:
         return [
             Finding(
+                "noise_distribution",
                 f"The noise words do not follow noise_dist: in {len(counts):,} calls, the ten likeliest "
                 f"words came {counts[:, 0, order[:10]].sum():,.0f} times, where about "
                 f"{expected[order[:10]].sum():,.0f} is right. Draw from noise_dist as it is given: "

@@ -2,10 +2,10 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from w2vlab.selfcheck.observations import TrialSeen
 from w2vlab.selfcheck.problem import Problem, Trial
 
 COUNT_TOLERANCE = 5e-3  # how far from a whole number a recovered noise count may be
@@ -51,13 +51,13 @@ class Term:
 class Evidence:
     """One trial and what the model made of it, with a row for each distinct center."""
 
-    def __init__(self, trial: Trial, seen: dict[str, Any]) -> None:
+    def __init__(self, trial: Trial, seen: TrialSeen) -> None:
         centers, rows = np.unique(trial.centers, return_inverse=True)
-        self.trial, self.seen, self.loss = trial, seen, float(seen["loss"])
+        self.trial, self.seen, self.loss = trial, seen, seen.loss
         self.scores = trial.inputs[centers] @ trial.outputs.T
-        if seen["bias"] is not None:
+        if seen.bias is not None:
             self.scores += trial.bias
-        self.slopes = np.array(seen["scores"], float).reshape(self.scores.shape)
+        self.slopes = np.array(seen.scores, float).reshape(self.scores.shape)
         self.real_pairs = np.zeros_like(self.scores)
         np.add.at(self.real_pairs, (rows, trial.targets), 1)
         self.touched = np.abs(self.slopes) > 1e-5 * np.abs(self.slopes).max()
@@ -87,9 +87,9 @@ class Evidence:
     def reaches(self, name: str) -> bool:
         """Whether the chain rule carried the scores' gradient on to "inputs" or "bias"."""
         expected = self.slopes @ self.trial.outputs if name == "inputs" else self.slopes.sum(0)
-        if self.seen[name] is None:
+        if (seen := self.seen.inputs if name == "inputs" else self.seen.bias) is None:
             return True
-        found = np.array(self.seen[name], float).reshape(expected.shape)
+        found = np.array(seen, float).reshape(expected.shape)
         return bool(np.abs(found - expected).max() <= 1e-3 * np.abs(expected).max())
 
 

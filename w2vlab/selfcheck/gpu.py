@@ -59,7 +59,7 @@ class _OnCpu(TorchFunctionMode):
         if name in (*_GPUS, "pin_memory"):
             return args[0]
         if name in ("to", "_parse_to"):
-            place = int(name == "to")
+            place = 1 if name == "to" else 0
             if len(args) > place and is_gpu(args[place]):
                 args = (*args[:place], "cpu", *args[place + 1 :])
         if is_gpu(kwargs.get("device")):

@@ -12,8 +12,9 @@ from torch.overrides import TorchFunctionMode
 
 from w2vlab.selfcheck import advice
 from w2vlab.selfcheck.build import build, lab_conditions, notebook_values
+from w2vlab.selfcheck.checks import Finding
+from w2vlab.selfcheck.failures import own_line
 from w2vlab.selfcheck.gpu import gpu_on_cpu, is_gpu
-from w2vlab.selfcheck.probe import own_line
 from w2vlab.selfcheck.problem import small_problem
 from w2vlab.selfcheck.spellings import setting_named
 
@@ -40,7 +41,7 @@ _MOVES = {"to", "_parse_to", "type_as", "cpu", "cuda"}
 _INDEXING = {"__getitem__", "__setitem__", "index_put_", "index_put"}
 
 
-def placement_faults(model_class: type, seed: int) -> list[str]:
+def placement_faults(model_class: type, seed: int) -> list[Finding]:
     problem, pretence = small_problem(seed), _Pretence()
     trial, wrap = problem.trial(0), torch.from_numpy
     with (
@@ -122,7 +123,8 @@ class _Pretence(TorchFunctionMode):
     def _asked_for(self, name: str, args: Any, kwargs: dict[str, Any]) -> _Place | None:
         if name in ("cpu", "cuda"):
             return _Place.CPU if name == "cpu" else _Place.GPU
-        given = args[name != "_parse_to" :][:1] if name in _MOVES else []
+        place = 0 if name == "_parse_to" else 1  # the others get the tensor first
+        given = args[place : place + 1] if name in _MOVES else []
         for wanted in (kwargs.get("device"), *given):
             if isinstance(wanted, str | int | torch.device | torch.Tensor):
                 return self.place(wanted)

@@ -1,60 +1,57 @@
 """Record what a class computes. Nothing here decides whether it is right."""
 
-import re
-import traceback
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import torch
 
 from w2vlab.selfcheck.build import build, lab_conditions, students_code
+from w2vlab.selfcheck.failures import Failure, failure_of
+from w2vlab.selfcheck.observations import Matrix, ModelSeen, SizeSeen, TrialSeen
 from w2vlab.selfcheck.problem import DRAW_CALLS, Problem, Trial, small_problem
 from w2vlab.selfcheck.weights import Weights
 
-Observations = dict[str, Any]  # numbers, strings and lists only
 _MAX_DRAW_ENTRIES = 200_000
-_CELL = re.compile(r"^<cell|ipython-input-|ipykernel_\d")
 
 
 def observe_model(
     model_class: type, seed: int, heartbeat: Callable[[], None] = lambda: None
-) -> Observations:
-    problem, seen = small_problem(seed), Observations()
+) -> ModelSeen | Failure:
+    problem, seen = small_problem(seed), ModelSeen([])
     with lab_conditions(model_class, problem):
         try:
             weights = find_weights(model_class, problem)
             if weights.outputs and "shared" not in weights.faults:
-                seen["draws"] = _observe_draws(weights, problem, heartbeat)
-                seen["trials"] = observe_trials(weights, problem)
-            seen["faults"] = sorted(weights.faults)
+                seen.draws = _observe_draws(weights, problem, heartbeat)
+                seen.trials = observe_trials(weights, problem)
+            seen.faults = sorted(weights.faults)
         except (Exception, SystemExit) as error:
-            return describe_failure(error)
+            return failure_and_whose(error)
     return seen
 
 
-def observe_size(model_class: type, problem: Problem) -> Observations:
-    """One batch. Only the words that get a gradient are reported."""
+def observe_size(model_class: type, problem: Problem) -> SizeSeen | Failure:
     with lab_conditions(model_class, problem):
         try:
             weights = find_weights(model_class, problem)
             if weights.faults or not (weights.inputs and weights.outputs and weights.bias):
-                return {"faults": sorted(weights.faults)}
+                return SizeSeen(sorted(weights.faults))
             trial = problem.edge_trial
             weights.load(trial.inputs, trial.outputs, trial.bias)
             loss, scores = weights.run(trial), _score_gradient(weights, trial)
             words = np.union1d(np.flatnonzero(scores.any(0)), trial.targets)
             roles = (weights.inputs, weights.outputs, weights.bias)
-            return {
-                "start": [_typical(weights.start[table]) for table in roles],
-                "words": words.tolist(),
-                "loss": loss,
-                "scores": scores[:, words].tolist(),
-                "inputs": weights.inputs.gradient()[trial.distinct_centers].tolist(),
-                "bias": weights.bias.gradient()[words].tolist(),
-            }
+            inputs, outputs, bias = (_typical(weights.start[table]) for table in roles)
+            seen = TrialSeen(
+                loss,
+                scores[:, words].tolist(),
+                weights.inputs.gradient()[trial.distinct_centers].tolist(),
+                weights.bias.gradient()[words].tolist(),
+            )
+            return SizeSeen([], (inputs, outputs, bias), words.tolist(), seen)
         except (Exception, SystemExit) as error:
-            return describe_failure(error)
+            return failure_and_whose(error)
 
 
 def _typical(values: np.ndarray) -> float:
@@ -73,37 +70,14 @@ def find_weights(model_class: type, problem: Problem) -> Weights:
     return Weights(model, problem)
 
 
-def describe_error(error: BaseException) -> Observations:
-    """The error, and the student's own line that led to it."""
-    where = f" (at `{line}`)" if (line := own_line(error)) else ""
-    text = f"{type(error).__name__}: {str(error)[:400]}{where}"
-    return {
-        "error": _writable(text),
-        "unanswered": isinstance(error, NotImplementedError),
-        "missing_module": isinstance(error, ModuleNotFoundError) and _writable(error.name or ""),
-        "out_of_memory": isinstance(error, MemoryError) or "can't allocate memory" in str(error),
-    }
+def failure_and_whose(error: BaseException) -> Failure:
+    """For a probe that runs all of the student's code under `students_code`."""
+    return replace(failure_of(error), ours=not hasattr(error, "from_student"))
 
 
-def _writable(text: str) -> str:
-    """A string can hold half of a surrogate pair, which no file can."""
-    return text.encode(errors="replace").decode()
-
-
-def describe_failure(error: BaseException) -> Observations:
-    """Also says whether it was raised outside the student's code."""
-    return describe_error(error) | {"ours": not hasattr(error, "from_student")}
-
-
-def own_line(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.line for frame in frames if frame.line and _CELL.search(frame.filename)]
-    return lines[-1][:200] if lines else ""
-
-
-def observe_trials(weights: Weights, problem: Problem) -> Observations:
+def observe_trials(weights: Weights, problem: Problem) -> dict[str, TrialSeen]:
     assert weights.inputs and weights.outputs
-    seen = Observations()
+    seen = {}
     for name, trial in problem.trials().items():
         weights.load(trial.inputs, trial.outputs, trial.bias)
         try:
@@ -113,13 +87,13 @@ def observe_trials(weights: Weights, problem: Problem) -> Observations:
                 raise
             loss = float("nan")  # raising at huge scores is one more way to overflow
         inputs = weights.inputs.gradient()
-        seen[name] = {
-            "loss": loss,
-            "scores": _score_gradient(weights, trial).tolist(),
-            "inputs": inputs[trial.distinct_centers].tolist(),
-            "other_inputs": float(np.abs(np.delete(inputs, trial.distinct_centers, 0)).max()),
-            "bias": weights.bias.gradient().tolist() if weights.bias else None,
-        }
+        seen[name] = TrialSeen(
+            loss,
+            _score_gradient(weights, trial).tolist(),
+            inputs[trial.distinct_centers].tolist(),
+            weights.bias.gradient().tolist() if weights.bias else None,
+            float(np.abs(np.delete(inputs, trial.distinct_centers, 0)).max()),
+        )
     return seen
 
 
@@ -133,8 +107,8 @@ def _score_gradient(weights: Weights, trial: Trial) -> np.ndarray:
     return (weights.outputs.gradient() @ trial.inverse_of_centers).T
 
 
-def _observe_draws(weights: Weights, problem: Problem, heartbeat: Callable[[], None]) -> list[Any]:
-    """Rows of [call, center's row, word, gradient], over many calls with one batch."""
+def _observe_draws(weights: Weights, problem: Problem, heartbeat: Callable[[], None]) -> Matrix:
+    """Many calls with one batch."""
     assert weights.outputs
     trial, calls = problem.rare_target_trial(), []
     weights.load(trial.inputs, trial.outputs, trial.bias)

@@ -1,13 +1,15 @@
 """What the saved curve, t-SNE map and neighbour lists earn. Hand-in and the grader share this."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from w2vlab._support.figures import RESULT_TYPE
-from w2vlab._support.saved import Cell
+from w2vlab.selfcheck.bands import Band
+from w2vlab.selfcheck.cells import RESULT_TYPE, Cell
+from w2vlab.selfcheck.checks import Check, Finding
 
 Record = dict[str, Any]
 
@@ -16,22 +18,14 @@ REPORT_MARGIN = 0.25
 TRAINED_STRUCTURE = 1.3  # untrained vectors measure 1.0; see WordVectors.summary
 SHARES = {"curve": 0.4, "tsne": 0.3, "neighbors": 0.3}
 TITLES = {"curve": "Learning curve", "tsne": "t-SNE map", "neighbors": "Neighbour lists"}
-MISSING = {
+_MISSING = {
     "curve": "We found no saved learning curve from plot_curve(run).",
     "tsne": "We found no saved t-SNE map from plot_tsne(vectors).",
     "neighbors": "We found no saved neighbour lists from show_neighbors(vectors, word).",
 }
 RULES_FILE = "report.json"  # the release puts this term's bands and shares in the helper's folder
+# What a saved record may raise when it is read: a notebook can hold anything.
 MALFORMED = (LookupError, TypeError, ValueError, ArithmeticError)
-
-
-@dataclass
-class Part:
-    credit: float
-    fault: str = ""  # for the student
-    doubt: str = ""  # for a TA
-    seen: str = ""  # what was measured
-    absent: bool = False
 
 
 def results_in(cells: list[Cell]) -> list[Record]:
@@ -48,7 +42,7 @@ def results_in(cells: list[Cell]) -> list[Record]:
     ]
 
 
-def that_count(results: list[Record], bands: dict[str, Any]) -> list[Record]:
+def that_count(results: list[Record], bands: Mapping[str, Band]) -> list[Record]:
     """Without the curves that earn less than the best one, such as short trials."""
     credits = {}
     for number, record in enumerate(results):
@@ -60,67 +54,85 @@ def that_count(results: list[Record], bands: dict[str, Any]) -> list[Record]:
     return [record for number, record in enumerate(results) if credits.get(number, best) == best]
 
 
-def judge_parts(
-    results: list[Record], bands: dict[str, Any], shares: dict[str, float]
-) -> dict[str, Part]:
-    """By kind. A part with no share is not asked for."""
-    parts = {}
+def judge_report(
+    results: list[Record], bands: Mapping[str, Band], shares: dict[str, float]
+) -> list[Check]:
+    """A part with no share is not asked for."""
+    checks = []
     for kind in filter(shares.get, TITLES):
         records = [record for record in results if record.get("kind") == kind]
+        missing = Finding(f"no_{kind}", _MISSING[kind])
         try:
-            parts[kind] = _judge_part(kind, records, bands)
+            check = _JUDGES[kind](records, bands) if records else Check(kind, 0, [missing])
         except MALFORMED:
-            parts[kind] = Part(0, MISSING[kind], f"the saved {kind} record is malformed")
-    return parts
+            malformed = Finding(f"malformed_{kind}", f"the saved {kind} record is malformed")
+            check = Check(kind, 0, [missing], for_a_ta=malformed)
+        checks.append(replace(check, title=TITLES[kind]))
+    return checks
 
 
-def total_credit(parts: dict[str, Part], shares: dict[str, float]) -> float:
-    return round(sum(shares[kind] * part.credit for kind, part in parts.items()), 6)
+def _half(kind: str, key: str, told: str, for_a_ta: str = "", measured: str = "") -> Check:
+    doubt = Finding(key, for_a_ta) if for_a_ta else None
+    return Check(kind, 0.5, [Finding(key, told)], measured=measured, for_a_ta=doubt)
 
 
-def _judge_part(kind: str, records: list[Record], bands: dict[str, Any]) -> Part:
-    if not records:
-        return Part(0, MISSING[kind], absent=True)
-    if kind == "curve":
-        return max((_judge_curve(record, bands) for record in records), key=lambda one: one.credit)
-    structure = max(record["structure"] for record in records)
-    seen = f"The vectors' structure is {structure:.2f} (untrained: 1, trained: {TRAINED_STRUCTURE} or more)."
-    trained = [record for record in records if record["structure"] >= TRAINED_STRUCTURE]
+def _judge_map(records: list[Record], _: object) -> Check:
+    trained, seen = _trained(records)
     if not trained:
-        what = "t-SNE map" if kind == "tsne" else "neighbour lists"
-        fault = f"The vectors behind your {what} look untrained. Take them after training."
-        return Part(0.5, fault, f"the vectors behind the {what} look untrained", seen)
-    if kind == "tsne":
-        count = max(record["words"] for record in trained)
-        seen = f"{count:,} words. {seen}"
-        if count >= 50:
-            return Part(1, seen=seen)
-        return Part(
-            0.5, "Your t-SNE map has fewer than 50 words, too few to show groups.", "", seen
-        )
+        return _untrained("tsne", "t-SNE map", seen)
+    count = max(record["words"] for record in trained)
+    seen = f"{count:,} words. {seen}"
+    if count >= 50:
+        return Check("tsne", 1, measured=seen)
+    told = "Your t-SNE map has fewer than 50 words, too few to show groups."
+    return _half("tsne", "small_map", told, measured=seen)
+
+
+def _judge_lists(records: list[Record], _: object) -> Check:
+    trained, seen = _trained(records)
+    if not trained:
+        return _untrained("neighbors", "neighbour lists", seen)
     words = {record["word"] for record in trained if len(record["nearest"]) >= 5}
     seen = f"Words with five neighbours: {len(words)}. {seen}"
     if len(words) >= 2:
-        return Part(1, seen=seen)
-    return Part(0.5, "Show five neighbours for each of two different words.", "", seen)
+        return Check("neighbors", 1, measured=seen)
+    told = "Show five neighbours for each of two different words."
+    return _half("neighbors", "few_lists", told, measured=seen)
 
 
-def _judge_curve(record: Record, bands: dict[str, Any]) -> Part:
+def _trained(records: list[Record]) -> tuple[list[Record], str]:
+    """The records whose vectors were trained, and what was measured."""
+    structure = max(record["structure"] for record in records)
+    seen = f"The vectors' structure is {structure:.2f} (untrained: 1, trained: {TRAINED_STRUCTURE} or more)."
+    return [record for record in records if record["structure"] >= TRAINED_STRUCTURE], seen
+
+
+def _untrained(kind: str, what: str, seen: str) -> Check:
+    told = f"The vectors behind your {what} look untrained. Take them after training."
+    return _half(
+        kind, f"untrained_{kind}", told, f"the vectors behind the {what} look untrained", seen
+    )
+
+
+def _judge_curves(records: list[Record], bands: Mapping[str, Band]) -> Check:
+    return max((_judge_curve(record, bands) for record in records), key=lambda one: one.credit)
+
+
+def _judge_curve(record: Record, bands: Mapping[str, Band]) -> Check:
     corpus, band = str(record["corpus"])[:80], bands.get(record["corpus"])
     if band is None:
-        fault = f"We have no reference curve for the corpus {corpus}."
-        return Part(0.5, fault, f"no reference curve for the corpus {corpus}")
+        told = f"We have no reference curve for the corpus {corpus}."
+        return _half("curve", "other_corpus", told, f"no reference curve for the corpus {corpus}")
     steps, losses = np.array(record["steps"], float), np.array(record["losses"], float)
-    last, seen = band["steps"][-1], f"{steps[-1]:,.0f} steps on {corpus}."
+    last, seen = band.steps[-1], f"{steps[-1]:,.0f} steps on {corpus}."
     if steps[-1] < last:
-        fault = f"Your run has {steps[-1]:,.0f} steps. The reference on {corpus} has {last:,}."
-        return Part(0.5, fault, "the run is shorter than the reference", seen)
-    if "low" not in band:  # hand-in without the release's file knows only the length
-        return Part(1, seen=seen)
+        told = f"Your run has {steps[-1]:,.0f} steps. The reference on {corpus} has {last:,}."
+        return _half("curve", "short_run", told, "the run is shorter than the reference", seen)
+    if not band.low:  # hand-in without the release's file knows only the length
+        return Check("curve", 1, measured=seen)
     # Compared as means over the last three quarters, so that any logging interval will do.
-    edges = np.linspace(0, last, 5)[1:]
-    low = _means(band["steps"], band["low"], edges) * (1 - REPORT_MARGIN)
-    high = _means(band["steps"], band["high"], edges) * (1 + REPORT_MARGIN)
+    edges, accepted = np.linspace(0, last, 5)[1:], band.widened(REPORT_MARGIN)
+    low, high = _means(band.steps, accepted.low, edges), _means(band.steps, accepted.high, edges)
     own = _means(steps, losses, edges)
     outside = ~((low <= own) & (own <= high))
     at = int(np.flatnonzero(outside)[-1]) if outside.any() else 2
@@ -129,12 +141,15 @@ def _judge_curve(record: Record, bands: dict[str, Any]) -> Part:
         f"we expect {low[at]:.3g} to {high[at]:.3g}."
     )
     if not outside.any():
-        return Part(1, seen=f"{seen} {averages}")
-    fault = f"Your curve is not like the reference on {corpus}. {averages}"
+        return Check("curve", 1, measured=f"{seen} {averages}")
+    told = f"Your curve is not like the reference on {corpus}. {averages}"
     doubt = f"the curve is outside the reference band for {corpus}"
-    return Part(0.5, fault, doubt, f"{seen} {averages}")
+    return _half("curve", "unlike_reference", told, doubt, f"{seen} {averages}")
 
 
 def _means(steps: Any, losses: Any, edges: np.ndarray) -> np.ndarray:
     running_total = np.cumsum(np.diff(steps, prepend=0) * np.asarray(losses))
     return np.diff(np.interp(edges, [0, *steps], [0, *running_total])) / np.diff(edges)
+
+
+_JUDGES = {"curve": _judge_curves, "tsne": _judge_map, "neighbors": _judge_lists}

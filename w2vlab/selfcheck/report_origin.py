@@ -4,14 +4,16 @@ import re
 import zlib
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any
 
-from w2vlab._support.saved import Cell
-from w2vlab._support.student import same_student, seed_of
+from w2vlab._support import downloads
 from w2vlab.corpus import Corpus
+from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.ids import StudentId
 from w2vlab.selfcheck.report import Record
 
-# None of these could run on the first release, whose handout asks for no id.
+# A notebook that calls none of these is from a handout that asked for no id.
 _ASKS_FOR_ID = re.compile(r"\bset_student\(|\bw2vlab\.(check_model|hand_in|load_corpus)\(")
 
 
@@ -37,6 +39,11 @@ def corpus_checksum(corpus: Corpus) -> int:
     return zlib.crc32(corpus.counts.astype("<i8").tobytes())
 
 
+def downloaded_text8() -> Path | None:
+    """Its file, if this computer has it already."""
+    return downloads.cached(downloads.TEXT8)
+
+
 def signer(record: Record) -> str | None:
     """The id in a result: "" if the line was left empty, None if there was no such line."""
     student = (origin_of(record) or record).get("student")
@@ -44,7 +51,8 @@ def signer(record: Record) -> str | None:
 
 
 def code_of(record: Record) -> dict[str, str]:
-    code = origin_of(record).get("code")
+    """The digests of the functions that were trained, or that passed the self-check."""
+    code = (origin_of(record) or record).get("code")
     return {name: str(digest) for name, digest in code.items()} if isinstance(code, dict) else {}
 
 
@@ -59,7 +67,7 @@ def differences(
     found = []
     if student_id and signers & {None, ""}:
         found.append(Difference(Mismatch.NO_ID))
-    others = sorted(one for one in signers if one and not same_student(one, student_id))
+    others = sorted(one for one in signers if one and not StudentId(one).matches(student_id))
     if student_id and others:
         found.append(Difference(Mismatch.OTHER_STUDENT, ", ".join(others[:3])))
     if not all(_seed_fits(record) for record in results if origin_of(record)):
@@ -77,4 +85,4 @@ def differences(
 
 def _seed_fits(record: Record) -> bool:
     asked, used = (origin_of(record).get(key) for key in ("seed_argument", "seed"))
-    return isinstance(asked, int) and used == seed_of(signer(record), asked)
+    return isinstance(asked, int) and used == StudentId(signer(record) or "").seed(asked)

@@ -2,14 +2,14 @@
 
 import itertools
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.findings import Finding
+from w2vlab.selfcheck.checks import Check, Finding
+from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.formula import Evidence, Term, corrections
-from w2vlab.selfcheck.judge import Part
+from w2vlab.selfcheck.observations import SizeSeen, TrialSeen
 from w2vlab.selfcheck.problem import Problem, Sizes, real_problems
 
 # Typical sizes of a starting weight. docs/marks.md has the runs that they were chosen from.
@@ -17,23 +17,31 @@ SLOW_START, SPOILED_START = 1.5, 4.0
 _TOLERANCE = 5e-3  # float32 loses digits on the chances of rare words
 
 
-def judge_sizes(seen: dict[str, Any], parts: list[Part], seed: int, sizes: Sizes) -> list[str]:
-    """Take credit from the parts that passed only at small sizes. Gives advice that costs none."""
-    weights, loss, exact = parts[0], parts[2], all(part.passed for part in parts)
+def judge_sizes(
+    seen: dict[str, SizeSeen | Failure], checks: list[Check], seed: int, sizes: Sizes
+) -> list[Finding]:
+    """Take credit from the checks that passed only at small sizes. Gives advice that costs none."""
+    weights, loss, exact = checks[0], checks[2], all(check.passed for check in checks)
+    start = (0.0, 0.0, 0.0)
     for name, problem in real_problems(seed, sizes).items():
-        one, where = seen[name], advice.at_sizes(problem)
-        if not weights.passed or one.get("ours"):
+        one = seen[name]
+        if isinstance(one, Failure) and one.ours:
             return []
-        if "error" in one or "faults" in one:
-            cause = one.get("error") or advice.WEIGHTS[one["faults"][0]]
-            fault = advice.REAL_SIZES.format(where=where, cause=cause)
-            weights.settle([Finding(fault, "The class fails at the real sizes")], 0.25)
-        elif exact and not _is_nce(one, problem):
-            fault = advice.REAL_SIZES.format(where=where, cause=advice.NOT_NCE_THERE)
-            loss.settle([Finding(fault, "The loss is wrong at the real sizes")], 0.4)
-    if not weights.passed:
-        return []
-    inputs, outputs, bias = map(float, seen["long vectors"]["start"])
+        if isinstance(one, Failure) or not one.trial:
+            cause = one.error if isinstance(one, Failure) else advice.WEIGHTS[one.faults[0]].text
+            text, title = advice.at_real_sizes(problem, cause), "The class fails at the real sizes"
+            weights.settle([Finding("fails_at_real_sizes", text, title)], 0.25)
+            return []
+        if exact and not _is_nce(one.trial, np.array(one.words, int), problem):
+            text = advice.at_real_sizes(
+                problem, "the loss or the noise words are not those of NCE."
+            )
+            loss.settle(
+                [Finding("wrong_at_real_sizes", text, "The loss is wrong at the real sizes")], 0.4
+            )
+        if name == "long vectors":
+            start = one.start
+    inputs, outputs, bias = start
     said = advice.large_start(inputs, outputs, bias)
     if max(inputs, outputs, inputs * outputs) > SPOILED_START:
         weights.settle([said], 0.25)
@@ -42,8 +50,8 @@ def judge_sizes(seen: dict[str, Any], parts: list[Part], seed: int, sizes: Sizes
     return [said] if max(inputs, outputs) > SLOW_START or max(scores, bias) > 4 else []
 
 
-def _is_nce(seen: dict[str, Any], problem: Problem) -> bool:
-    whole, words = problem.edge_trial, np.array(seen["words"], int)
+def _is_nce(seen: TrialSeen, words: np.ndarray, problem: Problem) -> bool:
+    whole = problem.edge_trial
     trial = replace(
         whole,
         targets=np.searchsorted(words, whole.targets),

@@ -9,11 +9,12 @@ import torch
 from torch import nn
 
 from w2vlab.selfcheck.build import students_code
+from w2vlab.selfcheck.observations import WeightFault
 from w2vlab.selfcheck.problem import Problem, Trial
 
 
 @dataclass(eq=False)
-class Table:
+class WordTable:
     """A part of a tensor with one row, or one number, for each word."""
 
     tensor: torch.Tensor
@@ -35,7 +36,7 @@ class Weights:
     """`inputs` is the embedding matrix. `faults` names what is wrong with the set of weights."""
 
     def __init__(self, model: nn.Module, problem: Problem) -> None:
-        self.model, self.faults = model, set[str]()
+        self.model, self.faults = model, set[WeightFault]()
         self.tensors = list(dict.fromkeys(_tensors_in(model, set())))
         tables = [table for tensor in self.tensors for table in _tables_in(tensor, problem)]
         matrices = [table for table in tables if table.places.ndim == 2]
@@ -62,7 +63,7 @@ class Weights:
         others = [p.grad for p in registered - used if p.grad is not None]
         unusable = [not np.abs(start[table]).max() < 100 for table in roles]
         alike = [np.ptp(start[table]) == 0 for table in (self.inputs, self.outputs) if table]
-        found = {
+        found: dict[WeightFault, bool] = {
             "no_bias": self.bias is None,
             "unregistered": not used <= registered,
             "extra": len(learning) > 1 or any(grad.to_dense().any() for grad in others),
@@ -70,9 +71,9 @@ class Weights:
         }
         self.faults |= {name for name, present in found.items() if present}
 
-    def _assign_matrices(self, matrices: list[Table], trial: Trial) -> None:
-        self.inputs: Table | None = None
-        self.outputs: Table | None = None
+    def _assign_matrices(self, matrices: list[WordTable], trial: Trial) -> None:
+        self.inputs: WordTable | None = None
+        self.outputs: WordTable | None = None
         centers, targets = set(trial.centers), set(trial.targets)
         touched = {table: set(np.flatnonzero(table.gradient().any(1))) for table in matrices}
         learning = [table for table in matrices if touched[table]]
@@ -130,7 +131,7 @@ def _tensors_in(thing: Any, seen: set[int]) -> Iterator[torch.Tensor]:
             yield from _tensors_in(item, seen)
 
 
-def _tables_in(tensor: torch.Tensor, problem: Problem) -> Iterator[Table]:
+def _tables_in(tensor: torch.Tensor, problem: Problem) -> Iterator[WordTable]:
     """Tensors may be transposed, flattened, stacked, or carry the bias as a last column."""
     words, width = problem.vocabulary_size, problem.embed_size
     widths = (1, width, width + 1, 2 * width, 2 * width + 1)
@@ -148,4 +149,4 @@ def _tables_in(tensor: torch.Tensor, problem: Problem) -> Iterator[Table]:
         blocks = places.split(words) if len(places) % words == 0 else [places[:words]]
         for block in blocks:
             for columns in block.split(width, dim=1):
-                yield Table(tensor, columns.squeeze(1).contiguous())
+                yield WordTable(tensor, columns.squeeze(1).contiguous())

@@ -25,4 +25,4 @@ python3 -m pip install --no-cache-dir --no-deps --target "$root"/environment/lib
 "$root/environment/bin/python" -m compileall -qq -x '/tests?/' "$root"/environment/lib/python3.?? || true
 
 # A bundle that cannot mark fails here, in front of the instructor.
-PYTHONPATH="$root/source" "$root/environment/bin/python" -sBP -m autograder.gradescope --check "$root"
+PYTHONPATH="$root/source" "$root/environment/bin/python" -sBP -m autograder.commands.run_autograder --check "$root"

@@ -6,9 +6,9 @@ import pkgutil
 from collections import Counter
 from collections.abc import Iterable
 
-from autograder.core.lms import Lms
 from autograder.core.roster import Roster
 from autograder.core.submission import Submission
+from autograder.intake.lms.base import Lms
 
 
 @functools.cache

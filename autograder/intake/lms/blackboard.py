@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from autograder.core.lms import Form, Label, Lms, column, lab_column
-from autograder.core.roster import Table
+from autograder.core.roster import RosterTable
 from autograder.core.submission import LmsKey
+from autograder.intake.lms.base import Form, Label, Lms, column, lab_column
 
 # <assignment>_<username>_attempt_<time>, then _<file name>, or .txt for the receipt.
 # The word "attempt" may be translated.
@@ -56,7 +56,7 @@ class Blackboard(Lms):
         marked = any(re.search(r"totalpts|\d{5}$|^lastaccess$", name) for name in headers)
         return "username" in headers and marked and "endoflineindicator" not in headers
 
-    def form(self, table: Table, lab: str) -> Form:
+    def form(self, table: RosterTable, lab: str) -> Form:
         found = {
             place: match
             for place, header in enumerate(table.header)

@@ -3,9 +3,9 @@
 import re
 from typing import ClassVar
 
-from autograder.core.lms import Form, Label, Lms, column, lab_column
-from autograder.core.roster import Student, Table
+from autograder.core.roster import RosterTable, Student
 from autograder.core.submission import LmsKey
+from autograder.intake.lms.base import Form, Label, Lms, column, lab_column
 
 # <user>-<assignment> - <name> - <time> is a folder, or the front of " - <file name>".
 _PREFIX = re.compile(r"(\d+)-\d+ - (.+?) - ((?:(?! - ).)*20\d\d(?:(?! - ).)*)( - |$)")
@@ -39,7 +39,7 @@ class Brightspace(Lms):
     def exported(self, headers: list[str]) -> bool:
         return "orgdefinedid" in headers or {"username", "endoflineindicator"} <= set(headers)
 
-    def form(self, table: Table, lab: str) -> Form:
+    def form(self, table: RosterTable, lab: str) -> Form:
         found = {
             place: match
             for place, header in enumerate(table.header)

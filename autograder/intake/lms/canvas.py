@@ -3,9 +3,9 @@
 import re
 from typing import ClassVar
 
-from autograder.core.lms import Form, Label, Lms, column, lab_column
-from autograder.core.roster import Student, Table
+from autograder.core.roster import RosterTable, Student
 from autograder.core.submission import LmsKey
+from autograder.intake.lms.base import Form, Label, Lms, column, lab_column
 
 # <name>_[LATE_]<user>_<attachment>_<file name>. Typed text and links have no attachment.
 _REST = r"_(?:(?P<attachment>\d+)_(?=.)|(?=(?:text|link)\.html$))"
@@ -51,7 +51,7 @@ class Canvas(Lms):
         )
         return bool(cells["id"] or (cells["lms"] and not test_student))
 
-    def form(self, table: Table, lab: str) -> Form:
+    def form(self, table: RosterTable, lab: str) -> Form:
         if (section := column(table, "section")) is None:
             raise self.no_export()
         titles = {

@@ -2,8 +2,8 @@
 
 import re
 
-from autograder.core.lms import Label, Lms
 from autograder.core.submission import LmsKey
+from autograder.intake.lms.base import Label, Lms
 
 # <student id> (<name>). Students from other schools have four digits and a hyphen in front.
 _FOLDER = re.compile(r"((?:\d{4}-)?[A-Za-z]{0,3}\d{3}[A-Za-z\d]{0,20}) ?\((?!\d+\)$)(.+)\)")

@@ -2,9 +2,9 @@
 
 import re
 
-from autograder.core.lms import Label, Lms
 from autograder.core.roster import Student
 from autograder.core.submission import LmsKey
+from autograder.intake.lms.base import Label, Lms
 
 _LATE = re.compile(r"(?:late\b|versp|[^-]{0,4}[遲迟逾])[^-]{0,20} - (?=.)", re.IGNORECASE)
 

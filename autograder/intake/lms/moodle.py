@@ -3,9 +3,9 @@
 import re
 from typing import ClassVar
 
-from autograder.core.lms import Form, Label, Lms, Unfit, column
-from autograder.core.roster import Student, Table
+from autograder.core.roster import RosterTable, Student
 from autograder.core.submission import LmsKey
+from autograder.intake.lms.base import Form, Label, Lms, Unfit, column
 
 # <full name>_<participant number>_assignsubmission_file, then a folder's end or _<file name>
 _PREFIX = re.compile(r"_(\d*)_assignsubmission_[a-z]+_?", re.IGNORECASE)
@@ -57,7 +57,7 @@ class Moodle(Lms):
             not set(headers).isdisjoint(dates) or {"identifier", "fullname"} <= set(headers)
         )
 
-    def form(self, table: Table, lab: str) -> Form:
+    def form(self, table: RosterTable, lab: str) -> Form:
         if (modified := column(table, _GRADE_DATE)) is None:
             raise self.no_export()
         if column(table, "scale skala 量尺") is not None:

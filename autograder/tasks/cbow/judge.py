@@ -1,48 +1,58 @@
 """Compare a recorded loss and its gradients with a key of expected numbers."""
 
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.findings import Finding
+from w2vlab.selfcheck.checks import Check, Finding
+from w2vlab.selfcheck.failures import Failure
 
-from .._checks import Check, Formula, Seen, crashed, formula_behind, mismatch
+from ..shared.checks import Computed, Formula, Key, mismatch
+from .record import CbowSeen
 
 PLAIN = ["four context words", "two context words"]
 LARGE = ["scores near +200", "scores near -200"]
-_WEIGHTS = advice.WEIGHTS | {
+_OWN_ADVICE = {
     "shared": "Context words and target words share one matrix. CBOW needs two separate ones.",
     "one_matrix": "Only one matrix gets a gradient. CBOW needs an embedding matrix and an output "
     "matrix, both stored on self as nn.Parameter or nn.Embedding.",
     "swapped": "The matrices are read with the wrong words. Look up context_words in the "
     "embedding matrix, and both target_words and noise_words in the output matrix.",
     "extra": "More is trained than two matrices. Remove the extra layers.",
-    "bias": "A bias is trained. This model has none: the score is the dot product alone.",
 }
-_UNKNOWN = (
-    "Compare your code with the formula, term by term, and print your shapes. h is "
-    "[batch, embed_size], the targets' scores are [batch], and the noise scores are [batch, k]."
+_WEIGHTS = {
+    key: Finding(key, _OWN_ADVICE.get(key, usual.text)) for key, usual in advice.WEIGHTS.items()
+}
+_BIAS = Finding(
+    "bias", "A bias is trained. This model has none: the score is the dot product alone."
 )
-_GRADIENT = "Remove any .detach(), .data, padding_idx or scale_grad_by_freq."
+_UNKNOWN = Finding(
+    "unknown_formula",
+    "Compare your code with the formula, term by term, and print your shapes. h is "
+    "[batch, embed_size], the targets' scores are [batch], and the noise scores are [batch, k].",
+)
+_GRADIENT = Finding(
+    "wrong_gradient", "Remove any .detach(), .data, padding_idx or scale_grad_by_freq."
+)
 
 
-def judge_cbow(seen: Seen, key: Seen) -> list[Check]:
+def judge_cbow(seen: CbowSeen | Failure, key: Key) -> list[Check]:
     """A slip is named once. The later checks ask only for what follows from the same formula."""
     weights, loss, gradients, large = checks = [
         Check(name) for name in ("weights", "loss", "gradients", "large scores")
     ]
-    if "error" in seen:
-        weights.faults = [crashed(seen)]
+    if isinstance(seen, Failure):
+        weights.faults = [advice.raised(seen)]
         return checks
-    if "cases" not in seen:
-        weights.faults = [_WEIGHTS[next(name for name in advice.FATAL if name in seen["faults"])]]
+    if not seen.cases:
+        weights.faults = [_WEIGHTS[next(name for name in advice.FATAL if name in seen.faults)]]
         return checks
-    weights.faults = [_WEIGHTS[name] for name in seen["faults"] if name != "no_bias"]
-    if "no_bias" not in seen["faults"]:  # a fault in skip-gram, and right here
-        weights.faults.append(_WEIGHTS["bias"])
+    weights.faults = [_WEIGHTS[name] for name in seen.faults if name != "no_bias"]
+    if "no_bias" not in seen.faults:  # a fault in skip-gram, and right here
+        weights.faults.append(_BIAS)
     weights.credit = 0.25 if weights.faults else 1.0
 
-    cases, right = seen["cases"], Formula(**key["formulas"][0])
-    formula = formula_behind(key, cases, PLAIN, "loss")
+    cases, right = seen.cases, key.formulas[0]
+    formula = key.formula_behind(cases, PLAIN, "loss")
     loss.faults = _first_miss(
-        cases, PLAIN, ["loss"], right, formula.advice if formula else _UNKNOWN
+        cases, PLAIN, ["loss"], right, Finding(formula.key, formula.advice) if formula else _UNKNOWN
     )
     if formula:
         matrices = ["embedding", "output"]
@@ -55,19 +65,29 @@ def judge_cbow(seen: Seen, key: Seen) -> list[Check]:
     return checks
 
 
-def raised(seen: Seen) -> bool:
-    return "error" in seen or any("error" in seen.get("cases", {}).get(c, {}) for c in PLAIN)
+def first_error(seen: CbowSeen) -> Failure | None:
+    return next(
+        (one.failure for case, one in seen.cases.items() if case in PLAIN and one.failure), None
+    )
 
 
 def _first_miss(
-    seen: Seen, cases: list[str], quantities: list[str], formula: Formula, hint: str
-) -> list[str]:
+    seen: dict[str, Computed],
+    cases: list[str],
+    quantities: list[str],
+    formula: Formula,
+    hint: Finding,
+) -> list[Finding]:
     for case in cases:
-        if "error" in seen[case]:
-            return [Finding(f"With {case}: {crashed(seen[case])}", "The code raised an error")]
+        if failure := seen[case].failure:
+            return [advice.raised(failure).within(f"With {case}")]
         for name in quantities:
             if not formula.fits(seen, case, name):
                 what = "The loss" if name == "loss" else f"The {name} matrix's gradient"
                 what += f" is wrong with {case}."
-                return [mismatch(what, seen[case][name], formula.results[case][name], hint)]
+                return [
+                    mismatch(
+                        hint.key, what, seen[case].get(name), formula.results[case][name], hint.text
+                    )
+                ]
     return []

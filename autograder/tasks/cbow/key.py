@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 
-from autograder.tasks._checks import Seen
 from autograder.tasks.cbow.judge import LARGE, PLAIN
-from autograder.tasks.cbow.probe import ARGUMENTS
+from autograder.tasks.cbow.record import ARGUMENTS
+from autograder.tasks.shared.checks import Formula, Key
 
 _Step = Callable[[torch.Tensor], torch.Tensor]
 
@@ -18,6 +19,7 @@ _Step = Callable[[torch.Tensor], torch.Tensor]
 class _Loss:
     """With its defaults, CBOW with negative sampling."""
 
+    key: str
     advice: str = ""
     credit: float = 0.4
     context: _Step = lambda vectors: vectors.mean(1)
@@ -26,7 +28,7 @@ class _Loss:
     noise: _Step = lambda scores: F.softplus(scores).sum(1)
     over_batch: _Step = torch.mean
 
-    def results(self, case: Seen) -> Seen:
+    def results(self, case: dict[str, Any]) -> dict[str, Any]:
         embedding, output = (
             torch.tensor(case[name], dtype=torch.float64, requires_grad=True)
             for name in ("embedding", "output")
@@ -41,32 +43,67 @@ class _Loss:
 
 _OWN_NOISE = "Each example has its own row of noise words, and is scored against that row only."
 _LOSSES = [
-    _Loss(credit=1.0),
-    _Loss("The context's vectors are summed. Take their mean.", context=lambda v: v.sum(1)),
+    _Loss("right", credit=1.0),
     _Loss(
-        "A context need not have four words. Do not divide by 4.", context=lambda v: v.sum(1) / 4
+        "context_summed",
+        "The context's vectors are summed. Take their mean.",
+        context=lambda v: v.sum(1),
     ),
-    _Loss("Only the first context word is used.", credit=0.2, context=lambda v: v[:, 0]),
-    _Loss("The loss is summed over the batch. Take the mean.", over_batch=torch.sum),
     _Loss(
-        "The loss is minus the log-probability, so it is positive.", over_batch=lambda x: -x.mean()
+        "divided_by_four",
+        "A context need not have four words. Do not divide by 4.",
+        context=lambda v: v.sum(1) / 4,
     ),
-    _Loss("The noise terms are averaged. Sum them.", noise=lambda s: F.softplus(s).mean(1)),
-    _Loss("Noise words need sigmoid(-score).", noise=lambda s: F.softplus(-s).sum(1)),
-    _Loss("The noise term has the wrong sign.", noise=lambda s: -F.softplus(s).sum(1)),
-    _Loss("The target needs sigmoid(score), with no minus inside.", target=F.softplus),
     _Loss(
+        "first_word_only",
+        "Only the first context word is used.",
+        credit=0.2,
+        context=lambda v: v[:, 0],
+    ),
+    _Loss(
+        "sum_over_batch", "The loss is summed over the batch. Take the mean.", over_batch=torch.sum
+    ),
+    _Loss(
+        "signs_reversed",
+        "The loss is minus the log-probability, so it is positive.",
+        over_batch=lambda x: -x.mean(),
+    ),
+    _Loss(
+        "noise_averaged",
+        "The noise terms are averaged. Sum them.",
+        noise=lambda s: F.softplus(s).mean(1),
+    ),
+    _Loss(
+        "noise_input", "Noise words need sigmoid(-score).", noise=lambda s: F.softplus(-s).sum(1)
+    ),
+    _Loss(
+        "noise_sign", "The noise term has the wrong sign.", noise=lambda s: -F.softplus(s).sum(1)
+    ),
+    _Loss(
+        "target_input", "The target needs sigmoid(score), with no minus inside.", target=F.softplus
+    ),
+    _Loss(
+        "noise_summed_first",
         "The noise scores are added up before the sigmoid. Each needs its own.",
         noise=lambda s: F.softplus(s.sum(1)),
     ),
-    _Loss(_OWN_NOISE, noise_words=lambda words: words[:1].expand_as(words)),
-    _Loss(_OWN_NOISE, noise_words=lambda words: words.flatten().repeat(len(words), 1)),
-    _Loss("The noise words' term is missing.", credit=0.2, noise=lambda s: 0 * s.sum(1)),
-    _Loss("The target's term is missing.", credit=0.2, target=lambda s: 0 * s),
+    _Loss("first_noise_row", _OWN_NOISE, noise_words=lambda words: words[:1].expand_as(words)),
+    _Loss(
+        "all_noise_rows",
+        _OWN_NOISE,
+        noise_words=lambda words: words.flatten().repeat(len(words), 1),
+    ),
+    _Loss(
+        "no_noise_part",
+        "The noise words' term is missing.",
+        credit=0.2,
+        noise=lambda s: 0 * s.sum(1),
+    ),
+    _Loss("no_target_part", "The target's term is missing.", credit=0.2, target=lambda s: 0 * s),
 ]
 
 
-def make_key(seed: int, size: int, width: int) -> Seen:
+def make_key(seed: int, size: int, width: int) -> Key:
     random = np.random.default_rng(seed)
     shapes = [(6, 4, 3), (3, 2, 8), (6, 4, 3), (6, 4, 3)]  # batch, context words, noise words
     cases = {
@@ -77,17 +114,20 @@ def make_key(seed: int, size: int, width: int) -> Seen:
         for inputs, outputs in zip(cases[name]["embedding"], cases[name]["output"], strict=True):
             inputs[0], outputs[0] = 1.0, score
     formulas = [
-        {
-            "advice": loss.advice,
-            "credit": loss.credit,
-            "results": {name: loss.results(case) for name, case in cases.items()},
-        }
+        Formula(
+            loss.key,
+            loss.advice,
+            loss.credit,
+            {name: loss.results(case) for name, case in cases.items()},
+        )
         for loss in _LOSSES
     ]
-    return {"cases": cases, "formulas": formulas}
+    return Key(cases, formulas)
 
 
-def _case(random: np.random.Generator, size: int, width: int, batch: int, m: int, k: int) -> Seen:
+def _case(
+    random: np.random.Generator, size: int, width: int, batch: int, m: int, k: int
+) -> dict[str, Any]:
     """Has what shortcuts get wrong: UNK, repeated words, and a target among its own noise."""
     contexts, noise = random.integers(size, size=(batch, m)), random.integers(size, size=(batch, k))
     targets = random.integers(size, size=batch)

@@ -2,23 +2,37 @@
 
 import functools
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from nbformat import NotebookNode
 
-from autograder.core.course import Course
-from autograder.core.marks import Concern, Doubt, Exhibit, Result
-from autograder.core.program import Program
-from autograder.core.task import Work
-from autograder.tasks._bands import over_band, widened
-from autograder.tasks._checks import Check, Seen, crashed
-from autograder.tasks._handout import SELF_CHECK_SEED
-from autograder.tasks._optional import OptionalTask, Verdict, wanted
+from autograder.core.job import Program
+from autograder.core.marks import Illustration, Result
+from autograder.core.term import Term
+from autograder.isolation.outcome import Outcome
+from autograder.marking import causes
+from autograder.marking.answer import Answer, Attempt
+from autograder.marking.task import Mistake, Work
+from autograder.marking.versions import best_version
+from autograder.tasks.cbow.mistakes import MISTAKES
 from autograder.tasks.cbow.reference import CURVE_MARGIN, RECIPE, load_band, write_band
-from autograder.tasks.word2vec import retraining
-from w2vlab._support.saved import Cell
-from w2vlab.selfcheck.findings import Finding
+from autograder.tasks.shared import retraining
+from autograder.tasks.shared.band_picture import over_band
+from autograder.tasks.shared.checks import Key
+from autograder.tasks.shared.handout import job_for, wanted
+from autograder.tasks.shared.observations import Trained
+from autograder.tasks.shared.optional import OptionalTask
+from autograder.tasks.shared.student_files import SELF_CHECK_SEED
+from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.checks import Check, total_credit
+from w2vlab.selfcheck.failures import Failure
 
+if TYPE_CHECKING:  # it loads torch, which a course without this task never needs
+    from autograder.tasks.cbow.record import CbowSeen
+
+_CLASS = Answer(wanted("CBOW", "cbow", "class"), ("cbow",))
 _SELF_CHECK, _GRADING = (13, 5), (29, 7)  # vocabulary and width
 
 
@@ -35,111 +49,81 @@ class Cbow(OptionalTask):
         }
     }
     answer_cell = "cbow"
-    answers = (wanted("CBOW", "cbow"),)
+    answers = (_CLASS,)
 
-    def __init__(self, course: Course, seed: int) -> None:
-        super().__init__(course, seed)
+    def __init__(self, term: Term, assignment: NotebookNode, seed: int) -> None:
+        super().__init__(term, assignment, seed)
         self._band = load_band(self.solution())
 
     def facts(self) -> object:
-        return [super().facts(), self._band]
+        return [super().facts(), asdict(self._band)]
 
-    def verdict(self, work: Work) -> Verdict:
-        return self.best_answer(work, self.answers[0], functools.partial(self._mark, work))
+    def mark(self, work: Work, so_far: Result) -> Result:
+        return best_version(work, _CLASS, partial(self._measure, work))
 
-    def _mark(self, work: Work, program: Program) -> Verdict:
-        cases = _key(self.seed, *_GRADING)["cases"]
-        inputs = {"cases": cases, "recipe": asdict(RECIPE), "seed": self.seed}
-        return self.probe(work, program, inputs, self._judge, retraining.grading_corpus().ids)
+    def _measure(self, work: Work, program: Program) -> Attempt:
+        from autograder.tasks.cbow.record import CbowSeen
 
-    def _judge(self, seen: Seen) -> Verdict:
-        from autograder.tasks.cbow.judge import judge_cbow, raised
+        inputs = _key(self.seed, *_GRADING).cases, retraining.short_run(RECIPE)
+        job = job_for(program, "cbow.probe", inputs, self.seed, "cbow.record")
+        return _CLASS.measure(work, job, CbowSeen, self._judge)
 
-        verdict = Verdict(judge_cbow(seen["answer"], _key(self.seed, *_GRADING)))
-        exact, run = all(check.credit == 1 for check in verdict.checks), seen.get("training", {})
-        if raised(seen["answer"]) or "error" in run:
-            verdict.doubts.append(Doubt("the class raised an error", Concern.CANNOT_RUN))
-        if "losses" in run:
-            losses = np.array(run["losses"], float).reshape(len(self._band["steps"]))
-            neighbors = retraining.neighbor_lists(run["embedding"])
-            verdict.evidence = {"losses": losses.tolist(), "neighbors": neighbors}
-            verdict.checks += [self._judge_curve(losses), self._judge_neighbors(neighbors)]
-        elif "training" in seen and "cases" in seen["answer"]:
-            verdict.checks.append(Check("curve", 0, [_why_untrained(run)]))
-        if exact and self.credit(verdict) < 1:
-            why = "the loss is exact, yet training fell short"
-            verdict.doubts.append(Doubt(why, Concern.CONTRADICTION))
-        return verdict
+    def _judge(self, seen: "CbowSeen", outcome: Outcome) -> Result:
+        from autograder.tasks.cbow.judge import first_error, judge_cbow
 
-    def _judge_curve(self, losses: np.ndarray) -> Check:
-        low, high = widened(self._band, CURVE_MARGIN)
-        inside = (low <= losses) & (losses <= high)
-        if inside.all():
-            return Check("curve", 1.0)
-        at = int(np.argmin(inside))
-        fault = (
-            f"In our training run, the loss was outside the band at {(~inside).sum()} of "
-            f"{len(inside)} points. At step {self._band['steps'][at]:,} it was {losses[at]:.3g}; "
-            f"we expect {low[at]:.3g} to {high[at]:.3g}."
+        checks, reasons, evidence = judge_cbow(seen, _key(self.seed, *_GRADING)), [], {}
+        exact, run = (
+            all(check.passed for check in checks),
+            outcome.read("training", Trained | Failure),
         )
-        learning = 0 < losses[-1] < 0.9 * losses[0]  # on another scale, which earns a quarter
-        credit = max(0.75 * float(inside.mean()), 0.25 * bool(learning))
-        return Check("curve", credit, [Finding(fault, "CBOW's loss left the band in our run")])
+        if failure := first_error(seen):
+            reasons.append(causes.RAISED(_CLASS.wanted.name, evidence=[failure.error[:700]]))
+        if isinstance(run, Trained) and run.losses:
+            neighbors = retraining.neighbor_lists(run.embedding)
+            evidence = {"losses": run.losses, "neighbors": neighbors}
+            checks.append(retraining.judge_curve(run.losses, self._band.widened(CURVE_MARGIN)))
+            checks.append(retraining.judge_neighbors(neighbors, self._band.neighbors))
+        else:
+            untrained = retraining.why_untrained(run, _CLASS, outcome)
+            reasons = reasons or untrained.review
+            if seen.cases:  # or else the fault in the weights says it all
+                checks.append(Check("curve", 0, untrained.faults))
+        if exact and total_credit(checks, self.check_shares) < 1:
+            reasons.append(retraining.FELL_SHORT())
+        return self.result_of(checks, reasons, **evidence)
 
-    def _judge_neighbors(self, neighbors: dict[str, list[str]]) -> Check:
-        credit = retraining.judge_neighbors(neighbors, self._band["neighbors"]).credit
-        fault = (
-            f"After our training run, {retraining.neighbor_score(neighbors):.0%} of the test words' "
-            f"neighbours were related. A right model reaches about {self._band['neighbors']:.0%}."
-        )
-        return Check("neighbors", credit, [Finding(fault, "Few related neighbours")] * (credit < 1))
-
-    def explain(self, cells: list[Cell], result: Result) -> list[Exhibit]:
-        exhibits, run = super().explain(cells, result), result.evidence.get("cbow", {})
+    def explain(self, cells: list[Cell], result: Result) -> list[Illustration]:
+        illustrations, run = super().explain(cells, result), result.evidence.get("cbow", {})
         if "losses" not in run:
-            return exhibits
+            return illustrations
         title, band = "Your CBOW in our short run (corpus: sample)", self._band
-        picture = over_band(title, band["steps"], run["losses"], band, CURVE_MARGIN)
+        picture = over_band(title, band.steps, run["losses"], band.widened(CURVE_MARGIN))
         return [
-            *exhibits,
-            Exhibit(
+            *illustrations,
+            Illustration(
                 "cbow", "Your CBOW, trained by us", picture, "Its loss, over the accepted band"
             ),
-            retraining.neighbor_exhibit("cbow", run["neighbors"], band["neighbors"]),
+            retraining.neighbor_illustration("cbow", run["neighbors"], band.neighbors),
         ]
 
     @classmethod
-    def self_check_key(cls) -> Seen:
-        band = load_band(cls.solution())
-        low, high = (side.tolist() for side in widened(band, CURVE_MARGIN))
-        accepted = {"steps": band["steps"], "low": low, "high": high}
-        return _key(SELF_CHECK_SEED, *_SELF_CHECK) | {"recipe": asdict(RECIPE), "band": accepted}
+    def self_check_key(cls) -> dict[str, Any]:
+        accepted = load_band(cls.solution()).widened(CURVE_MARGIN)
+        key = _key(SELF_CHECK_SEED, *_SELF_CHECK)
+        return asdict(key) | {"recipe": asdict(RECIPE), "band": asdict(accepted)}
 
     @classmethod
-    def regenerate(cls, course: Course) -> list[Path]:
-        course.editable_root()
+    def regenerate(cls, term: Term) -> list[Path]:
+        term.editable_root()
         return [write_band(cls.solution())]
 
     @classmethod
-    def mistakes(cls) -> dict[str, str]:
-        from autograder.tasks.cbow.synthetic import WRONG
-
-        return {name: answer for name, (answer, _, _) in WRONG.items()}
-
-
-def _why_untrained(run: Seen) -> str:
-    if "error" in run:
-        return Finding(f"In our training run: {crashed(run)}", "The code raised an error")
-    if "diverged_at" in run:
-        fault = (
-            f"In our training run, the loss became NaN or infinite at step {run['diverged_at']:d}."
-        )
-        return Finding(fault, "The loss became NaN or infinite")
-    return "We could not find your two matrices at the sizes of our training run."
+    def mistakes(cls) -> dict[str, Mistake]:
+        return MISTAKES
 
 
 @functools.cache
-def _key(seed: int, size: int, width: int) -> Seen:
+def _key(seed: int, size: int, width: int) -> Key:
     from autograder.tasks.cbow.key import make_key
 
     return make_key(seed, size, width)

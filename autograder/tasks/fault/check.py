@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from w2vlab import LabError
-from w2vlab._support.student import checked_id
+from w2vlab.selfcheck.advice import raised
+from w2vlab.selfcheck.checks import Check
+from w2vlab.selfcheck.ids import StudentId
 
-from .._checks import Check, Seen, crashed, mismatch, report, shipped_key
+from ..shared.checks import Computed, mismatch, report, shipped_key
 from .judge import ROUNDS, judge_test, slot_of
-from .probe import class_from, record_class, record_test
+from .record import class_from, record_class, record_test
 
 _NO_ID = "Your class is chosen by your student id. Type it at the top, and run from there again."
 _NOT_MENDED = (
@@ -24,14 +26,14 @@ _NOT_MENDED = (
 def my_class(student_id: str) -> type:
     """Print this student's faulty class, and give it."""
     source = _source(student_id)
-    known = checked_id(student_id)
+    known = StudentId.typed(student_id).text
     print(f"# The class of student {known}\n{source}" if known else _NO_ID)
     return class_from(source)
 
 
 def check_fault(student_id: str, test: Callable[[type], Any], mended: type | None = None) -> None:
     """Print what is right and wrong, and raise if anything is wrong. `mended` can come later."""
-    if not checked_id(student_id):
+    if not StudentId.typed(student_id).text:
         print(_NO_ID)
         return
     faulty = class_from(_source(student_id))
@@ -39,9 +41,9 @@ def check_fault(student_id: str, test: Callable[[type], Any], mended: type | Non
     if mended is None:
         if (first := judge_test(on_faulty, [])).faults:
             report([first])
-        if on_faulty[0].get("crashed"):
-            raise LabError(f"Your test must fail at an `assert`. {crashed(on_faulty[0])}")
-        print(f"✓ Your test fails the faulty class: {on_faulty[0]['error']}")
+        if on_faulty[0].crashed and (failure := on_faulty[0].failure):
+            raise LabError(f"Your test must fail at an `assert`. {raised(failure).text}")
+        print(f"✓ Your test fails the faulty class: {on_faulty[0].said}")
         print("Next it must pass a right class, so go on to step 2.")
         return
     mend = _judge_mend(mended)
@@ -50,9 +52,9 @@ def check_fault(student_id: str, test: Callable[[type], Any], mended: type | Non
     report([tested if on_right or tested.faults else Check("test"), mend])
 
 
-def checksum(seen: Seen) -> float:
+def checksum(seen: dict[str, Computed]) -> float:
     """One number that changes if any result does."""
-    results = [np.ravel(value) for method in seen.values() for value in method.values()]
+    results = [value.flat for method in seen.values() for value in method.numbers.values()]
     numbers = np.concatenate([[*result, len(result)] for result in results])
     return float(numbers @ np.cos(np.arange(len(numbers)) ** 2))
 
@@ -60,12 +62,12 @@ def checksum(seen: Seen) -> float:
 def _judge_mend(mended: type) -> Check:
     key = shipped_key(__package__)
     seen = record_class(mended, key["seed"])
-    if errors := [method for method in seen.values() if "error" in method]:
-        return Check("mend", 0, [crashed(errors[0])])
+    if errors := [method.failure for method in seen.values() if method.failure]:
+        return Check("mend", 0, [raised(errors[0])])
     if abs((yours := checksum(seen)) - key["checksum"]) < 1e-3:
         return Check("mend", 1.0)
     what = "Mended does not do all that the table says. This is its checksum:"
-    return Check("mend", 0, [mismatch(what, yours, key["checksum"], _NOT_MENDED)])
+    return Check("mend", 0, [mismatch("not_mended", what, yours, key["checksum"], _NOT_MENDED)])
 
 
 def _source(student_id: str) -> str:

@@ -1,9 +1,10 @@
 """Which class a student gets, and the marks for their test. No fault is named here."""
 
-from w2vlab._support.student import checked_id, seed_of
-from w2vlab.selfcheck.findings import Finding
+from w2vlab.selfcheck.advice import NOT_FINISHED
+from w2vlab.selfcheck.checks import Check, Finding
+from w2vlab.selfcheck.ids import StudentId
 
-from .._checks import UNFINISHED, Check, Seen
+from .record import RunOfTest
 
 ROUNDS = 3  # a test with random inputs must say the same each time
 _MISSED = (
@@ -21,28 +22,32 @@ _TOO_STRICT = (
 
 def slot_of(student_id: str, slots: int) -> int:
     """The same for every way of writing one id: its case, leading zeros, or an LMS's prefix."""
-    return seed_of(checked_id(student_id).rpartition("-")[2].lstrip("0")) % slots
+    return StudentId(StudentId.typed(student_id).number).seed() % slots
 
 
-def judge_test(on_faulty: list[Seen], on_right: list[Seen]) -> Check:
+def judge_test(on_faulty: list[RunOfTest], on_right: list[RunOfTest]) -> Check:
     """A test that fails everything tells no more than one that fails nothing."""
-    if any(run.get("unanswered") for run in on_faulty):
-        return Check("test", 0, [UNFINISHED])
+    if any(run.failure and run.failure.unanswered for run in on_faulty):
+        return Check("test", 0, [NOT_FINISHED])
     check = Check("test", 1.0)
-    caught = sum(run["rejected"] is True for run in on_faulty)
+    caught = sum(run.rejected for run in on_faulty)
     if not caught:
-        check = Check("test", 0, [Finding(_MISSED, "The test misses the fault")])
+        check = Check("test", 0, [Finding("misses_fault", _MISSED, "The test misses the fault")])
     elif caught < len(on_faulty):
         fault = (
             f"Your test caught the fault in {caught} of {len(on_faulty)} runs. Use fixed inputs."
         )
-        check = Check("test", 0.5, [Finding(fault, "The test catches the fault only by luck")])
-    if alarms := [run for run in on_right if run["rejected"]]:
+        check = Check(
+            "test",
+            0.5,
+            [Finding("catches_by_luck", fault, "The test catches the fault only by luck")],
+        )
+    if alarms := [run for run in on_right if run.rejected]:
         fault = (
             f"Your test fails a right class, in {len(alarms)} of {len(on_right)} runs.\n"
-            f"  yours:    {alarms[0]['error']!s:.500}\n"
+            f"  yours:    {alarms[0].said:.500}\n"
             f"  expected: no error\nHint: {_TOO_STRICT}"
         )
-        check.faults.append(Finding(fault, "The test fails a right class"))
+        check.faults.append(Finding("fails_right_class", fault, "The test fails a right class"))
         check.credit *= 0.5 if len(alarms) < len(on_right) else 0
     return check

@@ -5,23 +5,56 @@ import functools
 import random
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from autograder.core.marks import Concern, Doubt, Exhibit, Result
-from autograder.core.program import Notebook, Program, Wanted
-from autograder.core.task import Work
-from autograder.tasks._checks import Check, Seen, close, crashed, mismatch
-from autograder.tasks._handout import SELF_CHECK_SEED
-from autograder.tasks._optional import OptionalTask, Verdict, wanted
+from autograder.core.job import Job, Program
+from autograder.core.marks import Illustration, Mark, Result
+from autograder.core.reasons import Cause, Concern, Reason
+from autograder.isolation.outcome import Outcome
+from autograder.marking import causes
+from autograder.marking.answer import Answer, Attempt
+from autograder.marking.task import Mistake, Work
+from autograder.marking.versions import best_version
+from autograder.notebook.answers import Notebook
+from autograder.notebook.picking import Wanted
 from autograder.tasks.fault.catalogue import Fault, faults
-from autograder.tasks.fault.judge import ROUNDS, judge_test, slot_of
+from autograder.tasks.fault.mistakes import MISTAKES
+from autograder.tasks.shared.checks import Computed, close, mismatch
+from autograder.tasks.shared.handout import job_for, wanted
+from autograder.tasks.shared.optional import OptionalTask
+from autograder.tasks.shared.student_files import SELF_CHECK_SEED
 from w2vlab import LabError
-from w2vlab._support.saved import Cell
+from w2vlab.selfcheck.advice import raised
+from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.checks import Check, Finding
 
-_TEST = wanted("test_word2vec", "fault", "Faulty")
-_MEND = wanted("Mended", "fault_mend", "Faulty")
+if TYPE_CHECKING:  # it loads torch, which a course without this task never needs
+    from autograder.tasks.fault.record import RunOfTest
+
+# Each is marked as a column of its own, which is named as its check is.
+_TEST = Answer(wanted("test_word2vec", "fault", "function", ["Faulty"]), ("test",))
+_MEND = Answer(wanted("Mended", "fault_mend", "class", ["Faulty"]), ("mend",))
 # With these, a test can tell classes apart without knowing what a right one computes.
 _SHORTCUTS = {"Faulty", "my_class", "inspect", "dis", "gc", "open", "read_text", "_getframe"}
 _SHORTCUTS |= {"__code__", "__mro__", "__bases__", "__base__", "mro"}
+_OTHER_ID = Cause("other_id", Concern.IDENTITY, "the notebook names another id: it earns {}")
+_NO_ID = Cause(
+    "no_id",
+    Concern.IDENTITY,
+    "the notebook names no id, so it may have been written for another fault",
+)
+_FAILS_ALL = Cause(
+    "fails_all", Concern.CONTRADICTION, "the mend is right, yet the test fails every right class"
+)
+_FAILS_SOME = Cause(
+    "fails_some",
+    Concern.CONTRADICTION,
+    "the test fails only some right classes, which may be down to rounding",
+)
+_SHORTCUT = Cause(
+    "shortcut", Concern.BY_EYE, "the test uses {}: does it know what a right class computes?"
+)
 
 
 class FindTheFault(OptionalTask):
@@ -33,81 +66,83 @@ class FindTheFault(OptionalTask):
     def facts(self) -> object:
         return [super().facts(), [asdict(fault) for fault in faults()]]
 
-    def verdict(self, work: Work) -> Verdict:
+    def mark(self, work: Work, so_far: Result) -> Result:
         """Where the notebook names another id, the better mark stands until a TA has looked."""
+        from autograder.tasks.fault.judge import slot_of
+
         typed = _typed_ids(work.cells)
         owners: dict[int, str] = {}
         for student_id in [*filter(None, [work.student_id]), *typed] or [""]:
             with suppress(LabError):  # no such id can be typed, so it was handed no class
                 owners.setdefault(slot_of(student_id, len(faults())), student_id)
         slots = list(owners)[:3] or [slot_of("", len(faults()))]
-        verdicts = [self._for_fault(work, faults()[slot]) for slot in slots]
-        best = max(verdicts, key=self.credit)
-        if len(verdicts) > 1 and best.cells and self.credit(verdicts[0]) < 1:
+        results = [self._for_fault(work, faults()[slot]) for slot in slots]
+        best = max(results, key=lambda result: result.credit)
+        if len(results) > 1 and best.attempted and not results[0].is_full:
             marks = [
-                f"{self.credit(verdict):.0%} for the fault of {owners[slot]}"
-                for slot, verdict in zip(slots, verdicts, strict=True)
+                f"{result.credit:.0%} for the fault of {owners[slot]}"
+                for slot, result in zip(slots, results, strict=True)
             ]
-            why = f"the notebook names another id: it earns {' and '.join(marks)}"
-            best.doubts.insert(0, Doubt(why, Concern.IDENTITY))
-        elif best.cells and work.student_id and not typed and self.credit(best) < 1:
-            why = "the notebook names no id, so it may have been written for another fault"
-            best.doubts.insert(0, Doubt(why, Concern.IDENTITY))
+            best.marks["fault"].review.insert(0, _OTHER_ID(" and ".join(marks)))
+        elif best.attempted and work.student_id and not typed and not best.is_full:
+            best.marks["fault"].review.insert(0, _NO_ID())
         return best
 
-    def _for_fault(self, work: Work, fault: Fault) -> Verdict:
-        test = self.best_answer(work, _TEST, functools.partial(self._mark_test, work, fault))
-        mend = self.best_answer(work, _MEND, functools.partial(self._mark_mend, work, fault))
-        if mend.is_full and test.evidence.get("fails_all") and not test.doubts:
-            why = "the mend is right, yet the test fails every right class"
-            test.doubts.append(Doubt(why, Concern.CONTRADICTION))
-        return Verdict(
-            test.checks + mend.checks,
-            test.doubts + mend.doubts,
-            {"fault": fault.name, "method": fault.method} | test.evidence,
-            " ".join(filter(None, [test.fault, mend.fault])),
-            test.cells | mend.cells,
-        )
+    def _for_fault(self, work: Work, fault: Fault) -> Result:
+        found = best_version(work, _TEST, partial(self._measure_test, work, fault))
+        found.add(best_version(work, _MEND, partial(self._measure_mend, work, fault)))
+        test, mend = found.marks["test"], found.marks["mend"]
+        if found.evidence.pop("fails_all", False) and mend.credit == 1 and not test.review:
+            test.review.append(_FAILS_ALL())
+        checks = [Check(key, mark.credit, mark.faults) for key, mark in found.marks.items()]
+        evidence = found.evidence | {"fault": fault.name, "method": fault.method}
+        result = self.result_of(checks, test.review + mend.review, **evidence)
+        return replace(found, marks=result.marks, evidence=result.evidence)
 
-    def _mark_test(self, work: Work, fault: Fault, program: Program) -> Verdict:
+    def _measure_test(self, work: Work, fault: Fault, program: Program) -> Attempt:
         """The classes go in unlabelled and shuffled. The mend's own run gets none of them."""
+        from autograder.tasks.fault.judge import ROUNDS
+        from autograder.tasks.fault.record import RunOfTest
+
         classes = [fault.faulty_class, fault.right_class] * ROUNDS
         classes += [other.right_class for other in faults() if other != fault]
         random.Random(self.seed).shuffle(classes)
 
-        def judge(seen: Seen) -> Verdict:
-            runs = list(zip(classes, seen["answer"], strict=True))
+        def judge(seen: list[RunOfTest], _: Outcome) -> Result:
+            runs = list(zip(classes, seen, strict=True))
             on_faulty = [run for source, run in runs if source == fault.faulty_class]
             on_right = [run for source, run in runs if source != fault.faulty_class]
-            verdict = _test_verdict(on_faulty, on_right)
-            if verdict.checks[0].credit and (used := _shortcuts_in(work.cells, program)):
-                why = f"the test uses {', '.join(used)}: does it know what a right class computes?"
-                verdict.doubts.append(Doubt(why, Concern.BY_EYE))
-            return verdict
+            result = _judge_test(on_faulty, on_right)
+            if result.credit and (used := _shortcuts_in(work.cells, program)):
+                result.marks["test"].review.append(_SHORTCUT(", ".join(used)))
+            return result
 
-        inputs = {"classes": classes, "seed": self.seed}
-        return self.probe(work, _given(fault, program), inputs, judge)
+        return _TEST.measure(work, self._job(fault, program, classes), list[RunOfTest], judge)
 
-    def _mark_mend(self, work: Work, fault: Fault, program: Program) -> Verdict:
-        def judge(seen: Seen) -> Verdict:
-            return _mend_verdict(seen["answer"], _right_results(self.seed), fault)
+    def _measure_mend(self, work: Work, fault: Fault, program: Program) -> Attempt:
+        def judge(seen: dict[str, Computed], _: Outcome) -> Result:
+            return Result({"mend": _judge_mend(seen, _right_results(self.seed), fault)})
 
-        return self.probe(work, _given(fault, program), {"seed": self.seed}, judge)
+        return _MEND.measure(work, self._job(fault, program, []), dict[str, Computed], judge)
 
-    def explain(self, cells: list[Cell], result: Result) -> list[Exhibit]:
-        exhibits, found = super().explain(cells, result), result.evidence.get("fault", {})
+    def _job(self, fault: Fault, program: Program, classes: list[str]) -> Job:
+        program = replace(program, statements=[fault.faulty_class, *program.statements])
+        return job_for(program, "fault.probe", classes, self.seed, "fault.record")
+
+    def explain(self, cells: list[Cell], result: Result) -> list[Illustration]:
+        illustrations, found = super().explain(cells, result), result.evidence.get("fault", {})
         if "runs" in found:
             header = ["Your test was run on", "Runs", "It failed the class in", "Expected"]
             table = [header, *([str(value) for value in row] for row in found["runs"])]
-            exhibits.append(Exhibit("fault", "Your test", table=table))
+            illustrations.append(Illustration("fault", "Your test", table=table))
         # Only to those who found it: feedback may be read before the deadline.
         if found.get("checks", {}).get("mend"):
             text = f"In `{found['method']}`: {found['fault']}."
-            exhibits.append(Exhibit("fault", "The fault in your class", text=text))
-        return exhibits
+            illustrations.append(Illustration("fault", "The fault in your class", text=text))
+        return illustrations
 
     @classmethod
-    def self_check_key(cls) -> Seen:
+    def self_check_key(cls) -> dict[str, Any]:
         from autograder.tasks.fault.check import checksum, packed
 
         return {
@@ -117,14 +152,8 @@ class FindTheFault(OptionalTask):
         }
 
     @classmethod
-    def mistakes(cls) -> dict[str, str]:
-        from autograder.tasks.fault.synthetic import WRONG_TESTS
-
-        return {name: answer for name, (answer, _, _) in WRONG_TESTS.items()}
-
-
-def _given(fault: Fault, program: Program) -> Program:
-    return replace(program, statements=[fault.faulty_class, *program.statements])
+    def mistakes(cls) -> dict[str, Mistake]:
+        return MISTAKES
 
 
 def _typed_ids(cells: list[Cell]) -> list[str]:
@@ -135,57 +164,59 @@ def _typed_ids(cells: list[Cell]) -> list[str]:
     return list(filter(None, texts))
 
 
-def _test_verdict(on_faulty: list[Seen], on_right: list[Seen]) -> Verdict:
+def _judge_test(on_faulty: list["RunOfTest"], on_right: list["RunOfTest"]) -> Result:
+    from autograder.tasks.fault.judge import judge_test
+
     check = judge_test(on_faulty, on_right)
-    caught, alarms = (sum(run["rejected"] for run in runs) for runs in (on_faulty, on_right))
+    mark = Mark(check.credit, check.faults)
+    caught, alarms = (sum(run.rejected for run in runs) for runs in (on_faulty, on_right))
+    if crashes := [run.said[:700] for run in on_right if run.crashed]:
+        mark.review.append(causes.RAISED(_TEST.wanted.name, evidence=crashes[:1]))
+    elif caught and 0 < alarms < len(on_right):
+        mark.review.append(_FAILS_SOME())
     rows = [
         ["your faulty class", len(on_faulty), caught, len(on_faulty)],
         ["right classes", len(on_right), alarms, 0],
     ]
-    verdict = Verdict([check], evidence={"runs": rows, "fails_all": alarms == len(on_right)})
-    if any(run.get("crashed") for run in on_right):
-        verdict.doubts.append(Doubt("the test raised an error", Concern.CANNOT_RUN))
-    elif caught and 0 < alarms < len(on_right):
-        why = "the test fails only some right classes, which may be down to rounding"
-        verdict.doubts.append(Doubt(why, Concern.CONTRADICTION))
-    return verdict
+    return Result({"test": mark}, evidence={"runs": rows, "fails_all": alarms == len(on_right)})
 
 
 def _shortcuts_in(cells: list[Cell], program: Program) -> list[str]:
     """Comparing with the student's own Mended is a fair test, though that builds on Faulty."""
     nodes = [
         node
-        for statement in Notebook(cells, _TEST).statements
-        if statement.source in program.statements and _MEND.name not in statement.binds
+        for statement in Notebook(cells, _TEST.wanted).statements
+        if statement.source in program.statements and _MEND.wanted.name not in statement.binds
         for node in ast.walk(statement.node)
     ]
     names = {getattr(node, field, None) for node in nodes for field in ("id", "attr", "module")}
     return sorted(_SHORTCUTS & names)
 
 
-def _mend_verdict(seen: Seen, expected: Seen, fault: Fault) -> Verdict:
-    wrong, verdict = {}, Verdict()
-    for method, results in expected.items():
-        if "error" in seen[method]:
-            wrong[method] = crashed(seen[method])
-            verdict.doubts = [Doubt("Mended raised an error", Concern.CANNOT_RUN)]
+def _judge_mend(seen: dict[str, Computed], expected: dict[str, Computed], fault: Fault) -> Mark:
+    wrong, reasons = dict[str, Finding](), list[Reason]()
+    for method, right in expected.items():
+        yours = seen[method]
+        if yours.failure:
+            wrong[method] = raised(yours.failure)
+            reasons = [causes.RAISED(_MEND.wanted.name, evidence=[yours.failure.error[:700]])]
         elif misses := [
-            asked for asked in results if not close(seen[method][asked], results[asked])
+            asked for asked in right.numbers if not close(yours.get(asked), right.get(asked))
         ]:
-            hint = (
-                "The fault is still there." if method == fault.method else "Your change broke this."
-            )
             asked = misses[0]
+            if method == fault.method:
+                key, hint = "not_mended", "The fault is still there."
+            else:
+                key, hint = "broke_another", "Your change broke this."
             wrong[method] = mismatch(
-                f"{asked} is wrong.", seen[method][asked], results[asked], hint
+                key, f"{asked} is wrong.", yours.get(asked), right.get(asked), hint
             )
     credit = 0.0 if fault.method in wrong else 0.5 if wrong else 1.0
-    verdict.checks = [Check("mend", credit, list(dict.fromkeys(wrong.values())))]
-    return verdict
+    return Mark(credit, list(dict.fromkeys(wrong.values())), reasons)
 
 
 @functools.cache
-def _right_results(seed: int) -> Seen:
-    from autograder.tasks.fault.probe import class_from, record_class
+def _right_results(seed: int) -> dict[str, Computed]:
+    from autograder.tasks.fault.record import class_from, record_class
 
     return record_class(class_from(faults()[0].right_class), seed)

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from w2vlab.selfcheck.findings import Finding
+from w2vlab.selfcheck.advice import raised
+from w2vlab.selfcheck.checks import Check, Finding
+from w2vlab.selfcheck.failures import Failure
 
-from .._checks import Check, Formula, Seen, crashed, formula_behind, mismatch
-from .probe import GRADIENTS
+from ..shared.checks import Formula, Key, mismatch
+from .record import GRADIENTS, Call
 
 PLAIN = ["the smallest problem", "a larger problem"]
 _ADD_UP = "`gradient[ids] += rows` keeps only one row for a repeated id. Use `index_add_`."
@@ -16,9 +18,10 @@ REPEATED = {
     "a target that is also a noise word": "Its row gets both parts. Add them: do not overwrite.",
 }
 LARGE = {"scores near ±200": "exp(200) overflows. Use torch.sigmoid, which does not."}
-AUTOGRAD = (
+AUTOGRAD = Finding(
+    "autograd",
     "Your function runs autograd. This task is the gradient by hand, so take out .backward(), "
-    "torch.autograd and torch.func. To compare with autograd, use another cell."
+    "torch.autograd and torch.func. To compare with autograd, use another cell.",
 )
 _UNKNOWN = (
     "Go back to step 2 for this gradient. Which scores does this row take part in, and what "
@@ -27,20 +30,20 @@ _UNKNOWN = (
 _SHAPE = "A gradient has the shape of its weights: one row for every word, and 0 for unused words."
 
 
-def used_autograd(seen: Seen) -> bool:
-    return any(case["autograd"] for case in seen.values())
+def used_autograd(seen: dict[str, Call]) -> bool:
+    return any(case.autograd for case in seen.values())
 
 
-def first_error(seen: Seen) -> Seen | None:
-    return next((seen[case] for case in PLAIN if "error" in seen[case]), None)
+def first_error(seen: dict[str, Call]) -> Failure | None:
+    return next((seen[case].failure for case in PLAIN if seen[case].failure), None)
 
 
-def judge_gradients(seen: Seen, key: Seen) -> list[Check]:
+def judge_gradients(seen: dict[str, Call], key: Key) -> list[Check]:
     """A slip is named once. The later checks ask only for what follows from the same formula."""
-    formulas = {name: formula_behind(key, seen, PLAIN, name) for name in GRADIENTS}
+    formulas = {name: key.formula_behind(seen, PLAIN, name) for name in GRADIENTS}
     checks = [_judge_one(name, formula, seen, key) for name, formula in formulas.items()]
     if error := first_error(seen):
-        checks = [Check(GRADIENTS[0], 0, [crashed(error)]), *map(Check, GRADIENTS[1:])]
+        checks = [Check(GRADIENTS[0], 0, [raised(error)]), *map(Check, GRADIENTS[1:])]
     known = {name: formula for name, formula in formulas.items() if formula}
     return [
         *checks,
@@ -49,37 +52,40 @@ def judge_gradients(seen: Seen, key: Seen) -> list[Check]:
     ]
 
 
-def _judge_one(name: str, formula: Formula | None, seen: Seen, key: Seen) -> Check:
+def _judge_one(name: str, formula: Formula | None, seen: dict[str, Call], key: Key) -> Check:
     if formula and formula.credit == 1:
         return Check(name, 1.0)
-    right = Formula(**key["formulas"][0])
+    right = key.formulas[0]
     case = next(case for case in PLAIN if not right.fits(seen, case, name))
     yours, expected = seen[case].get(name), right.results[case][name]
     if yours is None:
-        return Check(name, 0, [f"{name} is None: it is not written yet."])
-    hint = _SHAPE if np.shape(yours) != np.shape(expected) else _UNKNOWN
-    fault = mismatch(
-        f"{name} is wrong in {case}.", yours, expected, formula.advice if formula else hint
-    )
-    return Check(name, formula.credit if formula else 0, [fault])
+        return Check(name, 0, [Finding("not_written", f"{name} is None: it is not written yet.")])
+    what = f"{name} is wrong in {case}."
+    if formula:
+        return Check(
+            name, formula.credit, [mismatch(formula.key, what, yours, expected, formula.advice)]
+        )
+    if np.shape(yours) != np.shape(expected):
+        return Check(name, 0, [mismatch("wrong_shape", what, yours, expected, _SHAPE)])
+    return Check(name, 0, [mismatch("unknown_formula", what, yours, expected, _UNKNOWN)])
 
 
 def _judge_harder(
-    title: str, hints: dict[str, str], known: dict[str, Formula], seen: Seen
+    title: str, hints: dict[str, str], known: dict[str, Formula], seen: dict[str, Call]
 ) -> Check:
-    credit, faults = 0.0, dict[str, str]()
+    credit, faults = 0.0, dict[str, Finding]()
     for name, formula in known.items():
         failed = [case for case in hints if not formula.fits(seen, case, name)]
         if not failed:
             credit += formula.credit
             continue
-        case, hint = failed[0], hints[failed[0]]
-        if "error" in seen[case]:
-            faults[case] = Finding(f"With {case}: {crashed(seen[case])}\nHint: {hint}", hint)
+        case, hint, key = failed[0], hints[failed[0]], title.replace(" ", "_")
+        if failure := seen[case].failure:
+            faults[case] = Finding(key, f"With {case}: {raised(failure).text}\nHint: {hint}", hint)
         else:
             what = f"{name} goes wrong with {case}."
             if formula.credit < 1:
                 what += " (Here `expected` keeps the slip above.)"
             expected = formula.results[case][name]
-            faults.setdefault(case, mismatch(what, seen[case][name], expected, hint))
+            faults.setdefault(case, mismatch(key, what, seen[case].get(name), expected, hint))
     return Check(title, credit / len(GRADIENTS), list(faults.values()))

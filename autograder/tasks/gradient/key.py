@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 
-from autograder.tasks._checks import Seen
 from autograder.tasks.gradient.judge import LARGE, PLAIN, REPEATED
-from autograder.tasks.gradient.probe import GRADIENTS
+from autograder.tasks.gradient.record import GRADIENTS
+from autograder.tasks.shared.checks import Formula, Key
 
 _Term = Callable[[torch.Tensor], torch.Tensor]
 
@@ -18,6 +19,7 @@ _Term = Callable[[torch.Tensor], torch.Tensor]
 class _Loss:
     """With its defaults, NCE. A slip in a derivation is the true gradient of some other loss."""
 
+    key: str
     advice: str = ""
     credit: float = 0.5
     target: _Term = lambda z: F.softplus(-z)
@@ -27,7 +29,7 @@ class _Loss:
     bias_in_logit: bool = True
     order: tuple[int, ...] = (0, 1, 2)
 
-    def gradients(self, case: Seen) -> Seen:
+    def gradients(self, case: dict[str, Any]) -> dict[str, Any]:
         *weights, log_count = [
             torch.tensor(values, dtype=torch.float64, requires_grad=True)
             for values in list(case.values())[:4]
@@ -43,37 +45,66 @@ class _Loss:
 
 _TARGET, _NOISE = "Check step 1 for the target:", "Check step 1 for the noise words:"
 _LOSSES = [
-    _Loss(credit=1.0),
-    _Loss("The loss is the mean over the batch, and you have its sum.", over_batch=torch.sum),
+    _Loss("right", credit=1.0),
     _Loss(
+        "sum_over_batch",
+        "The loss is the mean over the batch, and you have its sum.",
+        over_batch=torch.sum,
+    ),
+    _Loss(
+        "signs_reversed",
         "Every sign is reversed. Return the gradient itself, not the step against it.",
         over_batch=lambda losses: -losses.mean(),
     ),
-    _Loss(f"{_TARGET} its slope has the wrong sign.", target=lambda z: -F.softplus(-z)),
-    _Loss(f"{_TARGET} it has the slope of a noise word.", target=F.softplus),
-    _Loss(f"{_TARGET} its sigmoid has the wrong input.", target=lambda z: -F.softplus(z)),
-    _Loss(f"{_NOISE} their slope has the wrong sign.", noise=lambda z: -F.softplus(z)),
-    _Loss(f"{_NOISE} they have the slope of a target.", noise=lambda z: F.softplus(-z)),
-    _Loss(f"{_NOISE} their sigmoid has the wrong input.", noise=lambda z: -F.softplus(-z)),
     _Loss(
+        "target_sign", f"{_TARGET} its slope has the wrong sign.", target=lambda z: -F.softplus(-z)
+    ),
+    _Loss("target_as_noise", f"{_TARGET} it has the slope of a noise word.", target=F.softplus),
+    _Loss(
+        "target_input",
+        f"{_TARGET} its sigmoid has the wrong input.",
+        target=lambda z: -F.softplus(z),
+    ),
+    _Loss(
+        "noise_sign", f"{_NOISE} their slope has the wrong sign.", noise=lambda z: -F.softplus(z)
+    ),
+    _Loss(
+        "noise_as_target",
+        f"{_NOISE} they have the slope of a target.",
+        noise=lambda z: F.softplus(-z),
+    ),
+    _Loss(
+        "noise_input",
+        f"{_NOISE} their sigmoid has the wrong input.",
+        noise=lambda z: -F.softplus(-z),
+    ),
+    _Loss(
+        "no_log",
         "You differentiated the sigmoid, and forgot the log around it.",
         target=lambda z: -z.sigmoid(),
         noise=torch.sigmoid,
     ),
     _Loss(
+        "noise_averaged",
         "The noise words are averaged. The loss sums over them.",
         noise=lambda z: F.softplus(z) / z.shape[1],
     ),
-    _Loss("The logits lack the correction term, `log_count`.", correction=0),
-    _Loss("The correction term is added to the logits. Subtract it.", correction=1),
-    _Loss("The logits lack the bias.", bias_in_logit=False),
-    _Loss("The order is d_embedding, d_output, d_bias. Two are swapped.", order=(1, 0, 2)),
-    _Loss("The noise words' part is missing.", credit=0.25, noise=lambda z: 0 * z),
-    _Loss("The targets' part is missing.", credit=0.25, target=lambda z: 0 * z),
+    _Loss("no_correction", "The logits lack the correction term, `log_count`.", correction=0),
+    _Loss(
+        "correction_added", "The correction term is added to the logits. Subtract it.", correction=1
+    ),
+    _Loss("no_bias", "The logits lack the bias.", bias_in_logit=False),
+    _Loss(
+        "results_swapped",
+        "The order is d_embedding, d_output, d_bias. Two are swapped.",
+        order=(1, 0, 2),
+    ),
+    _Loss("no_noise_part", "The noise words' part is missing.", credit=0.25, noise=lambda z: 0 * z),
+    _Loss("no_target_part", "The targets' part is missing.", credit=0.25, target=lambda z: 0 * z),
 ]
 
 
-def make_key(seed: int, small: tuple[int, ...], large: tuple[int, ...]) -> Seen:
+def make_key(seed: int, small: tuple[int, ...], large: tuple[int, ...]) -> Key:
     """Each problem's sizes are (vocabulary, width, batch, noise words)."""
     random = np.random.default_rng(seed)
     cases = {name: _case(random, *large) for name in [*PLAIN, *REPEATED, *LARGE]}
@@ -87,17 +118,18 @@ def make_key(seed: int, small: tuple[int, ...], large: tuple[int, ...]) -> Seen:
     for place, word in enumerate(huge["target_words"] + huge["noise_words"]):
         huge["bias"][word] = 200.0 * (-1) ** place
     formulas = [
-        {
-            "advice": loss.advice,
-            "credit": loss.credit,
-            "results": {name: loss.gradients(case) for name, case in cases.items()},
-        }
+        Formula(
+            loss.key,
+            loss.advice,
+            loss.credit,
+            {name: loss.gradients(case) for name, case in cases.items()},
+        )
         for loss in _LOSSES
     ]
-    return {"cases": cases, "formulas": formulas}
+    return Key(cases, formulas)
 
 
-def _case(random: np.random.Generator, size: int, width: int, batch: int, k: int) -> Seen:
+def _case(random: np.random.Generator, size: int, width: int, batch: int, k: int) -> dict[str, Any]:
     """The function's arguments, in order. No row of either matrix is used twice."""
     words = random.permutation(size).tolist()
     embedding, output = random.normal(0, 0.8 / width**0.25, (2, size, width)).round(2).tolist()

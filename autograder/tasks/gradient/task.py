@@ -1,19 +1,41 @@
 """Call the student's gradient function on unseen batches, and compare it with autograd."""
 
 import functools
+from dataclasses import asdict
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from autograder.core.marks import Concern, Doubt
-from autograder.core.program import Program
-from autograder.core.task import Work
-from autograder.tasks._checks import Seen
-from autograder.tasks._handout import SELF_CHECK_SEED
-from autograder.tasks._optional import OptionalTask, Verdict, wanted
+from autograder.core.job import Program
+from autograder.core.marks import Result
+from autograder.core.reasons import Cause, Concern
+from autograder.marking import causes
+from autograder.marking.answer import Answer, Attempt
+from autograder.marking.task import Mistake, Work
+from autograder.marking.versions import best_version
+from autograder.tasks.gradient.mistakes import MISTAKES
+from autograder.tasks.shared.checks import Key
+from autograder.tasks.shared.handout import job_for, wanted
+from autograder.tasks.shared.optional import OptionalTask
+from autograder.tasks.shared.student_files import SELF_CHECK_SEED
+from w2vlab.selfcheck.checks import total_credit
+
+if TYPE_CHECKING:  # it loads torch, which a course without this task never needs
+    from autograder.tasks.gradient.record import Call
 
 # Vocabulary, width, batch and noise words. No two are equal, so that mix-ups cannot hide.
 _FIVE_WORDS, _SELF_CHECK = (5, 4, 2, 3), (11, 3, 4, 5)
 _GRADING_SMALL, _GRADING = (9, 2, 3, 5), (150, 7, 6, 4)
 # Nudging each weight in turn takes several calls a weight. A derived formula takes far fewer.
 _MOST_CALLS = 3 * _GRADING[0] * (2 * _GRADING[1] + 1)
+_FUNCTION = Answer(wanted("nce_gradients", "gradient", "function"), ("gradient",))
+_AUTOGRAD = Cause(
+    "autograd", Concern.BY_EYE, "it runs autograd, so it has 0; its numbers would earn {:.0%}"
+)
+_MANY_CALLS = Cause(
+    "many_calls",
+    Concern.BY_EYE,
+    "{:,} calls for one small batch: finite differences, or a derivation?",
+)
 
 
 class Gradient(OptionalTask):
@@ -28,44 +50,43 @@ class Gradient(OptionalTask):
         }
     }
     answer_cell = "gradient"
-    answers = (wanted("nce_gradients", "gradient"),)
+    answers = (_FUNCTION,)
 
-    def verdict(self, work: Work) -> Verdict:
-        return self.best_answer(work, self.answers[0], functools.partial(self._mark, work))
+    def mark(self, work: Work, so_far: Result) -> Result:
+        return best_version(work, _FUNCTION, partial(self._measure, work))
 
-    def _mark(self, work: Work, program: Program) -> Verdict:
+    def _measure(self, work: Work, program: Program) -> Attempt:
+        from autograder.tasks.gradient.record import Call
+
         key = _key(self.seed, _GRADING_SMALL, _GRADING)
-        return self.probe(work, program, key["cases"], lambda s: self._judge(s["answer"], key))
+        job = job_for(program, "gradient.probe", key.cases, self.seed, "gradient.record")
+        return _FUNCTION.measure(work, job, dict[str, Call], lambda seen, _: self._judge(seen, key))
 
-    def _judge(self, seen: Seen, key: Seen) -> Verdict:
+    def _judge(self, seen: dict[str, "Call"], key: Key) -> Result:
         from autograder.tasks.gradient import judge
 
-        verdict = Verdict(judge.judge_gradients(seen, key))
+        checks, reasons = judge.judge_gradients(seen, key), []
         if judge.used_autograd(seen):
-            why = (
-                f"it runs autograd, so it has 0; its numbers would earn {self.credit(verdict):.0%}"
+            return _FUNCTION.earns_nothing(
+                judge.AUTOGRAD, _AUTOGRAD(total_credit(checks, self.check_shares))
             )
-            return Verdict(doubts=[Doubt(why, Concern.BY_EYE)], fault=judge.AUTOGRAD)
-        if judge.first_error(seen):
-            verdict.doubts.append(Doubt("the function raised an error", Concern.CANNOT_RUN))
-        elif (calls := int(seen[judge.PLAIN[-1]]["calls"])) > _MOST_CALLS:
-            why = f"{calls:,} calls for one small batch: finite differences, or a derivation?"
-            verdict.doubts.append(Doubt(why, Concern.BY_EYE))
-        return verdict
+        if failure := judge.first_error(seen):
+            reasons.append(causes.RAISED(_FUNCTION.wanted.name, evidence=[failure.error[:700]]))
+        elif (calls := seen[judge.PLAIN[-1]].calls) > _MOST_CALLS:
+            reasons.append(_MANY_CALLS(calls))
+        return self.result_of(checks, reasons)
 
     @classmethod
-    def self_check_key(cls) -> Seen:
-        return _key(SELF_CHECK_SEED, _FIVE_WORDS, _SELF_CHECK)
+    def self_check_key(cls) -> dict[str, Any]:
+        return asdict(_key(SELF_CHECK_SEED, _FIVE_WORDS, _SELF_CHECK))
 
     @classmethod
-    def mistakes(cls) -> dict[str, str]:
-        from autograder.tasks.gradient.synthetic import WRONG
-
-        return {name: answer for name, (answer, _, _) in WRONG.items()}
+    def mistakes(cls) -> dict[str, Mistake]:
+        return MISTAKES
 
 
 @functools.cache
-def _key(seed: int, small: tuple[int, ...], large: tuple[int, ...]) -> Seen:
+def _key(seed: int, small: tuple[int, ...], large: tuple[int, ...]) -> Key:
     from autograder.tasks.gradient.key import make_key
 
     return make_key(seed, small, large)

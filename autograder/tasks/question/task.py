@@ -1,28 +1,34 @@
 """A test cell is run on the student's code. A written answer goes to a TA."""
 
 import re
+from contextlib import suppress
 
 from nbformat import NotebookNode
+from pydantic import ValidationError
 
-from autograder.core.course import Course
-from autograder.core.marks import Concern, Doubt, Mark, Result
-from autograder.core.sources import assignment, column_of, grade_cells, grade_id
+from autograder.core.marks import Mark, Result
+from autograder.core.reasons import Cause, Concern
 from autograder.core.submission import Progress
-from autograder.core.task import Task, Work
-from autograder.tasks.word2vec.answer import Notebook
-from autograder.tasks.word2vec.retraining import grading_corpus, job_plan
-from w2vlab._support.saved import Cell
+from autograder.core.term import Term
+from autograder.isolation.assertions import Tested
+from autograder.marking.task import Task, Work
+from autograder.notebook.answers import Notebook
+from autograder.notebook.parts import column_of, grade_cells, grade_id
+from autograder.tasks.shared.handout import MODEL, job_for
+from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.checks import Finding
 
 _STUB_LINES = {"YOUR ANSWER HERE", "# YOUR CODE HERE", "raise NotImplementedError()", ""}
 _NOT_HANDED_OUT = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS).*?END \1", re.DOTALL)
+_FOR_A_TA = Cause("written_answer", Concern.BY_EYE, "to be marked in the formgrader")
+_NOT_RUN = Cause("answer_not_run", Concern.CANNOT_RUN, "the answer could not be run: {}")
 
 
 class Questions(Task):
-    def __init__(self, course: Course, seed: int) -> None:
-        notebook = assignment(course)
-        cells = {column_of(grade_id(cell)): cell for cell in grade_cells(notebook)}
-        self.seed, self.questions = seed, {c: cells[c] for c in cells if c in course.questions}
-        self.handout_lines = _STUB_LINES.union(*map(_handed_out, notebook.cells))
+    def __init__(self, term: Term, assignment: NotebookNode, seed: int) -> None:
+        cells = {column_of(grade_id(cell)): cell for cell in grade_cells(assignment)}
+        self.seed, self.questions = seed, {c: cells[c] for c in cells if c in term.questions}
+        self.handout_lines = _STUB_LINES.union(*map(_handed_out, assignment.cells))
 
     def facts(self) -> object:
         return {column: cell.source for column, cell in self.questions.items()}
@@ -42,16 +48,19 @@ class Questions(Task):
         if cell.metadata.nbgrader.get("solution") or cell.cell_type != "code":
             # An answer may stand in any cell, so only the untouched handout is sure to have none.
             if so_far.attempted or any(_lines(c.source) - self.handout_lines for c in work.cells):
-                return Mark(0, review=Doubt("to be marked in the formgrader", Concern.BY_EYE))
-            return Mark(0, ["This question is not answered."])
-        program = Notebook(work.cells, work.modules).program_for_test(cell.source)
-        outcome = work.run(job_plan(program, self.seed), grading_corpus().ids)
-        if outcome.messages.get("test") == {"passed": True}:
+                return Mark(0, review=[_FOR_A_TA()])
+            return Mark(0, [Finding("not_answered", "This question is not answered.")])
+        program = Notebook(work.cells, MODEL, work.modules).program_for_test(cell.source)
+        outcome = work.run(job_for(program, "question.probe", cell.source, self.seed))
+        tested = Tested(passed=False)
+        with suppress(ValidationError):
+            tested = outcome.read("test", Tested) or tested
+        if tested.passed:
             return Mark(1.0)
         # If the student's own statements failed, picking them out may be to blame.
-        cause = outcome.stopped or outcome.messages.get("before_test")
-        doubt = Doubt(f"the answer could not be run: {cause}"[:500], Concern.CANNOT_RUN)
-        return Mark(0, ["Your answer did not pass this question's tests."], doubt if cause else "")
+        cause = outcome.stopped or tested.error_before
+        fault = Finding("failed_tests", "Your answer did not pass this question's tests.")
+        return Mark(0, [fault], [_NOT_RUN(cause[:470])] if cause else [])
 
 
 def _handed_out(cell: NotebookNode) -> set[str]:

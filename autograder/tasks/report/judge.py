@@ -1,27 +1,19 @@
 """The `report` mark. Its checks are in the helper, so that hand-in can say what they will give."""
 
-from typing import Any
+from autograder.core.marks import Mark
+from autograder.core.reasons import Cause, Concern, Reason
+from w2vlab.selfcheck.checks import Check, total_credit
 
-from autograder.core.marks import Concern, Doubt, Mark
-from w2vlab.selfcheck.report import MISSING as MISSING
-from w2vlab.selfcheck.report import REPORT_MARGIN as REPORT_MARGIN
-from w2vlab.selfcheck.report import SHARES, Record, judge_parts, total_credit
-from w2vlab.selfcheck.report import TRAINED_STRUCTURE as TRAINED_STRUCTURE
-from w2vlab.selfcheck.report import results_in as results_in
+_NO_RECORD = Cause("no_record", Concern.BY_EYE, "judge {} by eye, as the helper saved no record")
 
 
-def judge_report(
-    results: list[Record],
-    bands: dict[str, Any],
-    attempted: bool,
-    shares: dict[str, float] | None = None,
-) -> Mark:
+def report_mark(checks: list[Check], shares: dict[str, float], attempted: bool) -> Mark:
     """If the student `attempted` the lab, a missing part may be there in a form we cannot read."""
-    shares = shares or SHARES
-    parts = judge_parts(results, bands, shares)
-    doubts = [part.doubt for part in parts.values() if part.doubt]
-    if attempted and (absent := [kind for kind, part in parts.items() if part.absent]):
-        doubts.append(f"judge {'/'.join(absent)} by eye, as the helper saved no record")
-    faults = [part.fault for part in parts.values() if part.fault]
-    review = Doubt(", ".join(doubts), Concern.BY_EYE) if doubts else ""
-    return Mark(total_credit(parts, shares), faults, review)
+    reasons = [
+        Reason(c.for_a_ta.key, Concern.BY_EYE, c.for_a_ta.text) for c in checks if c.for_a_ta
+    ]
+    absent = [check.key for check in checks if not (check.credit or check.for_a_ta)]
+    if attempted and absent:
+        reasons.append(_NO_RECORD("/".join(absent)))
+    faults = [fault for check in checks for fault in check.faults]
+    return Mark(total_credit(checks, shares), faults, reasons)

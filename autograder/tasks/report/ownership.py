@@ -5,36 +5,56 @@ Nothing here changes a mark. What does not fit becomes a doubt, and a TA decides
 
 from pathlib import Path
 
-from autograder.core.marks import Concern, Doubt, Result
-from autograder.core.program import Program
-from autograder.core.task import Work
-from autograder.tasks.report.replay import Replay, Verdict, replay
-from autograder.tasks.word2vec.answer import Notebook
+from autograder.core.job import Program
+from autograder.core.marks import Result
+from autograder.core.reasons import Cause, Concern, Reason
+from autograder.marking.task import Work
+from autograder.notebook.answers import Notebook
+from autograder.tasks.report.replay import Agreement, Replay, replay
+from autograder.tasks.shared.handout import MODEL
 from w2vlab import LabError
+from w2vlab.selfcheck.digests import written_code
 from w2vlab.selfcheck.report import MALFORMED, Record
-from w2vlab.selfcheck.report_code import written_code
 from w2vlab.selfcheck.report_origin import Mismatch, code_of, differences, origin_of
 
-_DOUBTS = {
-    Mismatch.NO_ID: ("saved results carry no student id", Concern.SHARED_RUN),
-    Mismatch.OTHER_STUDENT: ("saved results carry the student id {}", Concern.SHARED_RUN),
-    Mismatch.OTHER_SEED: ("the saved run's seed is not that of its id", Concern.SHARED_RUN),
-    Mismatch.OTHER_CLASS: (
-        "the saved run trained other code than the notebook has ({})",
+_CAUSES = {
+    Mismatch.NO_ID: Cause("unsigned_run", Concern.SHARED_RUN, "saved results carry no student id"),
+    Mismatch.OTHER_STUDENT: Cause(
+        "others_run", Concern.SHARED_RUN, "saved results carry the student id {}"
+    ),
+    Mismatch.OTHER_SEED: Cause(
+        "other_seed", Concern.SHARED_RUN, "the saved run's seed is not that of its id"
+    ),
+    Mismatch.OTHER_CLASS: Cause(
+        "other_code",
         Concern.CONTRADICTION,
+        "the saved run trained other code than the notebook has ({})",
     ),
 }
+_OTHER_VERSION = Cause(
+    "other_version",
+    Concern.CONTRADICTION,
+    "the saved run trained another class than the one that was marked",
+)
+_MALFORMED_RUN = Cause(
+    "malformed_run", Concern.CONTRADICTION, "the saved run's record is malformed"
+)
+_NOT_REPRODUCED = Cause(
+    "not_reproduced",
+    Concern.CONTRADICTION,
+    "the class does not reproduce the start of the saved curve",
+)
 
 
 def check_ownership(
     work: Work, results: list[Record], so_far: Result, texts: dict[str, str | Path], seed: int
-) -> tuple[list[Doubt], Replay | None]:
+) -> tuple[list[Reason], Replay | None]:
     """`texts` has the corpora that are on this computer, by name."""
     curves = [record for record in reversed(results) if origin_of(record)]
-    notebook = Notebook(work.cells if curves else [], work.modules)
+    notebook = Notebook(work.cells if curves else [], MODEL, work.modules)
     code = {statement.source: written_code([statement.node]) for statement in notebook.statements}
     found = differences(work.cells, results, work.student_id, set[str]().union(*code.values()))
-    doubts = [Doubt(_DOUBTS[d.kind][0].format(d.detail), _DOUBTS[d.kind][1]) for d in found]
+    doubts = [_CAUSES[d.kind](d.detail) for d in found]
     program = _marked_class(notebook, so_far) if curves else None
     if not program or any(d.kind is Mismatch.OTHER_CLASS for d in found):
         return doubts, None
@@ -43,16 +63,14 @@ def check_ownership(
     own_curves = [record for record in curves if set(code_of(record).values()) <= marked]
     if not own_curves:
         if any(_includes(record, program.name, marked) for record in curves):
-            return doubts, Replay(Verdict.NOT_TRIED, "the model has parts outside the class")
-        text = "the saved run trained another class than the one that was marked"
-        return [*doubts, Doubt(text, Concern.CONTRADICTION)], None
+            return doubts, Replay(Agreement.NOT_TRIED, "the model has parts outside the class")
+        return [*doubts, _OTHER_VERSION()], None
     try:
         again = replay(work, program, own_curves[0], texts, seed)
     except (*MALFORMED, LabError):
-        return [*doubts, Doubt("the saved run's record is malformed", Concern.CONTRADICTION)], None
-    if again.verdict is Verdict.DIFFERENT:
-        text = "the class does not reproduce the start of the saved curve"
-        doubts.append(Doubt(text, Concern.CONTRADICTION, *_evidence(again)))
+        return [*doubts, _MALFORMED_RUN()], None
+    if again.verdict is Agreement.DIFFERENT:
+        doubts.append(_NOT_REPRODUCED(evidence=_evidence(again)))
     return doubts, again
 
 
@@ -62,7 +80,7 @@ def _marked_class(notebook: Notebook, so_far: Result) -> Program | None:
         return None
     if marked := so_far.evidence.get("program"):
         return Program(**marked)
-    return next(iter(notebook.model_programs()), None)
+    return next(iter(notebook.programs()), None)
 
 
 def _includes(record: Record, class_name: str, marked: set[str]) -> bool:

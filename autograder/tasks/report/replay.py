@@ -2,23 +2,26 @@
 
 import functools
 import itertools
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
-from autograder.core.program import Program
-from autograder.core.task import Work
-from autograder.tasks.word2vec.retraining import job_plan
+from autograder.core.job import Job, Program
+from autograder.isolation.outcome import Outcome
+from autograder.marking.task import Work
+from autograder.tasks.report.observations import Restarted, SavedRun, Start
+from autograder.tasks.shared.handout import job_for
 from w2vlab import LabError
-from w2vlab._support import downloads
-from w2vlab._support.student import seed_of
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.recipes import Recipe
-from w2vlab.selfcheck.report import MALFORMED, Record
-from w2vlab.selfcheck.report_origin import corpus_checksum, origin_of, signer
+from w2vlab.selfcheck.ids import StudentId
+from w2vlab.selfcheck.report import Record
+from w2vlab.selfcheck.report_origin import corpus_checksum, downloaded_text8, origin_of, signer
 
 # Gaps are relative. The opening is the first steps' losses, and its gap is their median.
 OPENING_TOLERANCE = 0.002
@@ -29,7 +32,7 @@ MAKEUP_TOLERANCES = {"fixed": 1e-4, "scales": 0.1}  # the scales are of random v
 MOST_WORK = 4_000_000  # steps x batch x width: the sample's first point, and not text8's
 
 
-class Verdict(StrEnum):
+class Agreement(StrEnum):
     SAME = "same"
     ALIKE = "alike"  # within what other initial values, or other noise words, would change
     DIFFERENT = "different"
@@ -38,7 +41,7 @@ class Verdict(StrEnum):
 
 @dataclass
 class Replay:
-    verdict: Verdict
+    verdict: Agreement
     why_not: str = ""
     saved: tuple[float, ...] = ()
     ours: tuple[float, ...] = ()
@@ -51,7 +54,7 @@ class Replay:
 def local_texts(own_text: Path | None) -> dict[str, str | Path]:
     """The corpora that a replay may load. Grading downloads nothing, and opens no student's path."""
     texts: dict[str, str | Path] = {"sample": "sample"}
-    if text8 := downloads.cached(downloads.TEXT8):
+    if text8 := downloaded_text8():
         texts["text8"] = text8
     if own_text and own_text.exists():
         texts[own_text.name] = own_text
@@ -64,19 +67,16 @@ def replay(
     try:
         return _replay(work, program, record, _corpus(record, texts), seed)
     except _Skipped as reason:
-        return Replay(Verdict.NOT_TRIED, str(reason), try_again=isinstance(reason, _TimedOut))
+        return Replay(Agreement.NOT_TRIED, str(reason), try_again=isinstance(reason, _TimedOut))
 
 
-def replay_plan(program: Program, record: Record, corpus: Corpus, seed: int) -> dict[str, Any]:
+def replay_job(
+    program: Program, record: Record, corpus: Corpus, starts: list[Start], seed: int
+) -> Job:
     origin = origin_of(record)
-    return job_plan(program, seed) | {
-        "probe": f"{__package__}.probe",
-        "modules": ["autograder.tasks.word2vec.probe"],
-        "recipe": asdict(Recipe(**origin["recipe"])),
-        "counts": corpus.counts.tolist(),
-        "student": signer(record),
-        "optimizer": str(origin["optimizer"]),
-    }
+    recipe, optimizer = Recipe(**origin["recipe"]), str(origin["optimizer"])
+    saved = SavedRun(corpus.ids, corpus.counts, recipe, signer(record), optimizer)
+    return job_for(program, "report.probe", (saved, starts), seed, "report.observations")
 
 
 def gap(one: Any, other: Any) -> float:
@@ -107,33 +107,33 @@ def _replay(work: Work, program: Program, record: Record, corpus: Corpus, seed: 
     if program.as_written:
         raise _Skipped("the class runs only with the whole notebook")
 
-    def run(*starts: tuple[int, int, int, bool]) -> list[dict[str, Any]]:
-        names = ("build_seed", "seed_argument", "steps", "used")
-        plan = replay_plan(program, record, corpus, seed)
-        plan["starts"] = [dict(zip(names, start, strict=True)) for start in starts]
-        outcome = work.run(plan, corpus.ids)
-        if outcome.timed_out and "replays" not in outcome.messages:
+    def run(*starts: Start) -> list[Restarted]:
+        outcome = work.run(replay_job(program, record, corpus, list(starts), seed))
+        if outcome.timed_out and "restarted" not in outcome.messages:
             raise _TimedOut("training it again ran out of time")
-        return _checked(outcome.messages.get("replays"), len(starts), len(saved))
+        return _checked(outcome, len(starts), len(saved))
 
     point = int(record["steps"][0])
     unbroken = len(saved) <= point <= min(origin["resumed_at"], default=point)
     to_point = unbroken and point * recipe.batch_size * recipe.embed_size <= MOST_WORK
-    (ours,) = run((seed_of(signer(record)), asked, point if to_point else len(saved), False))
-    if not _built_alike(origin["makeup"], ours["makeup"]):
+    own_seed = StudentId(signer(record) or "").seed()
+    (ours,) = run(Start(own_seed, asked, point if to_point else len(saved)))
+    if not _built_alike(origin["makeup"], ours.makeup):
         raise _Skipped("the model was built with other settings than the lab's")
-    points = _finite([record["losses"][0], ours["first_point"]]) if to_point else ()
-    found = Replay(Verdict.SAME, "", saved, ours["opening"], first_points=points)
+    points = _finite([record["losses"][0], ours.first_point]) if to_point else ()
+    found = Replay(Agreement.SAME, "", saved, tuple(ours.opening), first_points=points)
     found.gap, found.tolerance = gap(saved, found.ours), OPENING_TOLERANCE
     if not _within(found):
         # We do not know the initial values, nor the noise words that another computer draws.
-        other_noise = origin["device"] != "cpu" or origin["dice"] != ours["dice"]
+        other_noise = origin["device"] != "cpu" or origin["dice"] != ours.sampler
         numbers = range(1, OTHER_STARTS + 1)
-        others = run(*((n, asked + n * other_noise, len(saved), True) for n in numbers))
-        pairs = itertools.combinations([one["opening"] for one in (ours, *others)], 2)
+        others = run(
+            *(Start(n, asked + n if other_noise else asked, len(saved), used=True) for n in numbers)
+        )
+        pairs = itertools.combinations([one.opening for one in (ours, *others)], 2)
         spread = float(np.mean([gap(*pair) for pair in pairs]))
         found.tolerance = max(OPENING_TOLERANCE, SPREADS * spread)
-        found.verdict = Verdict.ALIKE if _within(found) else Verdict.DIFFERENT
+        found.verdict = Agreement.ALIKE if _within(found) else Agreement.DIFFERENT
     return found
 
 
@@ -154,20 +154,19 @@ def _built_alike(saved: dict[str, Any], ours: dict[str, Any]) -> bool:
     )
 
 
-def _checked(replays: Any, count: int, steps: int) -> list[dict[str, Any]]:
-    """What came out of the sandbox, where the student's code could have written anything."""
-    try:
-        return [
-            {
-                "opening": _finite([replays[n]["opening"][step] for step in range(steps)]),
-                "first_point": float(replays[n]["first_point"]),
-                "makeup": {kind: _finite(replays[n]["makeup"][kind]) for kind in MAKEUP_TOLERANCES},
-                "dice": replays[n]["dice"],
-            }
-            for n in range(count)
-        ]
-    except MALFORMED:
-        raise _Skipped("the class did not train here with the run's settings") from None
+def _checked(outcome: Outcome, count: int, steps: int) -> list[Restarted]:
+    runs: list[Restarted] = []
+    with suppress(ValidationError):
+        runs = outcome.read("restarted", list[Restarted]) or []
+    complete = all(
+        len(r.opening) >= steps and r.makeup.keys() >= MAKEUP_TOLERANCES.keys() for r in runs
+    )
+    if len(runs) != count or not complete:
+        raise _Skipped("the class did not train here with the run's settings")
+    for run in runs:
+        run.opening = list(_finite(run.opening[:steps]))
+        run.makeup = {kind: list(_finite(values)) for kind, values in run.makeup.items()}
+    return runs
 
 
 def _corpus(record: Record, texts: dict[str, str | Path]) -> Corpus:

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from contextlib import suppress
 
-from autograder.core.marks import Concern, Doubt
-from w2vlab._support.student import same_student
+from autograder.core.reasons import Cause, Concern, Reason
+from w2vlab.selfcheck.ids import StudentId
 from w2vlab.selfcheck.report import MALFORMED, TRAINED_STRUCTURE, Record
 from w2vlab.selfcheck.report_origin import signer
 
 POINTS = 8  # this many losses, to two decimals, tell one run from another
 MOST_RECORDS = 50
 MOST_PARTNERS = 10  # if a whole class has one run, each is paired with this many of its holders
+SHARED_RUN = Cause("shared_run", Concern.SHARED_RUN, "saved results in common with {}")
 _EVIDENCE = {
     "curve": "Both curves begin {}",
     "opening": "In both, the losses of the first steps are {}",
@@ -42,7 +43,7 @@ def _spelled(losses: list[float]) -> str:
     return ", ".join(format(float(loss), form) for loss in losses[:POINTS])[:200]
 
 
-def shared_runs(everyone: dict[str, Traces]) -> dict[str, list[Doubt]]:
+def shared_runs(everyone: dict[str, Traces]) -> dict[str, list[Reason]]:
     """Both are by student id. Runs without an id all have one seed, so two of those may agree."""
     holders = defaultdict[tuple[str, str], dict[str, str]](dict)
     for student, own in sorted(everyone.items()):
@@ -52,12 +53,11 @@ def shared_runs(everyone: dict[str, Traces]) -> dict[str, list[Doubt]]:
     evidence = defaultdict[tuple[str, str], dict[str, None]](dict)
     for (kind, value), ids in holders.items():
         # The student whose id it has comes first, so that every holder is shown beside them.
-        signed = sorted(filter(ids.get, ids), key=lambda one: not same_student(one, ids[one]))
+        signed = sorted(filter(ids.get, ids), key=lambda one: not StudentId(one).matches(ids[one]))
         for one, other in ((a, b) for a in signed[:MOST_PARTNERS] for b in ids if a != b):
             line = _EVIDENCE[kind].format(value)
             evidence[one, other][line] = evidence[other, one][line] = None
-    doubts = defaultdict[str, list[Doubt]](list)
+    doubts = defaultdict[str, list[Reason]](list)
     for (one, other), lines in sorted(evidence.items()):
-        text = f"saved results in common with {other}"
-        doubts[one].append(Doubt(text, Concern.SHARED_RUN, *lines))
+        doubts[one].append(SHARED_RUN(other, evidence=lines))
     return dict(doubts)

@@ -8,12 +8,15 @@ from collections.abc import Iterator
 import numpy as np
 from nbformat import NotebookNode
 
-from autograder.tasks.report.replay import replay_plan
-from autograder.tasks.word2vec.answer import Notebook
-from w2vlab._support.figures import RESULT_TYPE
-from w2vlab._support.saved import read_cells
-from w2vlab._support.student import seed_of
+from autograder.isolation.in_process import execute_here
+from autograder.isolation.script import Script
+from autograder.notebook.answers import Notebook
+from autograder.tasks.report.observations import Start
+from autograder.tasks.report.replay import replay_job
+from autograder.tasks.shared.handout import MODEL
 from w2vlab.corpus import load_corpus
+from w2vlab.selfcheck.cells import RESULT_TYPE, read_cells
+from w2vlab.selfcheck.ids import StudentId
 from w2vlab.selfcheck.report import Record
 
 ID_LINE = 'student_id = ""'
@@ -40,27 +43,27 @@ def as_own(notebook: NotebookNode, student_id: str) -> NotebookNode:
     points are the old ones with a little noise, and the pictures and neighbours stay as they are.
     """
     notebook = with_id(notebook, student_id)
-    random = np.random.default_rng(seed_of(student_id))
+    random = np.random.default_rng(StudentId(student_id).seed())
     for record in records_of(notebook):
         if record["kind"] in ("tsne", "neighbors"):
             record.update(student=student_id, checksum=zlib.crc32(student_id.encode()))
         elif record["kind"] == "curve":
             losses = record["losses"] * random.normal(1, 0.005, len(record["losses"]))
             record.update(losses=losses.tolist(), opening=[])
-            record["origin"].update(student=student_id, seed=seed_of(student_id), code={})
+            record["origin"].update(student=student_id, seed=StudentId(student_id).seed(), code={})
             _train_start(notebook, record)
     return notebook
 
 
 def _train_start(notebook: NotebookNode, record: Record) -> None:
     from autograder.tasks.report.probe import start_again
-    from autograder.tasks.word2vec.probe import Job
 
     corpus = load_corpus("sample", record["origin"]["recipe"]["vocabulary_size"])
-    for program in Notebook(read_cells(json.dumps(notebook).encode())).model_programs()[:1]:
-        job = Job(replay_plan(program, record, corpus, 0), corpus.ids, lambda **_: None)
+    for program in Notebook(read_cells(json.dumps(notebook).encode()), MODEL).programs()[:1]:
+        job = replay_job(program, record, corpus, [], 0)
+        start = Start(record["origin"]["seed"], 0, record["steps"][0])
         try:
-            run = start_again(job, record["origin"]["seed"], 0, record["steps"][0], used=False)
+            run = start_again(Script(job, lambda **_: None, execute_here), job.inputs[0], start)
         except Exception:
             return  # a wrong answer that cannot train keeps a curve with no start
         record.update(origin=run.origin | {"recipe": record["origin"]["recipe"]})

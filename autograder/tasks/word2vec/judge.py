@@ -1,150 +1,102 @@
 """Marks for `model`, `curve` and `neighbors`: pure functions of what the probe observed."""
 
-import functools
-import traceback
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
-import numpy as np
-
-from autograder.core.marks import Concern, Doubt, Mark, Result
-from autograder.tasks.word2vec import retraining
-from autograder.tasks.word2vec.retraining import GRADING, grading_corpus
-from w2vlab import LabError
-from w2vlab.selfcheck.findings import Finding
-from w2vlab.selfcheck.judge import SHARES, Part, judge_model, judge_trials
-from w2vlab.selfcheck.problem import Problem, Sizes, real_sizes
+from autograder.core.marks import Mark, Result
+from autograder.core.reasons import Cause, Concern, Reason
+from autograder.isolation.outcome import Outcome
+from autograder.marking.answer import Answer
+from autograder.tasks.shared import retraining
+from autograder.tasks.shared.handout import MODEL
+from autograder.tasks.shared.observations import Trained
+from autograder.tasks.shared.reference import Reference
+from autograder.tasks.word2vec.inputs import ClassInputs
+from w2vlab.selfcheck import advice
+from w2vlab.selfcheck.advice import raised
+from w2vlab.selfcheck.checks import Check, Finding, total_credit
+from w2vlab.selfcheck.failures import Failure
+from w2vlab.selfcheck.judge import judge_model, judge_trials
+from w2vlab.selfcheck.observations import ModelSeen, SizeSeen
+from w2vlab.selfcheck.problem import Problem, small_problem
 from w2vlab.selfcheck.size_judge import judge_sizes
 
-CLASS_COLUMNS = ("model", "curve", "neighbors")
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, LabError)
+CURVE_MARGIN = 0.1  # the band holds a limited number of seeds, so it is widened by this share
+_MODEL_FIRST = "Mend the faults under `model` first."
+_OTHER_SIZES = Cause(
+    "other_sizes", Concern.CANNOT_RUN, "the class does not take our sizes, so it cannot be measured"
+)
+_STOPPED_EARLY = Cause(
+    "stopped_early",
+    Concern.CANNOT_RUN,
+    "the class was stopped before it was tried at the real sizes: {}",
+)
+_OUT_OF_MEMORY = Cause(
+    "out_of_memory", Concern.CANNOT_RUN, "the class ran out of memory at the real sizes"
+)
 
 
-def no_class_marks(fault: str, review: str = "") -> Result:
-    not_run = ["This needs a Word2Vec class that runs. See `model`."]
-    doubt = Doubt(review, Concern.CANNOT_RUN) if review and type(review) is str else review
-    marks = {column: Mark(0, [*not_run], doubt) for column in CLASS_COLUMNS}
-    return _result(marks | {"model": Mark(0, [fault], doubt)})
+@dataclass(frozen=True)
+class Judge:
+    inputs: ClassInputs
+    band: Reference
+    shares: dict[str, float]
+    seed: int
 
-
-def _result(marks: dict[str, Mark]) -> Result:
-    return Result(marks, evidence={"losses": [], "neighbors": {}, "class_cell": None})
-
-
-def judge_class(
-    seen: dict[str, Any],
-    band: dict[str, Any],
-    seed: int,
-    stopped: str = "",
-    shares: dict[str, float] = SHARES,
-    sizes: Sizes | None = None,
-) -> Result:
-    """`seen` comes from the student's process, so it may be anything."""
-    if "model" not in seen:
-        fault = f"We had to stop your class, because {stopped}."
-        return no_class_marks(fault, f"the class was stopped: {stopped}")
-    try:
-        with np.errstate(all="ignore"):
-            return _judge(seen, band, seed, stopped, shares, sizes or real_sizes())
-    except _MALFORMED:
-        fault = "We could not read our own measurements of your class. A TA will look at it."
-        doubt = Doubt(
-            "we could not read our measurements", Concern.OUR_ERROR, traceback.format_exc()
-        )
-        return no_class_marks(fault, doubt)
-
-
-def _judge(
-    seen: dict[str, Any],
-    band: dict[str, Any],
-    seed: int,
-    stopped: str,
-    shares: dict[str, float],
-    sizes: Sizes,
-) -> Result:
-    parts, training = judge_model(seen["model"], seed), seen.get("training", {})
-    if "error" in seen["model"]:
-        return no_class_marks(
-            *_blame(seen["model"], parts[0].faults[0], "the class raised an error")
+    @property
+    def answer(self) -> Answer:
+        problem = small_problem(self.seed)
+        return Answer(
+            MODEL, ("model", "curve", "neighbors"), lambda failure: advice.crashed(failure, problem)
         )
 
-    if "trials" in training and all(part.passed for part in parts):
-        parts[2:] = judge_trials(training["trials"], _training_problem(seed), distinct=None)
-        for part in parts:
-            part.faults = [
-                Finding(f"At other sizes, after training: {fault}", Finding(fault).kind)
-                for fault in part.faults
-            ]
-    exact = all(part.passed for part in parts)
-    tips, doubt = _at_real_sizes(seen, parts, seed, stopped, sizes)
-    credit = round(sum(shares[part.key] * part.credit for part in parts), 6)
-    result = _result({"model": Mark(credit, [f for part in parts for f in part.faults], doubt)})
-    result.evidence["tips"] = tips
+    def __call__(self, seen: ModelSeen, outcome: Outcome) -> Result:
+        checks, run = judge_model(seen, self.seed), outcome.read("training", Trained | Failure)
+        if isinstance(run, Trained) and run.trials and all(check.passed for check in checks):
+            checks[2:] = judge_trials(run.trials, self._training_problem, distinct=None)
+            for check in checks:
+                check.faults = [f.within("At other sizes, after training") for f in check.faults]
+        exact = all(check.passed for check in checks)
+        tips, reasons = self._at_real_sizes(seen, checks, outcome)
+        faults = [fault for check in checks for fault in check.faults]
+        result = Result({"model": Mark(total_credit(checks, self.shares), faults, reasons)})
+        result.evidence["tips"] = [tip.text for tip in tips]
+        result.add(self._training_marks(run, outcome))
+        for mark in (result.marks["curve"], result.marks["neighbors"]):
+            if exact and mark.credit < 1 and not mark.review:
+                mark.review = [retraining.FELL_SHORT()]
+        return result
 
-    if "losses" not in training:
-        mark = _untrained(seen, stopped)
-        result.marks |= {"curve": mark, "neighbors": mark}
-    else:
-        result.evidence["losses"] = [float(loss) for loss in training["losses"]]
-        result.evidence["neighbors"] = retraining.neighbor_lists(training["embedding"])
-        result.marks["curve"] = retraining.judge_curve(result.losses, band)
-        result.marks["neighbors"] = retraining.judge_neighbors(result.neighbors, band["neighbors"])
-    for mark in (result.marks["curve"], result.marks["neighbors"]):
-        if exact and mark.credit < 1 and not mark.review:
-            mark.review = Doubt("the loss is exact, yet training fell short", Concern.CONTRADICTION)
-    return result
+    @cached_property
+    def _training_problem(self) -> Problem:
+        return self.inputs.short_run.problem(self.seed)
 
-
-def _at_real_sizes(
-    seen: dict[str, Any], parts: list[Part], seed: int, stopped: str, sizes: Sizes
-) -> tuple[list[str], str]:
-    """Advice, and a doubt if the class could not be measured there."""
-    if "no_matrix" in seen["model"]["faults"]:
-        text = "the class does not take our sizes, so it cannot be measured"
-        return [], Doubt(text, Concern.CANNOT_RUN)
-    if not parts[0].passed:
-        return [], ""
-    if "sizes" not in seen:
-        text = f"the class was stopped before it was tried at the real sizes: {stopped}"
-        return [], stopped and Doubt(text, Concern.CANNOT_RUN)
-    for one in seen["sizes"].values():
-        if one.get("ours") or one.get("out_of_memory") or one.get("missing_module"):
-            return [], _blame(one, "", "the class ran out of memory at the real sizes")[1]
-    return judge_sizes(seen["sizes"], parts, seed, sizes), ""
-
-
-def _untrained(seen: dict[str, Any], stopped: str) -> Mark:
-    if (training := seen.get("training")) is None:
-        doubt = Doubt(f"training: {stopped}", Concern.CANNOT_RUN)
-        return Mark(0, [f"We had to stop training, because {stopped}."], doubt)
-    if "error" in training:
-        fault = f"Your class raised an error in our training run. {str(training['error'])[:700]}"
-        fault, doubt = _blame(training, fault, "the class raised an error in training")
-        return Mark(0, [fault], doubt)
-    if "diverged_at" in training:
-        step = int(training["diverged_at"])
-        return Mark(0, [f"In our training run, the loss became NaN or infinite at step {step}."])
-    return Mark(0, ["We could not train your class. Mend the fault under `model` first."])
-
-
-def _blame(seen: dict[str, Any], fault: str, doubt: str) -> tuple[str, Doubt]:
-    """What the student and the TA are told of an error: these two, unless it is not the class's."""
-    error = str(seen["error"])[:700]
-    if module := str(seen.get("missing_module") or "")[:100]:
-        fault = (
-            f"Your class needs the module {module}, which the grading machine does not have. If it "
-            "is a file of your own, it must be handed in beside the notebook. A TA will look at it."
+    def _training_marks(self, run: Trained | Failure | None, outcome: Outcome) -> Result:
+        if not (isinstance(run, Trained) and run.losses):
+            columns = ("curve", "neighbors")
+            return Result({c: retraining.why_untrained(run, self.answer, outcome) for c in columns})
+        neighbors = retraining.neighbor_lists(run.embedding)
+        checks = (
+            retraining.judge_curve(run.losses, self.band.widened(CURVE_MARGIN), _MODEL_FIRST),
+            retraining.judge_neighbors(neighbors, self.band.neighbors, _MODEL_FIRST),
         )
-        doubt = f"the class needs the module {module}, which is not installed or handed in"
-        return Finding(fault, "The class needs a missing module"), Doubt(
-            doubt, Concern.CANNOT_RUN, error
-        )
-    if seen.get("ours"):
-        fault = "Our own code could not measure your class. A TA will look at it."
-        return fault, Doubt("our own measuring code failed", Concern.OUR_ERROR, error)
-    return fault, Doubt(doubt, Concern.CANNOT_RUN, error)
+        marks = {check.key: Mark(check.credit, check.faults) for check in checks}
+        return Result(marks, evidence={"losses": run.losses, "neighbors": neighbors})
 
-
-@functools.lru_cache(2)
-def _training_problem(seed: int) -> Problem:
-    counts = grading_corpus().counts.astype(float)
-    return Problem(counts, GRADING.embed_size, GRADING.num_sampled, GRADING.batch_size, seed)
+    def _at_real_sizes(
+        self, seen: ModelSeen, checks: list[Check], outcome: Outcome
+    ) -> tuple[list[Finding], list[Reason]]:
+        """Advice that costs nothing, and a reason if the class could not be measured there."""
+        if "no_matrix" in seen.faults:
+            return [], [_OTHER_SIZES()]
+        if not checks[0].passed:
+            return [], []
+        sizes = outcome.read("sizes", dict[str, SizeSeen | Failure])
+        if sizes is None:
+            return [], [_STOPPED_EARLY(outcome.stopped)] if outcome.stopped else []
+        for failure in (one for one in sizes.values() if isinstance(one, Failure)):
+            if failure.ours or failure.missing_module:
+                return [], [self.answer.blame(failure, raised(failure))[1]]
+            if failure.out_of_memory:
+                return [], [_OUT_OF_MEMORY(evidence=[failure.error[:700]])]
+        return judge_sizes(sizes, checks, self.seed, self.inputs.real_sizes), []

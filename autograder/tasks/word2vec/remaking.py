@@ -4,35 +4,39 @@ import math
 import time
 from collections.abc import Callable
 
-from autograder.core.course import Course
-from autograder.core.references import word_count
+from autograder.core.term import Term
+from autograder.isolation.threads import one_thread
+from autograder.tasks.shared.curves import recipe_on
+from autograder.tasks.shared.retraining import GRADING
+from autograder.tasks.shared.settings import Training
 from w2vlab.recipes import Recipe
 
 _WARM_UP, _TIMED_STEPS = 3, 20
 
 
 def stale_message(
-    course: Course,
+    term: Term,
     corpora: list[str],
     seeds: int,
-    grading: list[Recipe],
+    grading_runs: int,
     model_class: Callable[[], type],
 ) -> str:
-    """`grading` has one recipe for each run of the grading band, if that is stale too."""
+    """`grading_runs` are those of the grading band, if that is stale too."""
     lines = [
         "The reference curves are stale: the solution, the corpus or a hyperparameter has changed "
         "since they were made. Regenerate them (without make: `w2vlab reference --corpus --seeds`):"
     ]
-    for corpus in dict.fromkeys([*["sample"] * bool(grading), *corpora]):
-        is_own = course.corpus_file and corpus == course.corpus_name
-        source = course.settings.lab.corpus if is_own else corpus
+    training = Training.of(term)
+    for corpus in dict.fromkeys(["sample", *corpora] if grading_runs else corpora):
+        is_own = training.corpus_file and corpus == training.corpus_name
+        source = training.corpus_setting if is_own else corpus
         source = f'"{source}"' if " " in source else source
-        command = "make reference" + f" CORPUS={source}" * (corpus != "sample")
-        one = _seconds(model_class, course.recipe(word_count(course, corpus)))
+        command = "make reference" if corpus == "sample" else f"make reference CORPUS={source}"
+        one = _seconds(model_class, recipe_on(term, corpus))
         runs, seconds = seeds, seeds * one
-        if with_grading := grading and corpus == "sample":
-            runs += len(grading)
-            seconds += len(grading) * _seconds(model_class, grading[0])
+        if with_grading := grading_runs and corpus == "sample":
+            runs += grading_runs
+            seconds += grading_runs * _seconds(model_class, GRADING)
         lines.append(f"  `{command}`: {runs} runs{_spoken(seconds)}.")
         if not with_grading:
             lines.append(
@@ -47,14 +51,13 @@ def stale_message(
     return "\n".join(lines)
 
 
+@one_thread()  # as the references are made
 def _seconds(model_class: Callable[[], type], recipe: Recipe) -> float:
     """One run on this machine, from a few steps on made-up words. It needs no download."""
     import torch
 
     from w2vlab.training import sgd_step
 
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # as the references are made
     try:
         zipf = 1 / torch.arange(1, recipe.vocabulary_size + 1)
         sizes = (recipe.vocabulary_size, recipe.embed_size, recipe.num_sampled)
@@ -67,8 +70,6 @@ def _seconds(model_class: Callable[[], type], recipe: Recipe) -> float:
         return (time.process_time() - starts[_WARM_UP]) / _TIMED_STEPS * recipe.steps
     except Exception:  # a solution that cannot train is named when the curves are made
         return math.nan
-    finally:
-        torch.set_num_threads(threads)
 
 
 def _spoken(seconds: float) -> str:

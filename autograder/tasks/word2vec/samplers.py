@@ -20,11 +20,11 @@ class Word2Vec(nn.Module):
         return (real_loss + fake_loss).mean()
 """
 
-_DRAW = "torch.multinomial(self.p, self.k)"
-_OFFSET = "torch.log(1 - torch.exp(-self.k * self.p))"
-_FAKE = "h @ self.u[noise].T"
-_KP = {_OFFSET: "torch.log(self.k * self.p)"}
-_PER_PAIR = {_FAKE: "torch.einsum('bd,bkd->bk', h, self.u[noise])"}
+DRAW = "torch.multinomial(self.p, self.k)"
+OFFSET = "torch.log(1 - torch.exp(-self.k * self.p))"
+FAKE = "h @ self.u[noise].T"
+KP = {OFFSET: "torch.log(self.k * self.p)"}
+_PER_PAIR = {FAKE: "torch.einsum('bd,bkd->bk', h, self.u[noise])"}
 _DISTINCT_ROWS = """\
 def distinct_rows(p, rows, k):
     draws = torch.multinomial(p, rows * (2 * k + 24), True).view(rows, -1)
@@ -42,16 +42,16 @@ def edit(changes: dict[str, str], source: str = PLAIN, before: str = "") -> str:
 
 
 SAMPLERS = {
-    "with replacement": edit({_DRAW: "torch.multinomial(self.p, self.k, True)", **_KP}),
+    "with replacement": edit({DRAW: "torch.multinomial(self.p, self.k, True)", **KP}),
     "per pair, with replacement": edit(
         {
-            _DRAW: "torch.distributions.Categorical(self.p).sample((len(center_words), self.k))",
-            **_KP,
+            DRAW: "torch.distributions.Categorical(self.p).sample((len(center_words), self.k))",
+            **KP,
             **_PER_PAIR,
         }
     ),
     "per pair, distinct": edit(
-        {_DRAW: "distinct_rows(self.p, len(center_words), self.k)", **_PER_PAIR},
+        {DRAW: "distinct_rows(self.p, len(center_words), self.k)", **_PER_PAIR},
         before=_DISTINCT_ROWS,
     ),
 }

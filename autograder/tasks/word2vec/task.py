@@ -1,24 +1,40 @@
 """Find the class, probe it, and mark the best version of it."""
 
-import functools
+from contextlib import suppress
 from dataclasses import asdict
+from functools import cached_property, partial
+from pathlib import Path
 
-import numpy as np
+from nbformat import NotebookNode
+from pydantic import ValidationError
 
-from autograder.core.course import Course
-from autograder.core.marks import Concern, Doubt, Exhibit, Result
-from autograder.core.program import Program
+from autograder.core.job import Program
+from autograder.core.marks import Illustration, Mark, Result
 from autograder.core.submission import Progress
-from autograder.core.task import Outcome, Task, Work
-from autograder.tasks._bands import over_band
-from autograder.tasks.word2vec import doubts, retraining
-from autograder.tasks.word2vec.answer import CLASS_NAME, Notebook
-from autograder.tasks.word2vec.judge import CLASS_COLUMNS, judge_class
+from autograder.core.term import Term
+from autograder.marking.answer import Attempt
+from autograder.marking.task import Files, Mistake, SelfChecked, Task, Work
+from autograder.marking.versions import best_version, progress_with
+from autograder.notebook.answers import Notebook
+from autograder.tasks.shared import retraining
+from autograder.tasks.shared.band_picture import over_band
+from autograder.tasks.shared.curves import CURVES_FILE
+from autograder.tasks.shared.handout import MODEL, job_for
+from autograder.tasks.shared.settings import CORPUS_FOLDER, Training
+from autograder.tasks.word2vec import tensorflow
+from autograder.tasks.word2vec.inputs import ClassInputs
+from autograder.tasks.word2vec.judge import CURVE_MARGIN, Judge
+from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.placeholders import training_values
 from autograder.tasks.word2vec.reference import load_bands
-from autograder.tasks.word2vec.retraining import SHOWN_WORDS as SHOWN_WORDS
-from w2vlab._support.saved import Cell
+from autograder.tasks.word2vec.saved_check import contradictions
+from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.judge import SHARES
+from w2vlab.selfcheck.observations import ModelSeen
 from w2vlab.selfcheck.problem import real_sizes
+
+_NO_SELF_CHECK = "We could not run the self-check here. Run check_model(Word2Vec) in your notebook."
 
 
 class Word2Vec(Task):
@@ -30,131 +46,120 @@ class Word2Vec(Task):
     shares = {"model": SHARES}
     answer_cell = "model"
 
-    def __init__(self, course: Course, seed: int) -> None:
-        self.seed, self.bands, self.model_shares = seed, load_bands(course), course.shares("model")
-        self.sizes = real_sizes(course.recipe)
+    def __init__(self, term: Term, assignment: NotebookNode, seed: int) -> None:
+        self.seed, self.bands, self.model_shares = (
+            seed,
+            load_bands(term, assignment),
+            term.shares["model"],
+        )
+        self.sizes = real_sizes(Training.of(term).recipe)
 
-    @functools.cached_property
-    def ids(self) -> np.ndarray:
-        return retraining.grading_corpus().ids
+    @cached_property
+    def _judge(self) -> Judge:
+        inputs = ClassInputs(retraining.short_run(retraining.GRADING), self.sizes)
+        return Judge(inputs, self.bands.grading, self.model_shares, self.seed)
 
     def facts(self) -> object:
-        return self.bands, self.model_shares, self.sizes
-
-    @classmethod
-    def mistakes(cls) -> dict[str, str]:
-        from autograder.tasks.word2vec.synthetic import WRONG
-
-        return {name: answer for name, (answer, _) in WRONG.items()}
-
-    @classmethod
-    def progress(cls, cells: list[Cell]) -> Progress:
-        notebook = Notebook(cells)
-        programs = notebook.model_programs()
-        names = {program.name for program in programs if not program.blank}
-        if notebook.syntax_error() or CLASS_NAME in names:
-            return Progress.ANSWERED
-        return Progress.OTHER_CLASS if names else Progress.BLANK if programs else Progress.NO_CLASS
+        return asdict(self.bands), self.model_shares, self.sizes
 
     def mark(self, work: Work, so_far: Result) -> Result:
-        notebook = Notebook(work.cells, work.modules)
-        programs = notebook.model_programs()
-        if answers := [program for program in programs if not program.blank]:
-            result = self._best(work, notebook, answers)
-        else:
-            result = doubts.without_answer(notebook, bool(programs))
-        if result.marks["model"].credit < 1 and (cell := doubts.saved_pass(notebook, answers)):
-            doubts.contradict(result, cell)
-        result.attempted = bool(answers or result.marks["model"].review)
+        notebook = Notebook(work.cells, MODEL, work.modules)
+        result = best_version(
+            work, self._judge.answer, partial(self._mark_version, work, notebook), notebook
+        )
+        if not (result.attempted or notebook.too_long or notebook.syntax_error()):
+            self._name_tensorflow(notebook, result)
+        model = result.marks["model"]
+        if model.credit < 1:
+            model.review += contradictions(notebook, model)
+        result.attempted |= bool(model.review)
         return result
 
-    def explain(self, cells: list[Cell], result: Result) -> list[Exhibit]:
+    def measure(self, work: Work, program: Program) -> Attempt:
+        job = job_for(program, "word2vec.probe", self._judge.inputs, self.seed, "word2vec.inputs")
+        attempt = self._judge.answer.measure(work, job, ModelSeen, self._judge)
+        attempt.result.evidence["program"] = asdict(program)
+        return attempt
+
+    def _mark_version(self, work: Work, notebook: Notebook, program: Program) -> Attempt:
+        attempt = self.measure(work, program)
+        picked = [s for s in notebook.statements if s.source in program.statements]
+        if attempt.result.credit == 0 and tensorflow.is_tensorflow(notebook, picked):
+            attempt.result.marks, attempt.settled = self._in_tensorflow(), True
+        return attempt
+
+    def _name_tensorflow(self, notebook: Notebook, unanswered: Result) -> None:
+        if tensorflow.is_tensorflow(notebook, notebook.statements):
+            unanswered.marks = self._in_tensorflow()
+        elif tensorflow.uses_tensorflow(notebook):
+            for mark in unanswered.marks.values():
+                mark.review = mark.review or [tensorflow.TENSORFLOW_ELSEWHERE()]
+
+    def _in_tensorflow(self) -> dict[str, Mark]:
+        return self._judge.answer.earns_nothing(
+            tensorflow.NEEDS_PYTORCH, tensorflow.IN_TENSORFLOW()
+        ).marks
+
+    def self_check(self, work: Work, so_far: Result) -> SelfChecked:
+        program = so_far.evidence.get("program")
+        if not program:  # no class was run, so its faults give nothing away
+            return SelfChecked(
+                False, "\n".join(fault.text for fault in so_far.marks["model"].faults)
+            )
+        outcome = work.run(job_for(Program(**program), "word2vec.self_check", None, 0))
+        with suppress(ValidationError):
+            seen = outcome.read("answer", tuple[bool, str] | Failure)
+            if isinstance(seen, Failure):
+                return SelfChecked(False, seen.error)
+            if seen:
+                return SelfChecked(*seen)
+        if outcome.stopped:
+            return SelfChecked(False, f"We had to stop it, because {outcome.stopped}.")
+        return SelfChecked(False, _NO_SELF_CHECK)
+
+    def explain(self, cells: list[Cell], result: Result) -> list[Illustration]:
         tips = [
-            Exhibit("model", "Advice that costs no marks", text=tip)
+            Illustration("model", "Advice that costs no marks", text=tip)
             for tip in result.evidence.get("tips", [])
         ]
-        if not result.evidence.get("losses"):
+        if not (losses := result.evidence.get("losses")):
             return tips
-        title, band = "Your class in our short run (corpus: sample)", self.bands["grading"]
-        picture = over_band(title, band["steps"], result.losses, band, retraining.CURVE_MARGIN)
+        title, band = "Your class in our short run (corpus: sample)", self.bands.grading
+        picture = over_band(title, band.steps, losses, band.widened(CURVE_MARGIN))
         alt = "Your class's loss in our run, over the accepted band"
         return [
             *tips,
-            Exhibit("curve", "Your class, trained by us", picture, alt),
-            retraining.neighbor_exhibit("neighbors", result.neighbors, band["neighbors"]),
+            Illustration("curve", "Your class, trained by us", picture, alt),
+            retraining.neighbor_illustration(
+                "neighbors", result.evidence["neighbors"], band.neighbors
+            ),
         ]
 
-    def _best(self, work: Work, notebook: Notebook, answers: list[Program]) -> Result:
-        results = [self._with_second_opinions(work, notebook, answers[0])]
-        for program in answers[1:]:
-            if not _is_full(results[-1]):
-                results.append(self._mark_program(work, program)[0])
-        best = max(results, key=_credit)
-        if len(answers) > 1:
-            cell = best.class_cell + 1
-            best.notes.append(
-                f"{len(answers)} versions of the class; marked the one in cell {cell}"
-            )
-        if best is not results[0]:
-            best.marks["model"].review = Doubt(
-                "an earlier version of the class beat the last one", Concern.CONTRADICTION
-            )
-        elif not _is_full(best) and (error := notebook.too_long or notebook.syntax_error()):
-            _doubt(best, Doubt(f"some code cannot be read: {error}", Concern.CANNOT_RUN))
-        if (name := best.evidence["program"]["name"]) != CLASS_NAME:
-            best.notes.append(f"marked the class {name}, as there is no written {CLASS_NAME}")
-        return best
+    @classmethod
+    def progress(cls, cells: list[Cell]) -> Progress:
+        return progress_with(cells, MODEL)
 
-    def _with_second_opinions(self, work: Work, notebook: Notebook, program: Program) -> Result:
-        """Picking statements is a shortcut, so it alone never decides that marks are lost."""
-        best, outcome = self._mark_program(work, program)
-        if _is_full(best):
-            return best
-        picked = [s for s in notebook.statements if s.source in program.statements]
-        if _credit(best) == 0 and doubts.is_tensorflow(notebook, picked):
-            best.marks = doubts.tensorflow().marks
-            return best
-        if outcome.timed_out and outcome.stopped:
-            return best  # it would only wait again, and a TA will see it
-        for in_order in notebook.second_opinions(program, _cannot_run(best)):
-            other, outcome = self._mark_program(work, in_order)
-            if _credit(other) > _credit(best):
-                best = other
-                best.notes.append("the class needed the notebook's other cells, so they were run")
-                if not _is_full(best):
-                    _doubt(best, Doubt("the mark depends on which cells run", Concern.CANNOT_RUN))
-            elif outcome.stopped:
-                text = f"running the notebook in order was stopped: {outcome.stopped}"
-                _doubt(best, Doubt(text, Concern.CANNOT_RUN))
-            if not _cannot_run(other):
-                break
-        return best
+    @classmethod
+    def mistakes(cls) -> dict[str, Mistake]:
+        return MISTAKES
 
-    def _mark_program(self, work: Work, program: Program) -> tuple[Result, Outcome]:
-        outcome = work.run(
-            retraining.job_plan(program, self.seed) | {"sizes": self.sizes}, self.ids
-        )
-        band = self.bands["grading"]
-        result = judge_class(
-            outcome.messages, band, self.seed, outcome.stopped, self.model_shares, self.sizes
-        )
-        result.answer_cells[self.answer_cell] = result.evidence["class_cell"] = program.cell
-        result.evidence["program"] = asdict(program)
-        return result, outcome
+    @classmethod
+    def placeholders(cls, term: Term) -> dict[str, str]:
+        return training_values(term)
 
+    @classmethod
+    def student_files(cls, term: Term, assignment: NotebookNode, so_far: Files) -> Files:
+        return {"w2vlab.ini": so_far["w2vlab.ini"] + Training.of(term).ini_sections().encode()}
 
-def _doubt(result: Result, doubt: Doubt) -> None:
-    result.marks["model"].review = result.marks["model"].review or doubt
+    @classmethod
+    def data_files(cls, term: Term) -> Files:
+        training = Training.of(term)
+        training.check_corpus_file()
+        path = training.corpus_file
+        return {f"{CORPUS_FOLDER}/{path.name}": path.read_bytes()} if path else {}
 
-
-def _cannot_run(result: Result) -> bool:
-    concerns = [getattr(mark.review, "concern", None) for mark in result.marks.values()]
-    return Concern.CANNOT_RUN in concerns
-
-
-def _is_full(result: Result) -> bool:
-    return _credit(result) == len(CLASS_COLUMNS)
-
-
-def _credit(result: Result) -> float:
-    return sum(result.marks[column].credit for column in CLASS_COLUMNS)
+    @classmethod
+    def inputs(cls, term: Term) -> dict[str, Path]:
+        training = Training.of(term)
+        own_text = {training.corpus_setting: training.corpus_file} if training.corpus_file else {}
+        return {CURVES_FILE: term.root / CURVES_FILE} | own_text

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.core.course import Course
 from autograder.core.marks import Result
-from autograder.core.task import Task, Work
+from autograder.core.term import Term
+from autograder.marking.task import Task, Work
 
 
 class _Written(Task):
@@ -16,11 +16,11 @@ class _Written(Task):
         return Result()  # `Questions` sends every written answer to a TA
 
     @classmethod
-    def cells(cls, course: Course) -> list[nbformat.NotebookNode]:
+    def cells(cls, term: Term) -> list[nbformat.NotebookNode]:
         (column,) = cls.columns
         notebook = nbformat.read(Path(__file__).with_name("cells.ipynb"), as_version=4)
         question, answer = (cell for cell in notebook.cells if cell.id.startswith(column))
-        question.source = question.source.replace("{{points}}", f"{course.points[column]:g}")
+        question.source = question.source.replace("{{points}}", f"{term.points[column]:g}")
         return [question, answer]
 
 

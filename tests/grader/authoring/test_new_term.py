@@ -11,9 +11,10 @@ import pytest
 from support import read_grades, replace_in
 
 from autograder.authoring.execution import execute
-from autograder.core.sources import assignment, grade_id
-from autograder.pipeline import grade
-from autograder.release import release
+from autograder.authoring.release import release
+from autograder.course.sources import assignment
+from autograder.grading.pipeline import grade
+from autograder.notebook.parts import grade_id
 from autograder.tasks import load_course
 from autograder.tasks.report.synthetic import records_of, with_id
 from autograder.tasks.word2vec.reference import regenerate

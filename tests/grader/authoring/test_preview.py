@@ -8,8 +8,8 @@ from grader.authoring.tiny_lessons import files_in
 from support import replace_in
 
 from autograder.authoring.preview import preview
-from autograder.core.sources import assignment
-from autograder.marking import Marker
+from autograder.course.markers import marker_of
+from autograder.course.sources import assignment
 from autograder.tasks import load_course
 from autograder.tasks.gradient.task import Gradient
 from w2vlab import LabError
@@ -29,7 +29,7 @@ def test_the_table_follows_points_and_shares_and_writes_nothing(term, monkeypatc
     monkeypatch.setattr(Gradient, "mistakes", classmethod(lambda cls: {"no bias": mistake}))
     course, before = load_course(term), files_in(term)
     unrun = nbformat.writes(assignment(course)).encode()  # so its report earns nothing
-    preview(course, Marker(course), "gradient", unrun)
+    preview(course, marker_of(course), "gradient", unrun)
     out = capsys.readouterr().out
     rows = {
         line[:46].strip(): re.sub(r"[* ]+", " ", line[46:]).split() for line in out.splitlines()

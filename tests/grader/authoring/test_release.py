@@ -9,17 +9,12 @@ from grader.authoring.tiny_lessons import files_in, quick_release, write_lesson
 from support import replace_in
 
 from autograder.authoring import lessons
+from autograder.authoring.generation import generate, student_zip
 from autograder.authoring.layout import helper_files, released_files, start
 from autograder.authoring.leaks import find_leaks
-from autograder.authoring.release import generate, student_zip
-from autograder.core.sources import (
-    SET_UP,
-    assignment_path,
-    grade_id,
-    lesson_paths,
-    source_notebooks,
-)
-from autograder.release import release
+from autograder.authoring.release import release
+from autograder.course.sources import SET_UP, assignment_path, lesson_paths, source_notebooks
+from autograder.notebook.parts import grade_id
 from autograder.tasks import load_course
 from w2vlab import LabError
 

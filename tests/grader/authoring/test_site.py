@@ -6,7 +6,7 @@ from grader.authoring.tiny_lessons import write_lesson
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from autograder.authoring import pages
-from autograder.site import build_site
+from autograder.authoring.site import build_site
 from autograder.tasks import load_course
 
 EXERCISE = "def one():\n    ### BEGIN SOLUTION\n    return 12345\n    ### END SOLUTION"

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from classroom import work
 
-from autograder.core.markup import rendered
+from autograder.export.markup import rendered
 from autograder.export.pages import feedback_notebook
 
 A, B, C, D = (f"90000000{number}" for number in range(1, 5))
@@ -55,7 +55,7 @@ def test_feedback_as_a_notebook(graded):
     with graded.session() as session:
         row = session.rows()[0]
         result = session.workspace.result(row.submission)
-        notebook = nbformat.reads(feedback_notebook(row, result, [], session.course.sheet), 4)
+        notebook = nbformat.reads(feedback_notebook(row, result, [], session.course.rules), 4)
     nbformat.validate(notebook)
     assert "Total: 84 of 100" in notebook.cells[0].source and COMMENT in notebook.cells[0].source
 

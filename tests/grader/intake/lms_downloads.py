@@ -8,10 +8,12 @@ from zoneinfo import ZoneInfo
 
 from support import zip_of
 
-from autograder.core.course import Calendar, Late, Limits
+from autograder.core.calendar import Calendar
+from autograder.core.roster import Roster
+from autograder.core.settings import Late, Limits
 from autograder.core.submission import Progress
 from autograder.intake.choice import Intake
-from autograder.intake.roster import Roster, read_roster
+from autograder.intake.roster import read_roster
 from autograder.intake.uploads import Unpacker
 
 CALENDAR = Calendar(ZoneInfo("Asia/Taipei"), datetime(2026, 10, 21, 23, 59), {}, Late())

@@ -14,7 +14,7 @@ from grader.intake.lms_downloads import (
     take_in,
 )
 
-from autograder.core.marks import Concern
+from autograder.core.reasons import Concern
 from autograder.core.submission import Submission
 
 ON_TIME = "2026-10-21T21:40"

@@ -5,7 +5,7 @@ import pytest
 from grader.intake.lms_downloads import CALENDAR, by_id, take_in
 from support import zip_of
 
-from autograder.core.course import Late, Limits
+from autograder.core.settings import Late, Limits
 from autograder.intake.uploads import Unpacker
 from w2vlab import LabError
 

@@ -4,7 +4,8 @@ import pytest
 from grader.intake import lms_downloads as lms
 from grader.intake.lms_downloads import ADA, BO, roster_of
 
-from autograder.intake.roster import Student, read_roster
+from autograder.core.roster import Student
+from autograder.intake.roster import read_roster
 from w2vlab import LabError
 
 

@@ -4,7 +4,7 @@ import pytest
 from grader.intake.lms_downloads import ADA, BO, LAYOUTS, by_id, take_in
 from support import zip_of
 
-from autograder.core.course import Limits
+from autograder.core.settings import Limits
 from autograder.intake.uploads import Unpacker
 from w2vlab import LabError
 

@@ -21,7 +21,7 @@ from machines import (
 )
 from support import ROOT, copy_of_checkout, credits, notebook_of, read_grades, replace_in, zip_of
 
-from autograder.core.course import Limits
+from autograder.core.settings import Limits
 from autograder.isolation import seatbelt, worker
 from autograder.isolation.bubblewrap import Bubblewrap
 from autograder.isolation.landlock import Landlock
@@ -29,8 +29,8 @@ from autograder.isolation.mechanism import Mechanism
 from autograder.isolation.other_user import OtherUser, let_all_read, readable_by_all
 from autograder.isolation.sandbox import Sandbox, why_not
 from autograder.isolation.view import View
-from autograder.marking import Marker
-from autograder.tasks.word2vec.synthetic import PLAIN, edit
+from autograder.marking.marker import Marker
+from autograder.tasks.word2vec.samplers import PLAIN, edit
 from w2vlab import LabError
 
 COMMAND = "import sys\nfrom autograder.cli import main\nsys.exit(main())"
@@ -244,9 +244,9 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_FSIZE, (10**8, 10**8))  # lower than ours, so it stays
 sys.path.insert(0, "tests")
 from machines import *
-from autograder.core.course import Limits
-from autograder.core.program import Program
-from autograder.tasks.word2vec.retraining import job_plan
+from autograder.course.course import Limits
+from autograder.notebook.answers import Program
+from autograder.tasks.shared.retraining import job_plan
 for statement in {statements}:
     plan = job_plan(Program("", [statement], [], {{}}, 0, False), seed=0)
     print(sandbox_of({kind.__name__}).run(plan, [0], Limits()).messages["test"]["passed"])

@@ -17,17 +17,17 @@ import pytest
 from machines import CONFINING, ON_MAC, linux_only, sandbox_of
 from support import copy_of_checkout, credits, notebook_of, run_python
 
-from autograder.core.course import Limits
-from autograder.core.marks import Concern
-from autograder.core.program import Program
+from autograder.core.job import Job, Program
+from autograder.core.reasons import Concern
+from autograder.core.settings import Limits
+from autograder.course.markers import marker_of
 from autograder.isolation import worker
 from autograder.isolation.bubblewrap import Bubblewrap
 from autograder.isolation.landlock import Landlock
 from autograder.isolation.mechanism import Mechanism
 from autograder.isolation.sandbox import Sandbox
-from autograder.marking import Marker
-from autograder.tasks.word2vec.retraining import job_plan
-from autograder.tasks.word2vec.synthetic import PLAIN, WRONG, edit
+from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.samplers import PLAIN, edit
 
 confining = pytest.mark.parametrize("kind", CONFINING)
 any_kind = pytest.mark.parametrize("kind", [*CONFINING, Mechanism])
@@ -42,14 +42,15 @@ def fails(action):
 
 
 def run(sandbox, source, **limits):
-    plan = job_plan(Program("", [FAILS, source, "finished"], [], {}, 0, False), seed=0)
-    plan["statements"][1] += "\nfinished = True"
-    return sandbox.run(plan, [0], Limits(**limits))
+    program = Program(statements=[FAILS, f"{source}\nfinished = True"])
+    return sandbox.run(
+        Job("autograder.isolation.assertions", program, "finished"), Limits(**limits)
+    )
 
 
 def passes(sandbox, source, **limits):
     outcome = run(sandbox, source, **limits)
-    assert outcome.messages.get("test") == {"passed": True}, outcome
+    assert outcome.messages.get("test", {}).get("passed"), outcome
 
 
 def processes_with(token):
@@ -243,9 +244,10 @@ def test_a_job_ends_when_the_grader_is_killed(kind):
     script = f"""
 import sys; sys.path.insert(0, "tests")
 from machines import *
-from autograder.core.course import Limits
-plan = dict(probe="autograder.core.probing", statements=["!sleep {token}"], files={{}}, seed=0)
-sandbox_of({kind.__name__}).run(plan, [0], Limits())
+from autograder.core.job import Job, Program
+from autograder.core.settings import Limits
+job = Job("autograder.isolation.assertions", Program(), "!sleep {token}")
+sandbox_of({kind.__name__}).run(job, Limits())
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=Path(__file__).parents[3]) as grader:
         while not (sleeping := processes_with(token)):
@@ -271,7 +273,7 @@ def test_too_many_processes_are_stopped(kind):
 def test_memory_is_limited(kind, pieces, fits):
     source = f"import time\nhoard = [b'x' * 10**8 for _ in range({pieces})]\ntime.sleep(1)"
     outcome = run(sandbox_of(kind), source, memory_mb=2_000)
-    assert (outcome.messages.get("test") == {"passed": True}) == fits
+    assert outcome.messages.get("test", {}).get("passed", False) == fits
 
 
 @confining
@@ -280,7 +282,7 @@ def test_scratch_space_is_limited(kind):
         "import time\nfor name in 'abc': open(name, 'wb').write(bytes(9 * 10**7))\ntime.sleep(9)"
     )
     outcome = run(sandbox_of(kind), source)
-    assert "200 MB" in outcome.stopped or "No space" in outcome.messages["before_test"]
+    assert "200 MB" in outcome.stopped or "No space" in outcome.messages["test"]["error_before"]
 
 
 @confining
@@ -294,24 +296,25 @@ assert open("{place}/public").read() == "text"
 for name in ("course.toml", "solutions/Lab10.ipynb", "autograder/cli.py"):
     assert fails(lambda: open("{place}/checkout/" + name))
 staff = sorted(path.name for path in pathlib.Path(autograder.__path__[-1]).rglob("*.*"))
-assert staff == ["probe.py", "probing.py"], staff
+assert staff == ["checks.py", "conditions.py", "observations.py", "probe.py"], staff
 """
     script = f"""
 import sys
-from autograder.core.program import Program
-from autograder.marking import Marker
+from autograder.core.job import Program
+from autograder.isolation.sandbox import Sandbox
 from autograder.tasks import load_course
-from autograder.tasks.word2vec.retraining import job_plan
+from autograder.tasks.shared.handout import job_for
 from {kind.__module__} import {kind.__name__} as kind
-marker = Marker(load_course())
-marker.sandbox.candidates = lambda: [kind(marker.sandbox.view())]
-plan = job_plan(Program('', [sys.argv[1]], [], {{}}, 0, False), 0)
-print(marker._run(plan, [0]).messages['test'])
+course = load_course()
+sandbox = Sandbox(course.private)
+sandbox.candidates = lambda: [kind(sandbox.view())]
+job = job_for(Program(), "question.probe", sys.argv[1], 0)
+print(sandbox.run(job, course.settings.limits).messages["test"]["passed"])
 """
     try:
         checkout = copy_of_checkout(place / "checkout")
         (place / "public").write_text("text")
-        assert run_python(checkout, "-c", script, source) == "{'passed': True}\n"
+        assert run_python(checkout, "-c", script, source) == "True\n"
     finally:
         shutil.rmtree(place)
 
@@ -321,7 +324,7 @@ def test_numbers_cross_the_wall_exactly():
     source = f"""
 import gc
 from math import inf, nan
-from autograder.core.probing import Script
+from autograder.isolation.script import Script
 next(o for o in gc.get_objects() if isinstance(o, Script)).send(numbers=[*{numbers}, nan])
 """
     *arrived, last = run(Sandbox(), source).messages["numbers"]
@@ -332,15 +335,15 @@ next(o for o in gc.get_objects() if isinstance(o, Script)).send(numbers=[*{numbe
 def test_half_a_surrogate_pair_in_an_error_is_not_our_failure(marker, error):
     raising = f"half = 'no' + chr(0xD800)\n        raise {error}\n        h = self"
     mark = marker.mark(notebook_of(PLAIN.replace("h = self", raising))).marks["model"]
-    assert mark.review.concern is Concern.CANNOT_RUN and "no?" in mark.faults[0]
+    assert mark.review[0].concern is Concern.CANNOT_RUN and "no?" in mark.faults[0].text
 
 
 def test_marks_and_their_evidence_are_the_same_under_each_mechanism(course):
     saving = "torch.save(self.state_dict(), 'start.pt')\n        self.k, self.p ="
-    answers = [edit({"self.k, self.p =": saving}, PLAIN), WRONG["no correction"][0]]
+    answers = [edit({"self.k, self.p =": saving}, PLAIN), MISTAKES["no correction"].answer]
     found = []
     for kind in [*CONFINING, Mechanism]:
-        marker = Marker(course, sandbox=sandbox_of(kind))
+        marker = marker_of(course, sandbox_of(kind).run)
         found.append([marker.mark(notebook_of(answer)) for answer in answers])
     assert all(results == found[0] for results in found)
     assert credits(found[0][0]) == [1, 1, 1] and credits(found[0][1])[0] < 1

@@ -8,7 +8,7 @@ import pytest
 from classroom import work
 from support import ROOT
 
-from autograder.pipeline import refresh
+from autograder.grading.pipeline import refresh
 from autograder.store.workspace import Workspace
 from autograder.tasks import load_course
 from w2vlab import LabError
@@ -46,7 +46,7 @@ def marked(room):
         ("gradebook.db", drop_rows),
         ("backup/state.json", halve),
         ("results/*/*.json", halve),
-        ("results/*/*.exhibits", halve),
+        ("results/*/*.illustrations", halve),
         (f"feedback/{A}.html", halve),
     ],
 )

@@ -4,8 +4,8 @@ import pytest
 from classroom import work
 from support import add_written_question, replace_in
 
-from autograder.core.marks import Concern
-from autograder.pipeline import refresh
+from autograder.core.reasons import Concern
+from autograder.grading.pipeline import refresh
 from autograder.store.workspace import result_name
 from autograder.tasks import load_course
 
@@ -52,7 +52,7 @@ def test_a_new_upload_without_a_time_does_not_lose_the_penalty_unseen(room):
     room.grade(dated(work(0.5), LATE))
     assert room.grade({FILE: work()}) == {A: ("review", "80")}
     (doubt,) = room.doubts(A)
-    assert room.act(A, "date", doubt, "2026-10-24 10:00") == {A: ("graded", "70")}
+    assert room.act(A, "date", doubt.key, "2026-10-24 10:00") == {A: ("graded", "70")}
     assert room.grade({FILE: work()}) == {A: ("graded", "70")}
 
 
@@ -83,8 +83,8 @@ def test_times_decide_between_two_answers(room, moment, expected):
 def test_without_times_a_worse_answer_goes_to_a_ta_who_can_take_the_other(room):
     room.grade({FILE: work()})
     assert room.grade({FILE: work(0.5)}) == {A: ("review", "50")}
-    with room.session() as session:
-        name = result_name(session.workspace.dockets[A].others[0])
+    with room.opened() as session:
+        name = result_name(session.workspace.records[A].others[0])
     assert room.act(A, "use", name) == {A: ("graded", "100")}
     assert room.grade({FILE: work(0.5)}) == {A: ("graded", "100")}
 
@@ -106,10 +106,10 @@ def test_a_doubt_is_settled_by_its_own_action_and_for_that_upload_only(room):
     assert room.act(A, "comment", "model", "Nice work")[A] == ("review", "100")
     (doubt,) = room.doubts(A)
     assert doubt.concern == Concern.IDENTITY
-    assert room.act(A, "settle", doubt)[A] == ("graded", "100")
+    assert room.act(A, "settle", doubt.key)[A] == ("graded", "100")
     assert room.grade({misnamed: work()})[A] == ("graded", "100")
-    assert room.act(A, "reopen", doubt)[A] == ("review", "100")
-    room.act(A, "settle", doubt)
+    assert room.act(A, "reopen", doubt.key)[A] == ("review", "100")
+    room.act(A, "settle", doubt.key)
     assert room.grade({misnamed: work(text="new")})[A] == ("review", "100")
 
 

@@ -3,16 +3,17 @@ import collections
 
 import pytest
 from optional_tasks import task_of
+from support import asked, mark_here, told
+from synthetic.fault import TEST_OF, mend, right_mends
 
-from autograder.core.marks import Concern
-from autograder.tasks._checks import close
-from autograder.tasks._trusted import mark_here
+from autograder.core.reasons import Concern
 from autograder.tasks.fault.catalogue import faults
 from autograder.tasks.fault.check import checksum
 from autograder.tasks.fault.judge import slot_of
-from autograder.tasks.fault.probe import METHODS, class_from, record_class
-from autograder.tasks.fault.synthetic import TEST_OF, WRONG_TESTS, mend, right_mends
+from autograder.tasks.fault.mistakes import MISTAKES
+from autograder.tasks.fault.record import METHODS, class_from, record_class
 from autograder.tasks.fault.task import FindTheFault
+from autograder.tasks.shared.checks import close
 
 FAULTS = faults()
 CLASS = [str(111_000_000 + number) for number in range(300)]
@@ -47,7 +48,11 @@ def test_right_classes_agree_and_a_fault_changes_one_method(slot, seed):
     first, right, faulty = (record_class(class_from(source), seed) for source in sources)
 
     def differing(seen):
-        return [m for m in METHODS if not all(close(seen[m][q], first[m][q]) for q in first[m])]
+        return [
+            m
+            for m in METHODS
+            if not all(close(seen[m].get(q), first[m].get(q)) for q in first[m].numbers)
+        ]
 
     assert (differing(right), differing(faulty)) == ([], [fault.method])
     assert abs(checksum(right) - checksum(first)) < 1e-4
@@ -70,7 +75,7 @@ def test_right_answers_earn_everything(slot):
     answers = [(TEST_OF[fault.method], mended) for mended in right_mends(fault).values()]
     for answer in [SOLUTION, *answers]:
         found = mark(slot, *answer)
-        assert (found.credit, found.faults, found.review) == (1, [], "")
+        assert (found.credit, found.faults, found.review) == (1, [], [])
 
 
 @each_fault
@@ -78,22 +83,21 @@ def test_a_friends_answer_to_another_method_earns_nothing(slot):
     other = FAULTS[slot - 5]
     assert other.method != FAULTS[slot].method
     found = mark(slot, TEST_OF[other.method], mend(other.right_class, other.method))
-    assert (found.credit, found.review) == (0, "")
-    assert "The fault is still there" in found.faults[1]
+    assert (found.credit, found.review) == (0, [])
+    assert "The fault is still there" in found.faults[1].text
 
 
-@pytest.mark.parametrize("name", WRONG_TESTS)
+@pytest.mark.parametrize("name", MISTAKES)
 def test_a_wrong_test_is_told_why_and_keeps_the_mends_share(name):
-    test, credit, words = WRONG_TESTS[name]
-    found = mark(2, test, SOLUTION[1])
-    assert found.credit == pytest.approx(0.4 + 0.6 * credit)
-    assert words in " ".join(found.faults)
-    assert bool(found.review) == ("fails a right class" in found.faults[-1])
+    found = mark(2, MISTAKES[name].answer, SOLUTION[1])
+    assert found.credit == pytest.approx(0.4)
+    assert MISTAKES[name].advice in told(found)
+    assert bool(found.review) == ("fails a right class" in found.faults[-1].text)
 
 
 def test_a_test_alone_earns_its_share():
     found = mark(2, TEST_OF["pairs"], BLANK_MEND)
-    assert (found.credit, found.review) == (0.6, "")
+    assert (found.credit, found.review) == (0.6, [])
 
 
 def test_a_mend_that_breaks_another_method_earns_half():
@@ -101,7 +105,7 @@ def test_a_mend_that_breaks_another_method_earns_half():
         mend(FAULTS[2].right_class, "pairs") + "\n    def noise_dist(self, c): return c / c.sum()"
     )
     found = mark(2, TEST_OF["pairs"], broken)
-    assert found.credit == 0.8 and "Your change broke this" in found.faults[0]
+    assert found.credit == 0.8 and "Your change broke this" in found.faults[0].text
 
 
 def test_a_test_that_compares_floats_exactly_goes_to_a_ta():
@@ -110,7 +114,7 @@ def test_a_test_that_compares_floats_exactly_goes_to_a_ta():
         "    assert torch.equal(cls(2, 2).noise_dist(counts), counts**0.75 / (counts**0.75).sum())"
     )
     found = mark(2, test, SOLUTION[1])
-    assert (found.credit, found.review.concern) == (0.7, Concern.CONTRADICTION)
+    assert (found.credit, found.review[0].concern) == (0.7, Concern.CONTRADICTION)
 
 
 def test_comparing_with_the_mended_class_is_fair_but_with_the_faulty_one_is_doubted():
@@ -118,19 +122,19 @@ def test_comparing_with_the_mended_class_is_fair_but_with_the_faulty_one_is_doub
         "def test_word2vec(cls):\n    assert cls(2, 2).pairs([0, 1], 1) {}(2, 2).pairs([0, 1], 1)"
     )
     fair, lazy = (mark(2, test.format(end), SOLUTION[1]) for end in ("== Mended", "!= Faulty"))
-    assert (fair.credit, fair.review) == (1, "")
-    assert (lazy.credit, lazy.review.concern) == (1, Concern.BY_EYE)
+    assert (fair.credit, fair.review) == (1, [])
+    assert (lazy.credit, lazy.review[0].concern) == (1, Concern.BY_EYE)
 
 
 def test_an_answer_for_a_mistyped_id_keeps_its_mark_and_goes_to_a_ta():
     found = mark(0, TEST_OF["pairs"], mend(FAULTS[2].right_class, "pairs"), typed=ID_OF[2])
-    assert (found.credit, found.review.concern) == (1, Concern.IDENTITY)
-    assert f"0% for the fault of {ID_OF[0]} and 100% for the fault of {ID_OF[2]}" in found.review
+    assert (found.credit, found.review[0].concern) == (1, Concern.IDENTITY)
+    assert f"0% for the fault of {ID_OF[0]} and 100% for the fault of {ID_OF[2]}" in asked(found)
 
 
 def test_a_lost_mark_with_no_typed_id_goes_to_a_ta():
     found = mark(0, TEST_OF["pairs"], BLANK_MEND, typed="")
-    assert (found.credit, found.review.concern) == (0, Concern.IDENTITY)
+    assert (found.credit, found.review[0].concern) == (0, Concern.IDENTITY)
 
 
 def test_feedback_names_the_fault_only_to_those_who_mended_it():

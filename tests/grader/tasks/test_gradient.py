@@ -1,9 +1,10 @@
 import pytest
 from optional_tasks import task_of
+from support import asked, mark_here, told
+from synthetic.gradient import FINITE_DIFFERENCES, RIGHT
 
-from autograder.core.marks import Concern
-from autograder.tasks._trusted import mark_here
-from autograder.tasks.gradient.synthetic import FINITE_DIFFERENCES, RIGHT, WRONG
+from autograder.core.reasons import Concern
+from autograder.tasks.gradient.mistakes import MISTAKES
 from autograder.tasks.gradient.task import Gradient
 
 
@@ -15,25 +16,25 @@ def mark(answer, **settings):
 @pytest.mark.parametrize("answer", [*RIGHT.values(), Gradient.solution()], ids=[*RIGHT, "ours"])
 def test_a_right_answer_earns_everything(answer, seed):
     found = mark(answer, seed=seed)
-    assert (found.credit, found.faults, found.review) == (1, [], "")
+    assert (found.credit, found.faults, found.review) == (1, [], [])
 
 
-@pytest.mark.parametrize("name", WRONG)
+@pytest.mark.parametrize("name", MISTAKES)
 def test_a_slip_is_named_and_earns_its_part(name):
-    answer, credit, hint = WRONG[name]
-    found = mark(answer)
-    assert found.credit == pytest.approx(credit)
-    assert hint in " ".join(found.faults)
+    mistake = MISTAKES[name]
+    found = mark(mistake.answer)
+    assert found.credit == pytest.approx(mistake.credit)
+    assert mistake.advice in told(found)
     assert bool(found.review) == (name.startswith("autograd") or name == "no return")
 
 
 def test_a_ta_is_told_what_an_autograd_answer_would_earn():
-    assert "would earn 100%" in mark(WRONG["autograd: backward"][0]).review
+    assert "would earn 100%" in asked(mark(MISTAKES["autograd: backward"].answer))
 
 
 def test_finite_differences_keep_their_mark_until_a_ta_has_looked():
     found = mark(FINITE_DIFFERENCES)
-    assert (found.credit, found.review.concern) == (1, Concern.BY_EYE)
+    assert (found.credit, found.review[0].concern) == (1, Concern.BY_EYE)
 
 
 def test_the_self_checks_numbers_earn_nothing():
@@ -47,34 +48,34 @@ def test_the_self_checks_numbers_earn_nothing():
 
 
 def test_shares_come_from_the_course():
-    answer = WRONG["+= drops repeated targets"][0]
+    answer = MISTAKES["+= drops repeated targets"].answer
     assert mark(answer, shares={"repeated words": 1}).credit == pytest.approx(2 / 3, abs=1e-6)
     found = mark(answer, shares={"d_output": 1})
     assert (found.credit, found.faults) == (1, [])
 
 
 def test_the_better_version_is_marked_and_a_ta_is_told_if_it_is_not_the_last():
-    right, wrong = RIGHT["index_add_"], WRONG["no correction"][0]
+    right, wrong = RIGHT["index_add_"], MISTAKES["no correction"].answer
     last, earlier = mark(f"{wrong}# %%\n{right}"), mark(f"{right}# %%\n{wrong}")
-    assert (last.credit, last.review) == (1, "")
-    assert (earlier.credit, earlier.review.concern) == (1, Concern.CONTRADICTION)
+    assert (last.credit, last.review) == (1, [])
+    assert (earlier.credit, earlier.review[0].concern) == (1, Concern.CONTRADICTION)
 
 
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
         ("def nce_gradients(a:\n    pass", "syntax error"),
-        ("x = 1", "no nce_gradients"),
+        ("x = 1", "no function nce_gradients"),
         ("def nce_gradients(a=1 / 0):\n    return a", "ZeroDivisionError"),
     ],
 )
 def test_an_answer_that_cannot_run_goes_to_a_ta(answer, words):
     found = mark(answer)
-    assert (found.credit, found.review.concern) == (0, Concern.CANNOT_RUN)
-    assert words in found.faults[0]
+    assert (found.credit, found.review[0].concern) == (0, Concern.CANNOT_RUN)
+    assert words in found.faults[0].text
 
 
 def test_an_answer_that_needs_the_cells_to_run_in_order_earns_everything():
     answer = RIGHT["index_add_"].replace("bias - log_count", "bias - SIGN * log_count")
     found = mark(f"globals()['SIGN'] = 1\n# %%\n{answer}")
-    assert (found.credit, found.review) == (1, "")
+    assert (found.credit, found.review) == (1, [])

@@ -6,12 +6,11 @@ from fixed_term import copy_of_term
 from support import ROOT, run_python
 
 from autograder.core.marks import Mark, Result
-from autograder.core.task import Work
+from autograder.course.markers import marker_of
+from autograder.marking.task import Work
 from autograder.tasks import load_course
-from autograder.tasks.report.judge import judge_report, results_in
-from autograder.tasks.report.task import Report
-from w2vlab._support.figures import RESULT_TYPE
-from w2vlab._support.saved import read_cells
+from w2vlab.selfcheck.cells import RESULT_TYPE, read_cells
+from w2vlab.selfcheck.report import results_in
 
 
 @pytest.mark.parametrize(
@@ -29,7 +28,7 @@ from w2vlab._support.saved import read_cells
 def test_the_report_mark(marker, solved, kind, change, credit, reviewed):
     results = results_in(read_cells(nbformat.writes(solved).encode()))
     results = [record | change if record["kind"] == kind else record for record in results]
-    mark = judge_report(results, marker.bands["corpora"], attempted=True)
+    mark = marker.tasks[1].mark_results(results, attempted=True)
     assert (mark.credit, bool(mark.review)) == (credit, reviewed) and mark.faults
 
 
@@ -42,7 +41,7 @@ def test_the_shares_are_settings(tmp_path, solved):
     pack = copy_of_term(tmp_path)
     with (pack / "course.toml").open("a", encoding="utf-8") as file:
         file.write("\n[shares.report]\ncurve = 3\ntsne = 0\nneighbors = 1\n")
-    task = Report(load_course(pack / "course.toml"), seed=0)
+    task = marker_of(load_course(pack / "course.toml")).tasks[1]
     cells = read_cells(nbformat.writes(solved).encode())
 
     def mark_without(call):

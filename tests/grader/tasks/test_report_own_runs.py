@@ -7,29 +7,35 @@ from dataclasses import replace
 
 import nbformat
 import pytest
+from pydantic import TypeAdapter
 from support import ROOT, run_python
+from synthetic.runs import Disguise, Way, copied_run, honest_run
+from synthetic.word2vec import RIGHT
 
 import w2vlab
-from autograder.core.marks import RESULT, Concern, Mark, Result
-from autograder.core.task import GRADER_SEED, Outcome, Work
-from autograder.tasks.report.replay import Verdict
+from autograder.core.marks import Mark, Result
+from autograder.core.reasons import Concern
+from autograder.course.sources import assignment
+from autograder.isolation.in_process import run_here
+from autograder.isolation.outcome import Outcome
+from autograder.marking.task import GRADER_SEED, Work
+from autograder.tasks.report.replay import Agreement
 from autograder.tasks.report.synthetic import as_own, records_of
-from autograder.tasks.report.synthetic_runs import Disguise, Way, copied_run, honest_run, run_here
 from autograder.tasks.report.task import Report
-from autograder.tasks.word2vec.synthetic import PLAIN, RIGHT
+from autograder.tasks.word2vec.samplers import PLAIN
 from w2vlab._support import downloads
-from w2vlab._support.figures import RESULT_TYPE
-from w2vlab._support.saved import Cell, read_cells
-from w2vlab._support.student import same_student, seed_of
-from w2vlab.selfcheck.report_code import written_code
+from w2vlab.selfcheck.cells import RESULT_TYPE, Cell, read_cells
+from w2vlab.selfcheck.digests import written_code
+from w2vlab.selfcheck.ids import StudentId
 
+RESULT = TypeAdapter(Result)
 OWNER, OTHER = "900000001", "B900000002"
 OLD = ROOT / "tests/released/360d0af/Lab10_900000001.ipynb"
 
 
 @pytest.fixture(scope="module")
 def task(course):
-    return Report(course, GRADER_SEED)
+    return Report(course, assignment(course), GRADER_SEED)
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +55,8 @@ def mark(task, cells, student_id=OWNER):
 
 def alarm(result):
     """These runs are short and have no map, which is a matter for the eye and no alarm."""
-    doubt = result.marks["report"].review
-    return doubt if doubt and doubt.concern is not Concern.BY_EYE else ""
+    doubts = [one for one in result.marks["report"].review if one.concern is not Concern.BY_EYE]
+    return " ".join(line for doubt in doubts for line in (doubt.text, *doubt.evidence))
 
 
 def curve_of(cells):
@@ -62,7 +68,11 @@ def cells_of(notebook):
 
 
 def test_stored_seeds_and_digests_never_change():
-    assert (seed_of("111000001"), seed_of("b1") - seed_of("B1"), seed_of("", 5)) == (
+    assert (
+        StudentId("111000001").seed(),
+        StudentId("b1").seed() - StudentId("B1").seed(),
+        StudentId("").seed(5),
+    ) == (
         1061945857,
         0,
         5,
@@ -75,7 +85,7 @@ def test_stored_seeds_and_digests_never_change():
     [("b12", "B12", True), ("0012", "12", True), ("0099-912", "912", True), ("912", "12", False)],
 )
 def test_spellings_of_one_id(one, other, same):
-    assert same_student(one, other) == same_student(other, one) == same
+    assert StudentId(one).matches(other) == StudentId(other).matches(one) == same
 
 
 @pytest.mark.parametrize(
@@ -90,20 +100,22 @@ def test_spellings_of_one_id(one, other, same):
 def test_an_honest_run_is_reproduced(task, train, way, answer):
     result = mark(task, train(OTHER, RIGHT[answer], way), OTHER.lower())
     assert not alarm(result)
-    assert result.evidence["replay"]["verdict"] in (Verdict.SAME, Verdict.ALIKE)
+    assert result.evidence["replay"]["verdict"] in (Agreement.SAME, Agreement.ALIKE)
 
 
 def test_only_the_sandbox_loads_torch_for_a_replay(train, tmp_path):
     script = """
 import pathlib, pickle, sys
 from autograder.core.marks import Mark, Result
-from autograder.core.task import Outcome, Work
+from autograder.course.markers import marker_of
+from autograder.isolation.outcome import Outcome
+from autograder.marking.task import Work
 from autograder.tasks import load_course
 from autograder.tasks.report.task import Report
 
 cells, plans = pickle.loads(pathlib.Path(sys.argv[1]).read_bytes()), []
-work = Work(cells, lambda plan, _: plans.append(plan) or Outcome(), sys.argv[2])
-Report(load_course(), 0).mark(work, Result({"model": Mark(1)}))
+work = Work(cells, lambda plan: plans.append(plan) or Outcome(), sys.argv[2])
+marker_of(load_course()).tasks[1].mark(work, Result({"model": Mark(1)}))
 print(len(plans), "torch" in sys.modules)
 """
     (tmp_path / "cells").write_bytes(pickle.dumps(train()))
@@ -129,9 +141,9 @@ def test_a_copy_is_doubted_alone_and_paired_with_its_source(task, train, disguis
     assert reason in alarm(results[OTHER]) and not alarm(results[OWNER])
     assert results[OTHER].marks["report"].credit == results[OWNER].marks["report"].credit
     doubts = task.compare(results)
-    assert doubts == {
-        OWNER: [f"saved results in common with {OTHER}"],
-        OTHER: [f"saved results in common with {OWNER}"],
+    assert {student: [doubt.key for doubt in own] for student, own in doubts.items()} == {
+        OWNER: [f"shared_run:{OTHER}"],
+        OTHER: [f"shared_run:{OWNER}"],
     }
     assert doubts[OWNER][0].concern is Concern.SHARED_RUN
     assert repr(curve_of(cells)["losses"][0]) in doubts[OWNER][0].evidence[0]
@@ -158,7 +170,7 @@ def test_a_curve_that_does_not_follow_from_its_opening(task, train):
     cells = train()
     curve_of(cells)["losses"][0] *= 0.9
     doubt = alarm(mark(task, cells))
-    assert "does not reproduce" in doubt and "first point" in doubt.evidence[-1]
+    assert "does not reproduce" in doubt and "first point" in doubt
 
 
 def test_a_later_version_of_the_class_is_not_the_one_that_was_trained(task, train):
@@ -175,7 +187,7 @@ def test_a_replay_that_ran_out_of_time_is_tried_again(task, train):
 def test_what_cannot_be_replayed_is_a_note_and_no_doubt(course, train, monkeypatch):
     monkeypatch.setattr(downloads, "cached", lambda copies: None)
     monkeypatch.setattr(downloads, "fetch", lambda copies: pytest.fail("a download"))
-    task, cells = Report(course, GRADER_SEED), train()
+    task, cells = Report(course, assignment(course), GRADER_SEED), train()
     for change, origin, note in [
         ({"corpus": "text8"}, {}, "text8 is not on the grading computer"),
         ({"corpus": str(ROOT / "README.md")}, {}, "is not on the grading computer"),
@@ -208,9 +220,9 @@ def test_a_setting_of_the_students_own_is_no_false_alarm(task, train, line, old,
 def test_text8_is_replayed_where_the_grader_has_it(course, train, monkeypatch):
     """The sample stands in for the file."""
     monkeypatch.setattr(downloads, "cached", lambda copies: downloads.sample_file())
-    task = Report(course, GRADER_SEED)
+    task = Report(course, assignment(course), GRADER_SEED)
     cells = train(corpus=replace(w2vlab.load_corpus("sample", 500), name="text8"))
-    assert mark(task, cells).evidence["replay"]["verdict"] == Verdict.SAME
+    assert mark(task, cells).evidence["replay"]["verdict"] == Agreement.SAME
 
 
 @pytest.mark.parametrize("junk", [None, "x", [], [["x"]], {"a": 1}, -1, 1e300, float("nan")])
@@ -224,13 +236,13 @@ def test_a_damaged_record_stops_nothing(task, train, junk):
         assert result.marks["report"].review and not task.compare({OWNER: result})
 
 
-def test_runs_of_the_first_release_raise_no_doubt_however_alike(task, solved):
+def test_runs_saved_in_format_1_raise_no_doubt_however_alike(task, solved):
     old = read_cells(OLD.read_bytes())
     results = {str(number): mark(task, old, str(number)) for number in range(1, 4)}
     assert all(result.marks["report"] == Mark(1) for result in results.values())
     # An id left empty gives the same seed as theirs, and is that student's matter alone.
     results["4"] = mark(task, cells_of(solved), "4")
-    assert results["4"].marks["report"] == Mark(1, [], "saved results carry no student id")
+    assert results["4"].is_full and alarm(results["4"]) == "saved results carry no student id"
     assert task.compare(results) == {}
 
 
@@ -252,14 +264,14 @@ def test_a_whole_class_with_one_run_is_paired_with_its_owner(task, train):
     result = mark(task, train())
     doubts = task.compare({str(number): result for number in range(900_000_200, 900_000_000, -1)})
     assert len(doubts) == 200 and len(doubts["900000200"]) == 10
-    assert all(f"saved results in common with {OWNER}" in doubts[s] for s in doubts if s != OWNER)
+    assert all(any(OWNER in doubt.text for doubt in doubts[s]) for s in doubts if s != OWNER)
 
 
 def test_in_the_sandbox_and_in_the_feedback(marker, solved):
     notebook = as_own(solved, OWNER)
     result = marker.mark(nbformat.writes(notebook).encode(), OWNER)
     assert (
-        result.marks["report"] == Mark(1) and result.evidence["replay"]["verdict"] == Verdict.SAME
+        result.marks["report"] == Mark(1) and result.evidence["replay"]["verdict"] == Agreement.SAME
     )
     tables = {e.title: e.table for e in marker.explain(cells_of(notebook), result) if e.table}
     assert [row[2] for row in tables["Your own results"]] == ["You earned", *["100%"] * 3]

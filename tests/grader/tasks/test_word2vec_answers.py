@@ -1,15 +1,14 @@
-"""One seed here; `make bench PARTS=answers` runs twenty."""
+"""One seed here; `make bench PARTS=answers` runs more."""
 
 import json
 from pathlib import Path
 
 import pytest
 import torch
-from support import class_from, credits
+from support import class_from, credits, mark_here, told
+from synthetic.word2vec import LAYERS, RIGHT
 
-from autograder.core.task import GRADER_SEED
-from autograder.synthetic.trusted import mark_trusted
-from autograder.tasks.word2vec.synthetic import LAYERS, RIGHT, WRONG
+from autograder.tasks.word2vec.mistakes import MISTAKES
 from w2vlab import LabError
 from w2vlab.selfcheck import check_model
 
@@ -18,23 +17,23 @@ SLOW = {"linear layer over all words", "per pair, distinct"}
 
 
 @pytest.mark.parametrize("name", [name for name in RIGHT if name not in SLOW])
-def test_a_right_answer_gets_full_marks(name):
-    result = mark_trusted(RIGHT[name], GRADER_SEED)
+def test_a_right_answer_gets_full_marks(marker, name):
+    result = mark_here(marker.tasks[0], [RIGHT[name]])
     assert credits(result) == [1, 1, 1], result.marks
 
 
-@pytest.mark.parametrize("name", WRONG)
-def test_a_wrong_answer_loses_marks_and_is_told_why(name):
-    answer, advice = WRONG[name]
-    mark = mark_trusted(answer, GRADER_SEED, stop_at_fault=True).marks["model"]
-    assert advice in " ".join(mark.faults)
+@pytest.mark.parametrize("name", MISTAKES)
+def test_a_wrong_answer_loses_marks_and_is_told_why(marker, name):
+    answer, advice = MISTAKES[name].answer, MISTAKES[name].advice
+    mark = mark_here(marker.tasks[0], [answer]).marks["model"]
+    assert advice in told(mark)
     assert mark.credit == CREDITS[name]
 
 
 @pytest.mark.parametrize("name", ["sampled softmax", "normalised centers"])
-def test_what_is_right_in_a_wrong_answer_is_not_blamed(name):
-    mark = mark_trusted(WRONG[name][0], GRADER_SEED, stop_at_fault=True).marks["model"]
-    assert not any("each pair met" in fault or "bias's gradient" in fault for fault in mark.faults)
+def test_what_is_right_in_a_wrong_answer_is_not_blamed(marker, name):
+    mark = mark_here(marker.tasks[0], [MISTAKES[name].answer]).marks["model"]
+    assert not any(words in told(mark) for words in ("each pair met", "bias's gradient"))
 
 
 def test_the_self_check_leaves_the_notebook_as_it_was(capsys):
@@ -47,5 +46,5 @@ def test_the_self_check_leaves_the_notebook_as_it_was(capsys):
     assert model_class.forward.__globals__["vocabulary_size"] == 9
     assert (torch.get_rng_state() == state).all()
     with pytest.raises(LabError):
-        check_model(class_from(WRONG["no correction"][0]))
+        check_model(class_from(MISTAKES["no correction"].answer))
     assert "correction term is missing" in capsys.readouterr().out

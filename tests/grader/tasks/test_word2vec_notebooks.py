@@ -1,23 +1,25 @@
 """What ran in the student's Jupyter runs here, and a mark that is in doubt says why."""
 
+import ast
 import json
+from dataclasses import replace
 
 import pytest
 from fixed_term import fixed_root
-from support import credits, notebook_of
+from support import asked, credits, notebook_of
+from synthetic.word2vec import LAYERS, RIGHT
 
-from autograder.core import program
-from autograder.core.course import Limits
-from autograder.core.marks import Concern
-from autograder.core.task import Outcome
-from autograder.isolation.sandbox import Sandbox
-from autograder.marking import Marker
-from autograder.tasks.word2vec.judge import judge_class
-from autograder.tasks.word2vec.synthetic import LAYERS, PLAIN, RIGHT, WRONG, edit
-from w2vlab._support.figures import RESULT_TYPE
-from w2vlab._support.saved import read_cells
+from autograder.core.reasons import Concern
+from autograder.core.settings import Limits
+from autograder.course.markers import marker_of
+from autograder.isolation.outcome import Outcome
+from autograder.notebook.answers import MAX_CELL_CHARACTERS
+from autograder.tasks.word2vec.class_digest import class_digest
+from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.samplers import PLAIN, edit
 from w2vlab.selfcheck import PASSED
-from w2vlab.selfcheck.fingerprint import source_fingerprint
+from w2vlab.selfcheck.cells import RESULT_TYPE, read_cells
+from w2vlab.selfcheck.digests import digest
 
 IMPORTS = "import torch\nfrom torch import nn\nimport torch.nn.functional as F\n"
 BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()
@@ -83,7 +85,7 @@ def test_the_shortcut_never_decides_a_bad_mark(marker, cells):
 )
 def test_a_missing_module_is_named(marker, cells, module):
     mark = marker.mark(notebook_of(*cells)).marks["model"]
-    assert f"module {module}" in mark.review and f"module {module}" in mark.faults[0]
+    assert f"module {module}" in asked(mark) and f"module {module}" in mark.faults[0].text
 
 
 @pytest.mark.parametrize(
@@ -97,35 +99,42 @@ def test_a_missing_module_is_named(marker, cells, module):
 )
 def test_tensorflow_is_named_only_where_it_is_used(marker, cells, is_tensorflow):
     faults = marker.mark(notebook_of(*cells)).marks["model"].faults
-    assert ("uses TensorFlow" in faults[0]) == is_tensorflow
+    assert ("uses TensorFlow" in faults[0].text) == is_tensorflow
 
 
 def test_a_cell_that_is_too_long_names_the_limit(marker):
-    long = PLAIN + "#" * (program.MAX_CELL_CHARACTERS + 1 - len(PLAIN))
+    long = PLAIN + "#" * (MAX_CELL_CHARACTERS + 1 - len(PLAIN))
     mark = marker.mark(notebook_of(long)).marks["model"]
-    assert "200,000 characters" in mark.review and "syntax" not in mark.faults[0]
+    assert "200,000 characters" in asked(mark) and "syntax" not in mark.faults[0].text
 
 
-@pytest.fixture
-def crashing(monkeypatch):
-    """Every class raises an error, with no sandbox started."""
-    monkeypatch.setattr(Sandbox, "run", lambda *_: Outcome({"model": {"error": "Boom"}}))
+def passed_on(source):
+    methods = ast.parse(source).body[0].body
+    return {"code": {f"Word2Vec.{method.name}": digest(method) for method in methods}}
 
 
 @pytest.mark.parametrize(
-    ("passed_on", "class_ran", "counts"),
-    [(PLAIN, None, True), (BROKEN, 1, False), ("", 1, True), ("", 3, False), ("", None, False)],
-    ids=["this class", "another", "released", "released, run later", "released, never run"],
+    ("saved", "class_ran", "counts"),
+    [
+        pytest.param(passed_on(PLAIN), None, True, id="this class"),
+        pytest.param(passed_on(BROKEN), 1, False, id="another"),
+        pytest.param({"class": class_digest([PLAIN], "Word2Vec")}, None, True, id="format 2"),
+        pytest.param(
+            {"class": class_digest([BROKEN], "Word2Vec")}, 1, False, id="format 2, another"
+        ),
+        pytest.param(None, 1, True, id="only the sentence"),
+        pytest.param(None, 3, False, id="only the sentence, run later"),
+        pytest.param(None, None, False, id="only the sentence, never run"),
+    ],
 )
-def test_a_saved_pass_on_this_class_is_a_contradiction(
-    marker, crashing, passed_on, class_ran, counts
-):
+def test_a_saved_pass_on_this_class_is_a_contradiction(marker, saved, class_ran, counts):
+    crashing = replace(marker, runner=lambda *_: Outcome({"answer": {"error": "Boom"}}))
     notebook = json.loads(notebook_of(PLAIN, "check_model(Word2Vec)"))
-    record = {"kind": "self_check", "passed": True, "class": source_fingerprint([passed_on])}
-    output = {"data": {RESULT_TYPE: record}} if passed_on else {"text": f"✓ Loss\n{PASSED}\n"}
+    record = {"kind": "self_check", "passed": True} | (saved or {})
+    output = {"data": {RESULT_TYPE: record}} if saved else {"text": f"✓ Loss\n{PASSED}\n"}
     notebook["cells"][0]["execution_count"] = class_ran
     notebook["cells"][1] |= {"execution_count": 2, "outputs": [output]}
-    doubt = marker.mark(json.dumps(notebook).encode()).marks["model"].review
+    doubt = crashing.mark(json.dumps(notebook).encode()).marks["model"].review[-1]
     assert (doubt.concern == Concern.CONTRADICTION) == counts
     assert not counts or (PASSED in doubt.evidence[0] and "Boom" in doubt.evidence[1])
 
@@ -134,31 +143,37 @@ def test_our_errors_are_called_ours(marker):
     sabotage = in_init("w2vlab.selfcheck.probe.observe_trials = None")
     marks = [
         marker.mark(notebook_of(sabotage)).marks["model"],
-        judge_class({"model": {}}, marker.bands["grading"], 0).marks["model"],
+        replace(marker, runner=lambda *_: Outcome({"answer": {}}))
+        .mark(notebook_of(PLAIN))
+        .marks["model"],
     ]
     assert all(
-        m.review.concern == Concern.OUR_ERROR and "our own" in m.faults[0].lower() for m in marks
+        m.review[0].concern == Concern.OUR_ERROR and "our own" in m.faults[0].text.lower()
+        for m in marks
     )
 
 
 def test_a_timeout_is_provisional(course):
-    marker = Marker(course)
+    marker = marker_of(course)
     marker.limits = Limits(stall_seconds=1)
     result = marker.mark(notebook_of(in_init("__import__('time').sleep(99)")))
-    assert result.provisional and "1 seconds" in result.marks["model"].review
+    assert result.provisional and "1 seconds" in asked(result.marks["model"])
 
 
 def test_shares_come_from_the_settings(course):
-    marker = Marker(course)
+    marker = marker_of(course)
     before = marker.fingerprint()
-    marker.model_shares.update(dict.fromkeys(marker.model_shares, 0), weights=0.5, large_scores=0.5)
-    assert marker.mark(notebook_of(WRONG["log of sigmoid"][0])).marks["model"].credit == 0.5
+    marker.tasks[0].model_shares = dict.fromkeys(course.shares["model"], 0) | {
+        "weights": 0.5,
+        "large_scores": 0.5,
+    }
+    assert marker.mark(notebook_of(MISTAKES["log of sigmoid"].answer)).marks["model"].credit == 0.5
     assert marker.fingerprint() != before
 
 
 def test_the_feedback_shows_what_earned_the_neighbours_mark_and_a_slow_start(marker):
     result = marker.mark(notebook_of(RIGHT["sparse embeddings, default values"]))
-    shown = {exhibit.column: exhibit for exhibit in marker.explain([], result)}
+    shown = {illustration.column: illustration for illustration in marker.explain([], result)}
     assert is_settled_in_full(result) and "starting weights" in shown["model"].text
     counts = [[int(n) for n in row[1].split(" of ")] for row in shown["neighbors"].table[1:]]
     hits, tried = map(sum, zip(*counts, strict=True))

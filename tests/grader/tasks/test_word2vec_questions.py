@@ -4,9 +4,10 @@ import nbformat
 import pytest
 from support import replace_in
 
-from autograder.authoring.release import generate
+from autograder.authoring.generation import generate
 from autograder.core.submission import Progress
-from autograder.marking import Marker, progress
+from autograder.course.markers import marker_of
+from autograder.marking.marker import progress
 from autograder.tasks import load_course
 
 FLAGS = {"schema_version": 3, "locked": False, "task": False, "grade": True, "solution": True}
@@ -35,5 +36,5 @@ def test_a_written_answer_goes_to_review(pack, cells, answered, beats_the_blank)
     handout = nbformat.reads(generate(course)["Lab10.ipynb"], 4)
     handout.cells[-1:] = cells
     content = nbformat.writes(handout).encode()
-    assert bool(Marker(course).mark(content).marks["why"].review) == answered
-    assert (progress(course, content) > Progress.BLANK) == beats_the_blank
+    assert bool(marker_of(course).mark(content).marks["why"].review) == answered
+    assert (progress(course.tasks, content) > Progress.BLANK) == beats_the_blank

@@ -9,14 +9,15 @@ import torch
 import torch.nn.functional as F
 from fixed_term import fixed_root
 
+from autograder.authoring.generation import generate
 from autograder.authoring.leaks import find_leaks
-from autograder.authoring.release import generate
 from autograder.core.marks import Result
-from autograder.core.sources import assignment, grade_id, source_notebooks
-from autograder.core.task import Work
+from autograder.course.sources import assignment, source_notebooks
+from autograder.marking.task import Work
+from autograder.notebook.parts import grade_id
 from autograder.tasks import load_course
 from autograder.tasks.question.task import Questions
-from w2vlab._support.saved import read_cells
+from w2vlab.selfcheck.cells import read_cells
 
 COLUMNS = ["posterior", "large_k", "shifted_pmi"]
 DATA = torch.tensor([0.5, 0.3, 0.15, 0.05], dtype=torch.float64)
@@ -39,7 +40,7 @@ def files(course):
 
 def test_they_are_off_until_they_have_points(course):
     assert not set(COLUMNS) & set(load_course(fixed_root()).rubric)
-    assert course.questions == COLUMNS and "Bayes" in course.sheet.rubric["posterior"]
+    assert course.questions == COLUMNS and "Bayes" in course.rules.rubric["posterior"]
 
 
 def test_students_get_the_question_and_neither_answer_nor_guide(course, files):
@@ -58,7 +59,11 @@ def test_a_ta_gets_every_answer_with_a_guide_that_adds_up(course, files):
         rows = [line for line in cell.source.splitlines() if line.startswith("| (")]
         assert sum(int(row.split("|")[-2].strip(" %")) for row in rows) == 100
     answered = files["Lab10.ipynb"].replace(b"YOUR ANSWER HERE", b"By Bayes' rule, ...")
-    marks = Questions(course, 0).mark(Work(read_cells(answered), None), Result()).marks
+    marks = (
+        Questions(course, assignment(course), 0)
+        .mark(Work(read_cells(answered), None), Result())
+        .marks
+    )
     assert list(marks) == COLUMNS and all(mark.review for mark in marks.values())
 
 

@@ -5,7 +5,7 @@ import ipywidgets
 import numpy as np
 import pytest
 
-from w2vlab import LabError, WordVectors
+from w2vlab import WordVectors
 from w2vlab.corpus import corpus_from_words
 from w2vlab.extras import explorer
 
@@ -104,12 +104,3 @@ def test_labels_stay_apart_even_when_the_dots_do_not(vectors):
     figure = explorer._figure(answer)
     boxes = [text.get_window_extent() for text in figure.axes[0].texts]
     assert len(boxes) == 23 and not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
-
-
-def test_the_plotly_map_still_answers(vectors):
-    pytest.importorskip("plotly")
-    best = vectors.analogy("king", "man", "woman")[0][0]
-    figure = explorer.neighbor_map(vectors, "king+woman−man")
-    assert figure.data[0].hovertext[0].startswith(f"{best}: cosine")
-    with pytest.raises(LabError, match="Type one word"):
-        explorer.neighbor_map(vectors, "king man")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from w2vlab.extras import fast
-from w2vlab.extras.evaluation import score_analogies, score_vectors
+from w2vlab.extras.evaluation import overall, score_analogies, score_similarity
 from w2vlab.extras.export import save_projector, save_word2vec
 
 KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
@@ -16,18 +16,15 @@ def vectors():
 
 def test_scores_and_analogies_agree_with_gensim(vectors, tmp_path):
     save_word2vec(vectors, tmp_path / "v.bin")
-    theirs, ours = (
-        KeyedVectors.load_word2vec_format(tmp_path / "v.bin", binary=True),
-        score_vectors(vectors),
-    )
+    theirs = KeyedVectors.load_word2vec_format(tmp_path / "v.bin", binary=True)
     _, sections = theirs.evaluate_word_analogies(datapath("questions-words.txt"), 30_000)
     kinds = score_analogies(vectors)
     assert [(k.right, k.asked - k.right) for k in kinds] == [
         (len(section["correct"]), len(section["incorrect"])) for section in sections[:-1]
     ]
-    assert sum(kind.syntactic for kind in kinds) == 9 and ours["analogy"] > 0
+    assert sum(kind.syntactic for kind in kinds) == 9 and overall(kinds).accuracy > 0
     for name, file in [("wordsim353", "wordsim353.tsv"), ("simlex999", "simlex999.txt")]:
-        assert ours[name] == pytest.approx(
+        assert score_similarity(vectors, name)[0] == pytest.approx(
             theirs.evaluate_word_pairs(datapath(file))[1][0], abs=1e-4
         )
     expected = theirs.most_similar(["king", "woman"], ["man"], topn=5)

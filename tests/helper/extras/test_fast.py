@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 import torch
+import torch.nn.functional as F
 from support import lesson_code
 
 from autograder.cli import main
-from autograder.train_command import train_recipe
+from autograder.commands.train import train_recipe
 from w2vlab import LabError
 from w2vlab.corpus import corpus_from_words
 from w2vlab.extras import fast
-from w2vlab.extras.evaluation import score_vectors
+from w2vlab.extras.evaluation import score_similarity
 
 
 def two_topics():
@@ -23,19 +24,19 @@ def vectors():
 
 
 def test_the_fast_recipe_learns(vectors):
-    assert score_vectors(vectors)["wordsim353"] > 0.5
+    assert score_similarity(vectors, "wordsim353")[0] > 0.5
     assert abs(vectors.random_pair_cosines().mean()) < 0.05
 
 
-def test_block_directions_agree_with_autograd_and_lesson_7():
+def test_lesson_7s_directions_agree_with_autograd():
     torch.manual_seed(0)
     rows, weight = torch.randn(2, fast.BATCH, 8, requires_grad=True), torch.rand(fast.BATCH)
-    band, moves = fast.band_weights(10), torch.empty(2, fast.BATCH, 8)
-    fast.block_loss(rows, band, weight).backward()
-    fast.block_directions(rows.detach(), band, weight, moves)
-    assert torch.allclose(moves, -rows.grad, atol=1e-4)
-    lesson = lesson_code(7)["directions"](*rows.detach(), band, weight)
-    assert torch.allclose(moves, torch.stack(lesson), atol=1e-4)
+    band, (inputs, outputs) = fast.band_weights(10), rows.view(2, -1, fast.BLOCK, 8)
+    noise_scores = inputs.view(-1, fast.NOISE, 8) @ fast.borrow(outputs).mT
+    real = (F.softplus(-inputs @ outputs.mT) * band).sum()
+    (real + (F.softplus(noise_scores) * fast.borrow(weight).mT).sum()).backward()
+    moves = lesson_code(7)["directions"](*rows.detach(), band, weight)
+    assert torch.allclose(torch.stack(moves), -rows.grad, atol=1e-4)
 
 
 def test_tied_directions_agree_with_autograd():

@@ -1,10 +1,12 @@
 import pytest
 from support import class_from
+from synthetic.word2vec import LAYERS, RIGHT
 
-from autograder.tasks.word2vec.synthetic import LAYERS, PLAIN, RIGHT, WRONG, edit
+from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.samplers import PLAIN, edit
 from w2vlab import LabError
-from w2vlab._support.figures import shown_results
 from w2vlab.selfcheck import check_model, probe
+from w2vlab.selfcheck.cells import shown_results
 from w2vlab.selfcheck.placement import placement_faults
 
 KEEP = "self.k, self.p = num_sampled, noise_dist"
@@ -57,15 +59,15 @@ def test_a_class_whose_tensors_move_is_ready_for_a_gpu(source):
 
 @pytest.mark.parametrize(("source", "told"), LEFT_BEHIND, ids=range(len(LEFT_BEHIND)))
 def test_a_tensor_that_would_stay_on_the_cpu_is_named(source, told):
-    assert told in placement_faults(class_from(source), 0)[0]
+    assert told in placement_faults(class_from(source), 0)[0].text
 
 
 @pytest.mark.parametrize(
     ("source", "told"),
     [
         (PLAIN, "Register it as a buffer"),
-        (WRONG["fixed number of rows"][0], "not with vocabulary_size = 50000"),
-        (WRONG["huge starting embeddings"][0], "starting weights are too large"),
+        (MISTAKES["fixed number of rows"].answer, "not with vocabulary_size = 50000"),
+        (MISTAKES["huge starting embeddings"].answer, "starting weights are too large"),
     ],
     ids=["gpu", "sizes", "start"],
 )

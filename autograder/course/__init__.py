@@ -1,0 +1,1 @@
+"""One term's course: its settings, its tasks and its source notebooks."""

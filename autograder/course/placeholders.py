@@ -1,0 +1,64 @@
+"""What {{lab}}, {{rubric}} and the other placeholders stand for this term."""
+
+import re
+
+from autograder.core.settings import Late, did_you_mean
+from autograder.course.course import Course
+
+_PLACEHOLDER = re.compile(r"\{\{ *([A-Za-z][\w .-]+?) *\}\}")
+_IN_LATEX = re.compile(r"[\w}^\\]")
+_IN_TEMPLATE = re.compile(r"""\b(f|rf|fr)["']|\.format\(""")  # Python doubles braces there
+
+
+def term_values(course: Course) -> dict[str, str]:
+    lab = course.settings.lab
+    values = {
+        "lab": lab.name,
+        "term": lab.term,
+        "lab_title": ", ".join(filter(None, [lab.name, lab.term])),
+        "lms": lab.lms,
+        "deadline": f"{course.calendar.deadline():%Y-%m-%d (%a) %H:%M}, {lab.time_zone.key} time",
+        "late_policy": _late_policy(course.settings.late),
+        "rubric": _rubric(course),
+    }
+    for task in course.tasks:
+        values |= task.placeholders(course)
+    return values
+
+
+def filled(text: str, values: dict[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1].lower(), found[0]), text)
+
+
+def unknown_placeholder(text: str, values: dict[str, str], is_code: bool = False) -> str:
+    """A sentence about the first one that is left in a filled text, or else nothing."""
+    for line in text.splitlines():
+        for found in _PLACEHOLDER.finditer(line):
+            before = line[: found.start()][-1:]
+            if not (_IN_TEMPLATE.search(line) if is_code else _IN_LATEX.match(before)):
+                hint = did_you_mean(found[1], values) or f" Use one of: {', '.join(values)}."
+                return f"{found[0]} is not a placeholder.{hint}"
+    return ""
+
+
+def _rubric(course: Course) -> str:
+    rows = ["| Part | What earns it | Points |", "|:--|:--|--:|"]
+    for column, points in course.points.items():
+        earns = course.rubric[column].replace("|", "\\|")
+        shares = [
+            f"{c} {100 * share:.3g}%" for c, share in course.shares.get(column, {}).items() if share
+        ]
+        if shares:
+            earns = f"{earns.removesuffix('.')}. *Shares: {', '.join(shares)}*"
+        rows.append(f"| `{column}` | {earns} | {points:g} |")
+    return "\n".join([*rows, f"| **Total** | | **{sum(course.points.values()):g}** |"])
+
+
+def _late_policy(late: Late) -> str:
+    if not (late.percent_per_day and late.max_percent):
+        return "There is no automatic penalty for late work."
+    policy = f"Late work loses {late.percent_per_day:g}% of its mark for each day or part of a day"
+    policy += f", at most {late.max_percent:g}%." if late.max_percent < 100 else "."
+    if late.grace_minutes:
+        policy += f" The first {late.grace_minutes:g} minutes are free."
+    return policy

@@ -1,0 +1,1 @@
+"""The stages in order, from a download to what goes back to the LMS."""

@@ -1,0 +1,1 @@
+"""What any task is, and how one notebook is marked."""

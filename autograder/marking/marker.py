@@ -1,0 +1,97 @@
+"""Mark one notebook: each task takes what it needs, has it probed, and judges it."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import w2vlab
+from autograder.core.job import Job
+from autograder.core.marks import Illustration, Result
+from autograder.core.settings import Limits
+from autograder.core.submission import Progress
+from autograder.isolation.outcome import Outcome
+from autograder.marking import causes
+from autograder.marking.task import Task, Work
+from autograder.places import PACKAGE
+from w2vlab import LabError
+from w2vlab.selfcheck.cells import Cell, read_cells
+
+RETRIES = 3
+
+Runner = Callable[[Job, Limits], Outcome]
+
+
+@dataclass
+class Marker:
+    tasks: list[Task]
+    runner: Runner  # a sandbox's `run`, or `run_here` for our own answers
+    limits: Limits
+
+    def fingerprint(self) -> str:
+        """Changes whenever the same upload might earn other credit, wherever that code lies."""
+        facts = [[(task.facts(), task.seed) for task in self.tasks], self.limits.model_dump()]
+        digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
+        for path in sorted([*PACKAGE.rglob("*.py"), *Path(w2vlab.__path__[0]).rglob("*.py")]):
+            digest.update(path.read_bytes())
+        return digest.hexdigest()
+
+    def mark(
+        self, content: bytes, student_id: str = "", modules: dict[str, str] | None = None
+    ) -> Result:
+        try:
+            cells = read_cells(content)
+        except LabError as error:
+            return Result(unreadable=str(error))
+        # Students often hand in their whole folder. The helper in it is not their work.
+        own = {n: text for n, text in (modules or {}).items() if "w2vlab" not in Path(n).parts[:-1]}
+        outcomes: list[Outcome] = []
+
+        def run(job: Job) -> Outcome:
+            program = replace(job.program, files=own | job.program.files)
+            outcomes.append(self.run(replace(job, program=program)))
+            return outcomes[-1]
+
+        work, result = Work(cells, run, student_id, own), Result()
+        for task in self.tasks:
+            found = task.mark(work, result)
+            for outcome in outcomes:
+                _doubt_lost_marks(found, outcome)
+            outcomes.clear()
+            result.add(found)
+        return result
+
+    def explain(self, cells: list[Cell], result: Result) -> list[Illustration]:
+        return [shown for task in self.tasks for shown in task.explain(cells, result)]
+
+    def run(self, job: Job) -> Outcome:
+        """A statement that hangs or ends the process is dropped, and the rest get another try."""
+        statements, timed_out = list(job.program.statements), False
+        job = replace(job, program=replace(job.program, statements=statements))
+        for _ in range(RETRIES):
+            outcome = self.runner(job, self.limits)
+            timed_out = outcome.timed_out = timed_out or outcome.timed_out
+            culprit = outcome.last_statement
+            if not outcome.stopped or culprit is None or culprit not in range(len(statements)):
+                break
+            statements[culprit] = "pass"
+        return outcome
+
+
+def progress(tasks: Iterable[type[Task]], content: bytes) -> Progress:
+    try:
+        cells = read_cells(content)
+    except LabError:
+        return Progress.UNREADABLE
+    return max(task.progress(cells) for task in tasks)
+
+
+def _doubt_lost_marks(result: Result, outcome: Outcome) -> None:
+    """Neither a busy machine nor an error of ours may settle a mark."""
+    for mark in (mark for mark in result.marks.values() if mark.credit < 1):
+        if outcome.our_error:
+            mark.review = [causes.PROBE_FAILED(evidence=[outcome.our_error])]
+        elif outcome.timed_out:
+            result.provisional = True
+            mark.review = mark.review or [causes.OUT_OF_TIME()]

@@ -1,0 +1,1 @@
+"""The TA's pages in nbgrader's formgrader."""

@@ -1,1 +1,0 @@
-"""Synthetic answers and uploads, for the demo, the tests and the benchmarks."""

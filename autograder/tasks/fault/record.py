@@ -1,0 +1,117 @@
+"""Record what a test says of some classes, and what a class computes. Nothing here judges."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from w2vlab.selfcheck.build import lab_conditions
+from w2vlab.selfcheck.failures import Failure, failure_of
+from w2vlab.selfcheck.problem import small_problem
+
+from ..shared.checks import Computed, Numbers
+
+METHODS = ("noise_dist", "pairs", "loss", "neighbors")
+_SIZE, _WIDTH = 9, 4
+
+
+@dataclass
+class RunOfTest:
+    """What the student's test said of one class."""
+
+    rejected: bool
+    failure: Failure | None = None  # how, if it raised
+    crashed: bool = False  # it raised something else than a failed assert
+
+    @property
+    def said(self) -> str:
+        return self.failure.error if self.failure else "it returned False"
+
+
+def class_from(source: str) -> type:
+    namespace: dict[str, Any] = {"__name__": "handout", "torch": torch, "F": F, "nn": nn}
+    exec(source, namespace)
+    return namespace["Faulty"]
+
+
+def record_test(test: Callable[[type], Any], model_class: type, seed: int) -> RunOfTest:
+    """A test rejects a class by raising, or by returning False."""
+    with lab_conditions(nn.Module, small_problem(seed)):
+        try:
+            said = test(_lenient(model_class))
+            return RunOfTest(said is not None and not said)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # pytest's failures are no Exception
+            crashed = isinstance(error, Exception) and not isinstance(error, AssertionError)
+            return RunOfTest(True, failure_of(error), crashed)
+
+
+def _lenient(model_class: Any) -> type:
+    """Takes lists and tensors alike, so that a test cannot trip over one class's style."""
+
+    class Word2Vec(model_class):
+        def noise_dist(self, counts: Any) -> Any:
+            counts = torch.as_tensor(counts)
+            return super().noise_dist(counts if counts.is_floating_point() else counts.float())
+
+        def pairs(self, ids: Any, window: int) -> Any:
+            return super().pairs(np.asarray(ids).tolist(), int(window))
+
+        def loss(self, center_words: Any, target_words: Any, noise_words: Any) -> Any:
+            words = (center_words, target_words, noise_words)
+            return super().loss(*(torch.as_tensor(ids, dtype=torch.long) for ids in words))
+
+        def neighbors(self, word: int, n: int) -> Any:
+            return super().neighbors(int(word), int(n))
+
+    return Word2Vec
+
+
+def record_class(model_class: type, seed: int) -> dict[str, Computed]:
+    """For each method, what it was asked and what it gave, on inputs made from the seed."""
+    random, seen = np.random.default_rng(seed), dict[str, Computed]()
+    weights = torch.tensor(random.normal(size=(2, _SIZE, _WIDTH))).float()
+    with lab_conditions(nn.Module, small_problem(seed)):
+        for method, questions in _questions(random).items():
+            try:
+                model = model_class(_SIZE, _WIDTH)
+                seen[method] = Computed({})
+                for arguments in questions:
+                    model.load_state_dict(
+                        {"embedding": weights[0], "output": weights[1]}, strict=False
+                    )
+                    asked = f"{method}({', '.join(map(str, arguments))})"
+                    seen[method].numbers |= _ask(model, method, arguments, asked)
+            except (Exception, SystemExit) as error:
+                seen[method] = Computed({}, failure_of(error))
+    return seen
+
+
+def _questions(random: np.random.Generator) -> dict[str, list[tuple[Any, ...]]]:
+    def words(count: int) -> list[int]:
+        drawn = random.permutation(_SIZE)[: count - 1].tolist()
+        return drawn[:1] + drawn
+
+    return {
+        "noise_dist": [(random.integers(1, 90, size).astype(float).tolist(),) for size in (5, 8)],
+        "pairs": [(words(4), 1), (words(7), 2), (words(3), 5)],
+        "loss": [(words(batch), words(batch)[::-1], words(k)) for batch, k in ((3, 5), (6, 2))],
+        "neighbors": [(word, n) for word in range(_SIZE) for n in (2, _SIZE - 1)],
+    }
+
+
+def _ask(model: Any, method: str, arguments: tuple[Any, ...], asked: str) -> dict[str, Numbers]:
+    as_tensors = method in ("noise_dist", "loss")
+    result = getattr(model, method)(*(map(torch.tensor, arguments) if as_tensors else arguments))
+    if method != "loss":
+        return {asked: Numbers.of(result if as_tensors else list(result))}
+    slopes = torch.autograd.grad(result, [model.embedding, model.output], materialize_grads=True)
+    return {
+        asked: Numbers.of(result),
+        f"The gradient of {asked}": Numbers.of(torch.cat([slope.to_dense() for slope in slopes])),
+    }

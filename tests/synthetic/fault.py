@@ -1,0 +1,44 @@
+"""Synthetic answers to the fault task that are right."""
+
+from autograder.tasks.fault.catalogue import Fault
+from autograder.tasks.fault.mistakes import as_test
+
+# For each method, a test of that method alone, each in another style.
+TEST_OF = {
+    "noise_dist": as_test("""
+        return np.allclose(cls(2, 3).noise_dist([81, 1]), [27 / 28, 1 / 28])
+    """),
+    "pairs": as_test("""
+        import unittest
+        found = cls(9, 2).pairs(torch.tensor([4, 4, 7]), window=1)
+        unittest.TestCase().assertEqual(found, [(4, 4), (4, 4), (4, 7), (7, 4)])
+    """),
+    "loss": as_test("""
+        model = cls(5, 3)
+        v, u = model.embedding[:2], model.output
+        right = (F.softplus(-(v * u[:2]).sum(1)) + F.softplus(v @ u[2:].T).sum(1)).mean()
+        found = model.loss([0, 1], [0, 1], [2, 3, 4])
+        torch.testing.assert_close(found, right)
+        torch.testing.assert_close(torch.autograd.grad(found, u), torch.autograd.grad(right, u))
+    """),
+    "neighbors": as_test("""
+        model = cls(4, 2)
+        model.embedding = nn.Parameter(torch.tensor([[1.0, 0], [9, 9], [2, 1], [-1, 1]]))
+        if model.neighbors(0, 3) != [2, 1, 3]:
+            raise AssertionError("not ranked by cosine")
+    """),
+}
+
+
+def mend(source: str, method: str) -> str:
+    """A subclass that takes this one method from the class in `source`."""
+    (text,) = [part for part in source.split("\n    def ") if part.startswith(f"{method}(")]
+    return f"class Mended(Faulty):\n    def {text}"
+
+
+def right_mends(fault: Fault) -> dict[str, str]:
+    return {
+        "one method again": mend(fault.right_class, fault.method),
+        "the whole class, pasted": fault.right_class.replace("Faulty", "Mended"),
+        "edited in place": f"{fault.right_class}\nMended = Faulty",
+    }

@@ -1,0 +1,48 @@
+"""Install the packages that the lab needs and this Python lacks, as on Colab."""
+
+import importlib.metadata
+import subprocess
+import sys
+from importlib import resources
+
+from packaging.requirements import Requirement  # every Jupyter kernel has it
+
+from w2vlab import _WRONG_PYTHON, LabError, _attach_names
+
+
+def requirements() -> list[Requirement]:
+    text = (resources.files("w2vlab") / "requirements.txt").read_text(encoding="utf-8")
+    return [Requirement(line) for line in text.splitlines() if not line.startswith("#")]
+
+
+def install_missing() -> None:
+    missing, unfit = [], []
+    for package in requirements():
+        try:
+            version = importlib.metadata.version(package.name)
+        except importlib.metadata.PackageNotFoundError:
+            missing.append(package)
+        else:
+            if not package.specifier.contains(version, prereleases=True):
+                unfit.append(package)
+    if missing:
+        _install(missing)
+    _attach_names()
+    if unfit:
+        # Not done for the student: it may be a large download, and other work may need the old one.
+        line = " ".join(f'"{package}"' for package in unfit)
+        print(
+            f"The lab needs other versions of some packages. Run this, then restart: %pip install {line}"
+        )
+
+
+def _install(packages: list[Requirement]) -> None:
+    if sys.version_info >= (3, 15):
+        raise LabError(_WRONG_PYTHON)
+    names = ", ".join(package.name for package in packages)
+    print(f"Installing {names}. This can take a few minutes.", flush=True)
+    command = [sys.executable, "-m", "pip", "install", "--quiet", *map(str, packages)]
+    pip = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if pip.returncode:
+        raise LabError(f"pip failed. Is this computer online?\n{pip.stderr[-1000:]}")
+    importlib.invalidate_caches()

@@ -1,0 +1,61 @@
+"""The result of one check, as a student and the grader both get it."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that is wrong. Code decides on `key`, which never changes; the rest is for people."""
+
+    key: str
+    text: str
+    title: str = ""  # for a list of the class's mistakes, if `text` has this student's own numbers
+
+    def within(self, context: str) -> "Finding":
+        return Finding(self.key, f"{context}: {self.text}", self.title or self.text)
+
+
+@dataclass
+class Check:
+    """Credit needs proof, so it starts at 0. With no fault either, it could not be checked."""
+
+    key: str  # its name under [shares] in course.toml
+    credit: float = 0.0  # from 0 to 1
+    faults: list[Finding] = field(default_factory=list)
+    title: str = ""  # if the key will not do
+    measured: str = ""
+    for_a_ta: Finding | None = None  # why this check alone cannot settle the mark
+
+    @property
+    def passed(self) -> bool:
+        return self.credit == 1
+
+    def settle(self, faults: list[Finding], credit_if_wrong: float = 0.0) -> None:
+        self.faults, self.credit = faults, credit_if_wrong if faults else 1.0
+
+
+def total_credit(checks: Iterable[Check], shares: Mapping[str, float]) -> float:
+    return round(sum(shares[check.key] * check.credit for check in checks), 6)
+
+
+def points_for(credit: float, out_of: float) -> float:
+    """Rounded down, so that a fault never rounds up to full marks."""
+    if credit >= 1:
+        return float(out_of)
+    return math.floor(out_of * max(credit, 0) * 100 + 1e-6) / 100
+
+
+def print_checks(checks: Iterable[Check]) -> None:
+    for check in checks:
+        name = check.title or check.key
+        if check.passed:
+            print(f"✓ {name}")
+        elif check.faults:
+            print(f"✗ {name}")
+        else:
+            print(f"○ {name} (not checked yet)")
+        for fault in check.faults:
+            print(textwrap.indent(fault.text, "    "))

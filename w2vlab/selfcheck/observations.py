@@ -1,0 +1,49 @@
+"""What the probe records of a Word2Vec class, and the judge reads. Numbers and names only."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Matrix = list[list[float]]
+WeightFault = Literal[
+    "no_matrix",
+    "nothing_learns",
+    "shared",
+    "frozen",
+    "one_matrix",
+    "swapped",
+    "extra",
+    "no_bias",
+    "unregistered",
+    "start",
+    "not_scalar",
+]
+
+
+@dataclass
+class TrialSeen:
+    """One batch's loss, and its gradients."""
+
+    loss: float
+    scores: Matrix  # a row for each distinct center, and a column for each word
+    inputs: Matrix  # of those centers' vectors
+    bias: list[float] | None
+    other_inputs: float = 0.0  # the largest, among the vectors of all other words
+
+
+@dataclass
+class ModelSeen:
+    """The class on the small problem. Some faults leave nothing else to record."""
+
+    faults: list[WeightFault]
+    draws: Matrix = field(default_factory=list)  # rows of [call, center's row, word, gradient]
+    trials: dict[str, TrialSeen] = field(default_factory=dict)
+
+
+@dataclass
+class SizeSeen:
+    """The class on one batch at a real size, unless it has faults there."""
+
+    faults: list[WeightFault]
+    start: tuple[float, float, float] = (0, 0, 0)  # typical weights: inputs, outputs and bias
+    words: list[int] = field(default_factory=list)  # those that got a gradient
+    trial: TrialSeen | None = None  # with a column for each of those words

@@ -1,0 +1,42 @@
+"""Whose notebook this is. Once that is set, every run is seeded from the id and signed with it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from w2vlab.selfcheck.ids import StudentId
+
+_current: str | None = None  # None in the lessons; "" while the assignment's line is left empty
+
+
+def set_student(student_id: str) -> int:
+    """Seed every later `train` from this id, and save the id with its results. Gives the seed."""
+    global _current
+    _current = StudentId.typed(student_id).text
+    if _current:
+        print(f"This notebook belongs to student {_current}.")
+    else:
+        print("No student id yet. Type it between the quotes before you train.")
+    return own_seed(0)
+
+
+def current_student() -> str | None:
+    return _current
+
+
+@contextmanager
+def as_student(student_id: str | None) -> Iterator[None]:
+    global _current
+    before, _current = _current, student_id
+    try:
+        yield
+    finally:
+        _current = before
+
+
+def own_seed(seed: int) -> int:
+    return StudentId(_current or "").seed(seed)
+
+
+def signature() -> dict[str, str]:
+    """What a saved result gains in the assignment."""
+    return {} if _current is None else {"student": _current}
