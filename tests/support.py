@@ -11,10 +11,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import nbformat
+from pydantic import TypeAdapter
 
 from autograder.core.settings import Limits
+from autograder.core.submission import Submission
+from autograder.course.markers import marker_for_own_code
 from autograder.isolation.in_process import run_here
 from autograder.marking.marker import Marker
+from autograder.store.upgrade import upgraded_state
 from autograder.tasks.shared.handout import defined_in
 
 ROOT = Path(__file__).parents[1]
@@ -114,3 +118,16 @@ def add_written_question(pack):
     ]
     nbformat.write(notebook, path)
     replace_in(pack / "course.toml", "[points]", "[points]\nwhy = 3")
+
+
+def from_format_1(submissions):
+    """These, as they are read from a folder that kept only each file's path."""
+    stored = [{"student_id": s.student_id, "file": s.file, "digest": ""} for s in submissions]
+    state = upgraded_state({"format_version": 1, "submissions": stored})
+    return TypeAdapter(list[Submission]).validate_python(state["submissions"])
+
+
+def release_of(course, **options):
+    from autograder.authoring.release import release  # it loads nbgrader, which is slow
+
+    return release(course, marker_for_own_code(course).mark, **options)

@@ -15,9 +15,8 @@ from autograder.marking import causes
 from autograder.marking.task import Work
 from autograder.notebook.picking import Wanted
 from w2vlab import LabError
-from w2vlab.selfcheck.advice import raised
 from w2vlab.selfcheck.checks import Finding
-from w2vlab.selfcheck.failures import Failure
+from w2vlab.selfcheck.failures import Failure, raised
 
 # Types are checked on reading. A judge raises one of these if the numbers have the wrong shape.
 _MALFORMED = (ValueError, LookupError, ArithmeticError, LabError)

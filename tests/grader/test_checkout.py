@@ -6,12 +6,13 @@ from support import ROOT, copy_of_checkout, run_python
 
 RELEASE = """
 import sys
-from autograder.release import release
+from autograder.authoring.release import release
+from autograder.course.markers import marker_of
 from autograder.tasks import load_course
-print(release(load_course(), open(sys.argv[1], "rb").read()))
+print(release(load_course(), marker_of(load_course()).mark, open(sys.argv[1], "rb").read()))
 """
 FINGERPRINT = """
-from autograder.marking.marker import Marker
+from autograder.course.markers import marker_of
 from autograder.tasks import load_course
 print(marker_of(load_course()).fingerprint())
 """

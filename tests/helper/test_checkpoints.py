@@ -104,7 +104,7 @@ def test_a_change_that_it_cannot_see_is_no_change(old, new):
 
 
 def test_the_fingerprint_is_the_same_after_a_restart():
-    code = f"{SOURCE}\nimport w2vlab.checkpoints as c; print(c.code_fingerprint(Model()))"
+    code = f"{SOURCE}\nimport w2vlab._support.model_fingerprint as c; print(c.code_fingerprint(Model()))"
     again = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert again.stdout.strip() == code_fingerprint(built()), again.stderr
 

@@ -26,7 +26,9 @@ def test_importing_loads_no_large_library():
 
 def test_the_set_up_cell_can_install_the_faces_own_loader():
     printed = run_python("""
-import importlib, subprocess, sys, types
+import importlib.metadata as metadata, importlib, subprocess, sys, types
+version = metadata.version
+metadata.version = lambda name: version("absent-package" if name == "lazy_loader" else name)
 sys.modules["lazy_loader"] = None
 def pip(command, **_):
     del sys.modules["lazy_loader"]
@@ -42,8 +44,8 @@ print(w2vlab.load_corpus.__name__)
 @pytest.mark.parametrize("version", [(3, 10, 9), (3, 15, 0)])
 def test_an_unsupported_python_gets_one_line(version):
     code = f"""
-import importlib, sys
-sys.version_info, sys.modules["pooch"] = {version}, None
+import importlib, importlib.metadata as metadata, packaging.requirements, sys
+sys.version_info, metadata.version = {version}, lambda _: metadata.distribution("absent-package")
 try:
     importlib.import_module("w2vlab.environment").install_missing()
 except (SystemExit, Exception) as stop:

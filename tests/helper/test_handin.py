@@ -16,11 +16,13 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from support import ROOT, zip_of
 
 from autograder.authoring.layout import helper_files
+from autograder.course.sources import assignment
 from autograder.tasks.report.synthetic import as_own, records_of
 from autograder.tasks.report.task import Report
 from w2vlab import LabError
 from w2vlab._support import handin_checks, handin_kernel
 from w2vlab.handin import hand_in
+from w2vlab.selfcheck.bands import Band
 from w2vlab.selfcheck.student import as_student
 
 ID = "007"
@@ -63,7 +65,7 @@ def file_names(folder="."):
 
 
 def crosses(capsys):
-    return dict(re.findall("✗ (.*?): (.*)", capsys.readouterr().out))
+    return dict(re.findall("✗ (.*)\n    (.*)", capsys.readouterr().out))
 
 
 def refused(notebook, capsys, student_id=ID):
@@ -173,7 +175,7 @@ def test_an_unanswered_question_is_named(work, capsys, new_cell, source, answere
     work.cells += [new_markdown_cell("## Question: many noise words\nWhy?"), answer]
     nbformat.write(work, "work.ipynb")
     hand_in(ID, notebook="work.ipynb", anyway=True)
-    named = 'the cell `limit` under "Question: many noise words" has no answer yet'
+    named = 'The cell `limit` under "Question: many noise words" has no answer yet.'
     assert crosses(capsys) == ({} if answered else {"Every task answered": named})
     assert "Lab10_007.ipynb" in file_names()
 
@@ -189,8 +191,9 @@ def test_an_unanswered_question_is_named(work, capsys, new_cell, source, answere
 def test_hand_in_says_what_the_report_would_earn(
     work, course, capsys, monkeypatch, changes, points
 ):
-    rules = json.loads(Report.student_files(course)["w2vlab/report.json"])
-    monkeypatch.setattr(handin_checks, "_rules", lambda: (rules["bands"], rules["shares"]))
+    rules = json.loads(Report.student_files(course, assignment(course), {})["w2vlab/report.json"])
+    bands = {name: Band(**band) for name, band in rules["bands"].items()}
+    monkeypatch.setattr(handin_checks, "_rules", lambda: (bands, rules["shares"]))
     for record in records_of(work):
         record.update(changes.get(record["kind"], {}))
     nbformat.write(work, "work.ipynb")

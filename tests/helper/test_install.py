@@ -24,15 +24,16 @@ def test_the_helper_needs_only_the_students_packages_and_nothing_posix():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 imported.add((getattr(node, "module", None) or node.names[0].name).split(".")[0])
     assert not imported & POSIX_ONLY
-    come_with_others = {"w2vlab", "scipy", "IPython"}
-    assert imported - sys.stdlib_module_names - come_with_others == environment.PACKAGES.keys()
-    requirements = (ROOT / "notebooks/requirements.txt").read_text()
-    assert all(package.split(">")[0] in requirements for package in environment.PACKAGES.values())
+    come_with_others = {"w2vlab", "scipy", "IPython", "packaging"}
+    listed = {one.name.replace("scikit-learn", "sklearn") for one in environment.requirements()}
+    assert imported - sys.stdlib_module_names - come_with_others == listed
+    assert "-r w2vlab/requirements.txt" in (ROOT / "notebooks/requirements.txt").read_text()
 
 
 def test_only_missing_packages_are_installed(monkeypatch):
     commands = []
-    monkeypatch.setitem(environment.PACKAGES, "not_installed", "some-package")
+    wanted = [*environment.requirements(), Requirement("some-package")]
+    monkeypatch.setattr(environment, "requirements", lambda: wanted)
     monkeypatch.setattr(
         subprocess, "run", lambda c, **_: commands.append(c) or types.SimpleNamespace(returncode=0)
     )
@@ -44,7 +45,7 @@ def test_a_package_that_is_too_old_is_named_with_its_remedy(monkeypatch, capsys)
     versions = {"torch": "2.5.1+cpu", "matplotlib": "3.10.0", "ipywidgets": "7.7.1"}
     monkeypatch.setattr("importlib.metadata.version", lambda name: versions.get(name, "99"))
     environment.install_missing()
-    assert capsys.readouterr().out.endswith('%pip install "torch>=2.6"\n')
+    assert capsys.readouterr().out.endswith('%pip install "torch<3,>=2.6"\n')
 
 
 @pytest.mark.parametrize("minor", range(9, 17))

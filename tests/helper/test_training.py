@@ -13,10 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import class_from, lesson_code
 
+from autograder.course.sources import assignment
 from autograder.tasks.word2vec.mistakes import MISTAKES
 from autograder.tasks.word2vec.reference import build_model, reference_class
 from autograder.tasks.word2vec.samplers import PLAIN
-from w2vlab import LabError, training
+from w2vlab import LabError
 from w2vlab._support.checkpoints import load_checkpoint, save_checkpoint
 from w2vlab.noise import draw_noise
 from w2vlab.pairs import pair_batches
@@ -63,7 +64,7 @@ def test_draw_noise_matches_multinomial_even_when_one_word_dominates():
 def test_nesterov_and_plain_sgd_give_the_same_curve(course, corpus):
     recipe, model_class = (
         replace(corpus.recipe, steps=1_500, report_every=250),
-        reference_class(course),
+        reference_class(assignment(course)),
     )
     sgd, nesterov = (
         train(build_model(model_class, corpus, 0), corpus, recipe, optimizer=name).losses
@@ -75,7 +76,7 @@ def test_nesterov_and_plain_sgd_give_the_same_curve(course, corpus):
 
 def test_lesson_4s_layers_agree_with_the_solution(course, corpus, short):
     lesson = lesson_code(4)["make_model"](corpus.counts, short)
-    solution = build_model(reference_class(course), corpus, 0)
+    solution = build_model(reference_class(assignment(course)), corpus, 0)
     for ours, theirs in zip(lesson.parameters(), solution.parameters(), strict=True):
         ours.data.copy_(theirs.data)
     one_step = replace(short, steps=1)  # over many steps, rounding errors grow
@@ -125,8 +126,8 @@ def test_a_broken_loss_stops_with_advice(corpus, name, message):
 
 
 def test_slow_dense_gradients_are_named_at_once(corpus, short, monkeypatch, capsys):
-    monkeypatch.setattr(training, "ADVISE_AFTER_SECONDS", 0)
-    monkeypatch.setattr(training, "SLOW_RUN_SECONDS", 0)
+    monkeypatch.setattr("w2vlab._support.progress.ADVISE_AFTER_SECONDS", 0)
+    monkeypatch.setattr("w2vlab._support.progress.SLOW_RUN_SECONDS", 0)
     wide = class_from(PLAIN)(500, 2_048, 4, torch.ones(500) / 500)
     train(wide, corpus, replace(short, steps=3))
     assert capsys.readouterr().out.count("rows of a and u with nn.Embedding(..., sparse=True)") == 1

@@ -3,7 +3,7 @@
 import math
 
 from w2vlab.selfcheck.checks import Finding
-from w2vlab.selfcheck.failures import Failure
+from w2vlab.selfcheck.failures import NOT_FINISHED, Failure
 from w2vlab.selfcheck.formula import Term
 from w2vlab.selfcheck.observations import WeightFault
 from w2vlab.selfcheck.problem import HUGE_SCORE, Problem
@@ -92,17 +92,6 @@ UNKNOWN_FORMULA = Finding(
     "Each noise word needs its own sigmoid. Print your shapes: real scores are [batch] and noise "
     "scores are [batch, num_sampled].",
 )
-NOT_FINISHED = Finding(
-    "not_finished",
-    "Your answer is not finished. Replace each `raise NotImplementedError()` with code.",
-)
-
-
-def raised(failure: Failure) -> Finding:
-    if failure.unanswered:
-        return NOT_FINISHED
-    text = f"Your code raised an error. {failure.error:.700}"
-    return Finding("raised", text, "The code raised an error")
 
 
 def at_real_sizes(problem: Problem, cause: str) -> str:

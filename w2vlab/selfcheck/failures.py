@@ -4,6 +4,8 @@ import re
 import traceback
 from dataclasses import dataclass
 
+from w2vlab.selfcheck.checks import Finding
+
 _CELL = re.compile(r"^<cell|ipython-input-|ipykernel_\d")
 
 
@@ -39,3 +41,16 @@ def own_line(error: BaseException) -> str:
 def _writable(text: str) -> str:
     """A string can hold half of a surrogate pair, which no file can."""
     return text.encode(errors="replace").decode()
+
+
+NOT_FINISHED = Finding(
+    "not_finished",
+    "Your answer is not finished. Replace each `raise NotImplementedError()` with code.",
+)
+
+
+def raised(failure: Failure) -> Finding:
+    if failure.unanswered:
+        return NOT_FINISHED
+    text = f"Your code raised an error. {failure.error:.700}"
+    return Finding("raised", text, "The code raised an error")

@@ -5,9 +5,8 @@ import numpy as np
 from w2vlab import LabError, show
 from w2vlab.corpus import load_corpus
 from w2vlab.recipes import Recipe
-from w2vlab.selfcheck.advice import raised
 from w2vlab.selfcheck.bands import Band
-from w2vlab.selfcheck.failures import Failure
+from w2vlab.selfcheck.failures import Failure, raised
 from w2vlab.vectors import WordVectors
 
 from ..shared.checks import Key, report, shipped_key

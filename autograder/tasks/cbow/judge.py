@@ -2,7 +2,7 @@
 
 from w2vlab.selfcheck import advice
 from w2vlab.selfcheck.checks import Check, Finding
-from w2vlab.selfcheck.failures import Failure
+from w2vlab.selfcheck.failures import Failure, raised
 
 from ..shared.checks import Computed, Formula, Key, mismatch
 from .record import CbowSeen
@@ -39,7 +39,7 @@ def judge_cbow(seen: CbowSeen | Failure, key: Key) -> list[Check]:
         Check(name) for name in ("weights", "loss", "gradients", "large scores")
     ]
     if isinstance(seen, Failure):
-        weights.faults = [advice.raised(seen)]
+        weights.faults = [raised(seen)]
         return checks
     if not seen.cases:
         weights.faults = [_WEIGHTS[next(name for name in advice.FATAL if name in seen.faults)]]
@@ -80,7 +80,7 @@ def _first_miss(
 ) -> list[Finding]:
     for case in cases:
         if failure := seen[case].failure:
-            return [advice.raised(failure).within(f"With {case}")]
+            return [raised(failure).within(f"With {case}")]
         for name in quantities:
             if not formula.fits(seen, case, name):
                 what = "The loss" if name == "loss" else f"The {name} matrix's gradient"

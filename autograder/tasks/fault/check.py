@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from w2vlab import LabError
-from w2vlab.selfcheck.advice import raised
 from w2vlab.selfcheck.checks import Check
+from w2vlab.selfcheck.failures import raised
 from w2vlab.selfcheck.ids import StudentId
 
 from ..shared.checks import Computed, mismatch, report, shipped_key

@@ -1,7 +1,7 @@
 """Which class a student gets, and the marks for their test. No fault is named here."""
 
-from w2vlab.selfcheck.advice import NOT_FINISHED
 from w2vlab.selfcheck.checks import Check, Finding
+from w2vlab.selfcheck.failures import NOT_FINISHED
 from w2vlab.selfcheck.ids import StudentId
 
 from .record import RunOfTest

@@ -25,9 +25,9 @@ from autograder.tasks.shared.handout import job_for, wanted
 from autograder.tasks.shared.optional import OptionalTask
 from autograder.tasks.shared.student_files import SELF_CHECK_SEED
 from w2vlab import LabError
-from w2vlab.selfcheck.advice import raised
 from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.checks import Check, Finding
+from w2vlab.selfcheck.failures import raised
 
 if TYPE_CHECKING:  # it loads torch, which a course without this task never needs
     from autograder.tasks.fault.record import RunOfTest

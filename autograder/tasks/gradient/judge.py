@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from w2vlab.selfcheck.advice import raised
 from w2vlab.selfcheck.checks import Check, Finding
-from w2vlab.selfcheck.failures import Failure
+from w2vlab.selfcheck.failures import Failure, raised
 
 from ..shared.checks import Formula, Key, mismatch
 from .record import GRADIENTS, Call

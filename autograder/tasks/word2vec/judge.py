@@ -13,9 +13,8 @@ from autograder.tasks.shared.observations import Trained
 from autograder.tasks.shared.reference import Reference
 from autograder.tasks.word2vec.inputs import ClassInputs
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.advice import raised
 from w2vlab.selfcheck.checks import Check, Finding, total_credit
-from w2vlab.selfcheck.failures import Failure
+from w2vlab.selfcheck.failures import Failure, raised
 from w2vlab.selfcheck.judge import judge_model, judge_trials
 from w2vlab.selfcheck.observations import ModelSeen, SizeSeen
 from w2vlab.selfcheck.problem import Problem, small_problem

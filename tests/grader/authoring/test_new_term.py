@@ -8,7 +8,7 @@ import zipfile
 
 import nbformat
 import pytest
-from support import read_grades, replace_in
+from support import read_grades, release_of, replace_in
 
 from autograder.authoring.execution import execute
 from autograder.authoring.release import release
@@ -36,8 +36,8 @@ def test_release_hand_in_and_grade(term, tmp_path):
         replace_in(term / "course.toml", old, new)
     course = load_course(term)
     with pytest.raises(LabError, match="`make reference SEEDS=1`"):
-        release(course)
-    regenerate(course, seeds=1)
+        release_of(course)
+    regenerate(course, assignment(course), seeds=1)
     folder, archive = tmp_path / "student", zipfile.ZipFile(release(course))
     archive.extractall(folder)
     assert [path.name for path in (term / "notebooks").glob("*.ipynb")] == ["Week7.ipynb"]

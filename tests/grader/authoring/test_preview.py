@@ -10,6 +10,7 @@ from support import replace_in
 from autograder.authoring.preview import preview
 from autograder.course.markers import marker_of
 from autograder.course.sources import assignment
+from autograder.marking.task import Mistake
 from autograder.tasks import load_course
 from autograder.tasks.gradient.task import Gradient
 from w2vlab import LabError
@@ -26,18 +27,19 @@ def test_the_table_follows_points_and_shares_and_writes_nothing(term, monkeypatc
         "    return first, second, 0 * bias + 7\n"
     )
     mistake = Gradient.solution().replace("def nce_gradients", "def right") + no_bias
-    monkeypatch.setattr(Gradient, "mistakes", classmethod(lambda cls: {"no bias": mistake}))
+    monkeypatch.setattr(
+        Gradient, "mistakes", classmethod(lambda cls: {"no bias": Mistake(mistake, "")})
+    )
     course, before = load_course(term), files_in(term)
     unrun = nbformat.writes(assignment(course)).encode()  # so its report earns nothing
     preview(course, marker_of(course), "gradient", unrun)
     out = capsys.readouterr().out
-    rows = {
-        line[:46].strip(): re.sub(r"[* ]+", " ", line[46:]).split() for line in out.splitlines()
-    }
+    cells = (re.split(r"\*? {2,}", line) for line in out.splitlines())
+    rows = {name: marks for name, *marks in cells}
     assert rows["the solution"] == ["40", "20", "20", "0", "8", "5", "93"]
     assert rows["the blank handout"] == ["0"] * 7
     assert rows["gradient: no bias"] == [".", ".", ".", ".", "4", ".", "109"]
-    assert "4  d_bias (50%)" in out and "model: " not in out and files_in(term) == before
+    assert "d_bias: 4 (50%)" in out and "model: " not in out and files_in(term) == before
 
 
 def test_an_unknown_part_is_named(term):

@@ -6,13 +6,12 @@ import nbformat
 import pytest
 from fixed_term import CHECKOUT, fixed_root
 from grader.authoring.tiny_lessons import files_in, quick_release, write_lesson
-from support import replace_in
+from support import release_of, replace_in
 
 from autograder.authoring import lessons
 from autograder.authoring.generation import generate, student_zip
 from autograder.authoring.layout import helper_files, released_files, start
 from autograder.authoring.leaks import find_leaks
-from autograder.authoring.release import release
 from autograder.course.sources import SET_UP, assignment_path, lesson_paths, source_notebooks
 from autograder.notebook.parts import grade_id
 from autograder.tasks import load_course
@@ -26,7 +25,7 @@ def ran(monkeypatch):
     """The titles of the lessons that would have been run."""
     titles = []
 
-    def note(notebook, files, **environment):
+    def note(course, notebook, files, **environment):
         titles.append(notebook.cells[0].source.removeprefix("# Lesson "))
 
     monkeypatch.setattr(lessons, "execute_as_student", note)
@@ -87,7 +86,7 @@ def test_what_is_not_declared_is_named_and_left_out(term, ran, capsys):
         *strays[:3],
     }
     assert "Published: 01.ipynb, Lab10.ipynb, words.txt" in rest
-    assert "New: 01.ipynb, words.txt" in rest and "14  loss (35%)" in rest
+    assert "New: 01.ipynb, words.txt" in rest and "loss: 14 (35%)" in rest
 
 
 def test_only_lessons_whose_code_changed_are_run(term, ran, capsys):
@@ -148,7 +147,7 @@ def test_a_broken_lesson_is_named_with_its_cell_and_replaces_nothing(term, sourc
 def test_a_failed_release_leaves_the_old_one_whole(term, path, old, new, cause):
     replace_in(term / path, old, new)
     with pytest.raises(LabError, match=f"(?s){cause}"):
-        release(load_course(term))
+        release_of(load_course(term))
     assert files_in(term / "notebooks") == files_in(fixed_root() / "notebooks")
 
 
@@ -169,10 +168,10 @@ def test_a_tasks_files_come_and_go_with_its_points(term, tmp_path, capsys):
 
 
 @pytest.mark.parametrize("manifest", ["", "{", '{"files": ["../course.toml"]}'])
-def test_without_a_sound_manifest_only_released_notebooks_are_removed(term, manifest):
+def test_without_a_sound_manifest_nothing_is_removed(term, manifest):
     (term / "notebooks/release.json").write_text(manifest)
     (term / "notebooks/mine.ipynb").write_text("{}")
     replace_in(term / "course.toml", '"Lab10"', '"Lab11"')
     quick_release(term)
-    assert {p.stem for p in (term / "notebooks").glob("*.ipynb")} == {"Lab11", "mine"}
+    assert {p.stem for p in (term / "notebooks").glob("*.ipynb")} == {"Lab10", "Lab11", "mine"}
     assert (term / "course.toml").exists()

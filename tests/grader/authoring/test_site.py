@@ -2,7 +2,7 @@
 
 import zipfile
 
-from grader.authoring.tiny_lessons import write_lesson
+from grader.authoring.tiny_lessons import perfect_marker, write_lesson
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from autograder.authoring import pages
@@ -20,7 +20,7 @@ def test_the_site_has_outputs_but_no_answers_and_no_strays(term, tmp_path, monke
     pages.write_html(new_notebook(), site / "Lab09.html")
     for name in ("Lab09-student.zip", "mine.html"):
         (site / name).write_text("older")
-    index = build_site(load_course(term), site, "sample")
+    index = build_site(load_course(term), site, perfect_marker, W2VLAB_CORPUS="sample")
     assert {path.name for path in site.iterdir()} == {
         *("index.html", "01.html", "Lab10.html", "Lab10-student.zip", "mine.html")
     }

@@ -11,6 +11,7 @@ from autograder.authoring.contradictions import refuse_contradictions
 from autograder.course.placeholders import filled, term_values, unknown_placeholder
 from autograder.course.sources import source_notebooks
 from autograder.tasks import load_course
+from autograder.tasks.shared.settings import Training
 from w2vlab import LabError, recipes
 
 EXTENSION = '# "111000001" = 2026-10-24 23:59:00'
@@ -91,15 +92,16 @@ def test_last_terms_extension_makes_nobody_late(term):
 
 def test_the_first_format_loads_with_defaults():
     course = load_course(CHECKOUT / "tests/released/360d0af")
-    assert (course.corpus_name, course.settings.lab.term, course.questions) == ("text8", "", [])
-    assert (course.recipe(10**7), course.recipe(10**5)) == (recipes.LECTURE, recipes.SMALL)
+    training = Training.of(course)
+    assert (training.corpus_name, course.settings.lab.term, course.questions) == ("text8", "", [])
+    assert (training.recipe(10**7), training.recipe(10**5)) == (recipes.LECTURE, recipes.SMALL)
 
 
 def test_the_rubric_has_the_shares_and_titles_of_the_settings(term):
     changed(term, "model = 40", "model = 40\nwhy = 5")
     question = '[questions.why]\ntitle = "Noise"\ndescription = """You find\n  P(a | b)"""'
     course = changed(term, "", f"[shares]\nmodel = {{ {SHARES} }}\n{question}")
-    assert course.shares("model")["loss"] == 0.6 and course.questions == ["why"]
+    assert course.shares["model"]["loss"] == 0.6 and course.questions == ["why"]
     assert course.rules.rubric["why"] == "Noise: You find P(a | b)"
     rubric = term_values(course)["rubric"]
     assert "weights 10%, noise_words 10%, loss 60%, gradients 20%* | 40 |" in rubric

@@ -52,7 +52,7 @@ def test_feedback_has_the_comment_beside_its_part_and_says_what_lateness_cost(gr
 
 
 def test_feedback_as_a_notebook(graded):
-    with graded.session() as session:
+    with graded.opened() as session:
         row = session.rows()[0]
         result = session.workspace.result(row.submission)
         notebook = nbformat.reads(feedback_notebook(row, result, [], session.course.rules), 4)

@@ -5,7 +5,7 @@ import pytest
 from grader.export import lms_imports as imports
 from grader.intake import lms_downloads as downloads
 from grader.intake.lms_downloads import ADA, BO, CALENDAR, CY, EXPORTS, LAYOUTS, roster_of, take_in
-from support import zip_of
+from support import from_format_1, zip_of
 
 from autograder.core.submission import Submission
 from autograder.export.returns import write_returns
@@ -53,7 +53,7 @@ def test_only_final_rows_go_back_each_to_its_own_student(tmp_path, layout, forma
     roster = EXPORTS[system](PEOPLE)
     ada, bo = handed_in(tmp_path, layout, roster)
     if format_1:
-        ada, bo = (Submission(one.student_id, file=one.file) for one in (ada, bo))
+        ada, bo = from_format_1([ada, bo])
     rows = [row_of(ada), row_of(bo, "review"), row_of(Submission(CY.student_id), "missing")]
     returned, marks, feedback = send(tmp_path, rows, roster)
     read_marks = getattr(imports, f"{system}_marks", imports.plain_marks)

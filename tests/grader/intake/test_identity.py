@@ -13,6 +13,7 @@ from grader.intake.lms_downloads import (
     plain_list,
     take_in,
 )
+from support import from_format_1
 
 from autograder.core.reasons import Concern
 from autograder.core.submission import Submission
@@ -140,7 +141,7 @@ def test_a_later_download_cannot_take_an_earlier_students_id(tmp_path):
     ada, bo = (LAYOUTS["moodle"](one, "Lab10_900000001.ipynb", 0) for one in (ADA, BO))
     for earlier in (
         take_in(tmp_path, [ada]).submissions.values(),
-        [Submission("900000001", file=ada)],
+        from_format_1([Submission("900000001", file=ada)]),
     ):
         assert doubted(take_in(tmp_path, [bo], earlier=list(earlier))) == {"70413": True}
 

@@ -22,6 +22,7 @@ from machines import (
 from support import ROOT, copy_of_checkout, credits, notebook_of, read_grades, replace_in, zip_of
 
 from autograder.core.settings import Limits
+from autograder.course.markers import marker_of
 from autograder.isolation import seatbelt, worker
 from autograder.isolation.bubblewrap import Bubblewrap
 from autograder.isolation.landlock import Landlock
@@ -29,7 +30,6 @@ from autograder.isolation.mechanism import Mechanism
 from autograder.isolation.other_user import OtherUser, let_all_read, readable_by_all
 from autograder.isolation.sandbox import Sandbox, why_not
 from autograder.isolation.view import View
-from autograder.marking.marker import Marker
 from autograder.tasks.word2vec.samplers import PLAIN, edit
 from w2vlab import LabError
 
@@ -244,12 +244,11 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_FSIZE, (10**8, 10**8))  # lower than ours, so it stays
 sys.path.insert(0, "tests")
 from machines import *
-from autograder.course.course import Limits
-from autograder.notebook.answers import Program
-from autograder.tasks.shared.retraining import job_plan
+from autograder.core.job import Job, Program
+from autograder.core.settings import Limits
 for statement in {statements}:
-    plan = job_plan(Program("", [statement], [], {{}}, 0, False), seed=0)
-    print(sandbox_of({kind.__name__}).run(plan, [0], Limits()).messages["test"]["passed"])
+    job = Job("autograder.isolation.assertions", Program(), statement)
+    print(sandbox_of({kind.__name__}).run(job, Limits()).messages["test"]["passed"])
 """
         command = [f"{folder}/venv/bin/python", "-c", script]
         done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
@@ -275,7 +274,7 @@ def test_another_user_runs_the_class_in_little_memory(kind, course):
         answer = edit(
             {"self.k, self.p =": f"{check}\n        self.k, self.p ="}, PLAIN, "import os"
         )
-        marker = Marker(course, sandbox=sandbox)
+        marker = marker_of(course, sandbox.run)
         marker.limits = Limits(memory_mb=600)
         result = marker.mark(notebook_of(answer))
     assert credits(result) == [1, 1, 1] and not result.marks["model"].review
