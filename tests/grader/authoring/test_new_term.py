@@ -11,7 +11,6 @@ import pytest
 from support import read_grades, release_of, replace_in
 
 from autograder.authoring.execution import execute
-from autograder.authoring.release import release
 from autograder.course.sources import assignment
 from autograder.grading.pipeline import grade
 from autograder.notebook.parts import grade_id
@@ -38,7 +37,7 @@ def test_release_hand_in_and_grade(term, tmp_path):
     with pytest.raises(LabError, match="`make reference SEEDS=1`"):
         release_of(course)
     regenerate(course, assignment(course), seeds=1)
-    folder, archive = tmp_path / "student", zipfile.ZipFile(release(course))
+    folder, archive = tmp_path / "student", zipfile.ZipFile(release_of(course))
     archive.extractall(folder)
     assert [path.name for path in (term / "notebooks").glob("*.ipynb")] == ["Week7.ipynb"]
     assert not any(b"Lab10" in archive.read(n) for n in archive.namelist() if "/" not in n)
