@@ -13,7 +13,7 @@ W2VLAB := "$(BIN)/python" -m autograder
 option = $(if $($(2)),--$(1) "$($(2))")
 unconfined = $(if $(filter 1,$(UNCONFINED)),--unconfined)
 
-.PHONY: help demo lab test lint test-browser release preview reference site grade formgrader gradescope bench
+.PHONY: help demo lab test lint test-browser release preview reference site grade formgrader merge gradescope bench
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
@@ -48,13 +48,17 @@ reference: $(READY) ## regenerate the reference curves [CORPUS=text8] [SEEDS=1]
 site: $(READY) ## build the lessons as a static site [CORPUS=text8]
 	$(W2VLAB) site $(call option,corpus,CORPUS)
 
-grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OUT=grading] [FORCE=1] [STUDENT=id] [UNCONFINED=1]
+grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OUT=grading] [FORCE=1] [STUDENT=id] [ACCEPT=1] [UNCONFINED=1]
 	$(if $(SUBMISSIONS),,$(error Say what to grade: make grade SUBMISSIONS=download.zip))
-	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER) \
-	  $(call option,student,STUDENT) $(if $(FORCE),--force) $(unconfined)
+	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER) $(call option,course,COURSE) \
+	  $(call option,student,STUDENT) $(if $(FORCE),--force) $(if $(filter 1,$(ACCEPT)),--accept) $(unconfined)
 
-formgrader: $(READY) ## settle the review queue [OUT=grading] [COURSE=folder]
-	$(W2VLAB) formgrader --out "$(OUT)" $(call option,course,COURSE)
+formgrader: $(READY) ## settle the review queue [OUT=grading] [TA=name]
+	$(W2VLAB) formgrader --out "$(OUT)" $(call option,name,TA) $(call option,course,COURSE)
+
+merge: $(READY) ## bring in another TA's decisions: COPY=their-folder [OUT=grading]
+	$(if $(COPY),,$(error Say which copy: make merge COPY=their-folder))
+	$(W2VLAB) merge "$(COPY)" --out "$(OUT)" $(call option,course,COURSE)
 
 gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip [UNCONFINED=1]
 	$(W2VLAB) gradescope $(unconfined)

@@ -22,6 +22,12 @@ CORPUS_HELP = "text8, sample, or a text file, an archive of one, or a folder"
 _CourseFile = Annotated[
     Path | None, Option(metavar="FILE", help="default: ./course.toml, or else the installed one")
 ]
+_OldCourseFile = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE", help="only for a folder that an older w2vlab made: that term's course.toml"
+    ),
+]
 _Jupyter = Annotated[
     list[str] | None, Option(metavar="OPTION", help="passed on, as in --jupyter=--no-browser")
 ]
@@ -127,6 +133,9 @@ def _grade(
     jobs: Annotated[int | None, Option(min=1, help="default: one for each core")] = None,
     force: Annotated[bool, Option("--force", help="mark everyone again")] = False,
     student: Annotated[list[str] | None, Option(metavar="ID", help="mark this one again")] = None,
+    accept: Annotated[
+        bool, Option("--accept", help="apply the listed changes to final marks")
+    ] = False,
     unconfined: _Unconfined = False,
     out: _Out = Path("grading"),
     course: _CourseFile = None,
@@ -135,17 +144,35 @@ def _grade(
     with _never_collected():
         from autograder.grading import pipeline
 
-    pipeline.grade(submissions, out, _load(course), roster, jobs, force, student or (), unconfined)
+    pipeline.grade(
+        submissions, out, _load(course), roster, jobs, force, student or (), unconfined, accept
+    )
 
 
 @_command
 def _formgrader(
-    out: _Out = Path("grading"), course: _CourseFile = None, jupyter: _Jupyter = None
+    out: _Out = Path("grading"),
+    name: Annotated[str | None, Option(help="yours, for the history; default: your login")] = None,
+    course: _OldCourseFile = None,
+    jupyter: _Jupyter = None,
 ) -> None:
     """Settle the review queue, give marks and add comments, in nbgrader's formgrader."""
     from autograder.commands.formgrader import run_formgrader
 
-    run_formgrader(out, course, jupyter or [])
+    run_formgrader(out, course, name, jupyter or [])
+
+
+@_command
+def _merge(
+    copy: Annotated[Path, Argument(help="another TA's copy of the grading folder")],
+    out: _Out = Path("grading"),
+    course: _OldCourseFile = None,
+) -> None:
+    """Bring another TA's decisions into your grading folder. Their copy is not changed."""
+    from autograder.grading.folder import needs_course
+    from autograder.grading.merging import merge
+
+    merge(copy, out, _load(course) if needs_course(out) else None)
 
 
 @_command

@@ -6,19 +6,19 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 import nbformat
-from pydantic import TypeAdapter
 
 from autograder.core.settings import Limits
-from autograder.core.submission import Submission
 from autograder.course.markers import marker_for_own_code
 from autograder.isolation.in_process import run_here
 from autograder.marking.marker import Marker
-from autograder.store.upgrade import upgraded_state
+from autograder.store.upgrade import OldFolder
+from autograder.store.workspace import Workspace
 from autograder.tasks.shared.handout import defined_in
 
 ROOT = Path(__file__).parents[1]
@@ -122,9 +122,15 @@ def add_written_question(pack):
 
 def from_format_1(submissions):
     """These, as they are read from a folder that kept only each file's path."""
-    stored = [{"student_id": s.student_id, "file": s.file, "digest": ""} for s in submissions]
-    state = upgraded_state({"format_version": 1, "submissions": stored})
-    return TypeAdapter(list[Submission]).validate_python(state["submissions"])
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Workspace(Path(folder))
+        zipfile.ZipFile(ROOT / "tests/released/360d0af/grading.zip").extract("gradebook.db", folder)
+        empty = {"name": "", "digest": "", "doubts": [], "earlier_marks": {}}
+        stored = [empty | {"student_id": s.student_id, "file": s.file} for s in submissions]
+        old = OldFolder(
+            workspace, {"format_version": 1, "lab": "Lab10", "tests": "", "submissions": stored}
+        )
+    return [record.uploads[-1].submission for record in old.students]
 
 
 def release_of(course, **options):

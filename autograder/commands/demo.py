@@ -59,7 +59,7 @@ def run_demo(course: Course, out: Path) -> None:
     _print_class(demo, grade(download, out / "grading", demo, roster, unconfined=True))
     print(f"\nSolved notebooks: {out / 'solved'}")
     print(f"Class page:       {out / 'grading' / 'class.html'}")
-    print(f"As a TA:          make formgrader OUT={out / 'grading'} COURSE={out / 'demo-course'}")
+    print(f"As a TA:          make formgrader OUT={out / 'grading'}")
     if archive := _zip_last_release(course):
         print(
             f"Student zip:      {os.path.relpath(archive)} (the last release, with its own tasks)"

@@ -10,6 +10,8 @@ from zoneinfo import ZoneInfo
 from autograder.core.settings import Late
 from w2vlab.selfcheck.ids import KnownIds, StudentId
 
+_LONGEST_POSTPONEMENT = timedelta(days=60)
+
 
 @dataclass(frozen=True)
 class Calendar:
@@ -33,6 +35,17 @@ class Calendar:
         wanted = StudentId(student_id).key
         own = [end for key, end in self.extensions.items() if StudentId(key).key == wanted]
         return max(map(self.local, [self.due, *own]), key=datetime.timestamp)
+
+    def extended(self, extensions: dict[str, datetime]) -> Self:
+        """With these too. Of two for one student, the later stays."""
+        both = sorted(
+            [*self.extensions.items(), *extensions.items()], key=lambda one: self.local(one[1])
+        )
+        return replace(self, extensions=dict(both))
+
+    def is_far_from(self, due: datetime) -> bool:
+        """Whether that deadline is rather another term's than a postponement of this one."""
+        return abs(self.deadline() - due) > _LONGEST_POSTPONEMENT
 
     def early_extensions(self) -> list[str]:
         """Those that end before the deadline. They count for nothing."""

@@ -1,37 +1,45 @@
-"""What the grading folder remembers about one student, besides their current upload."""
+"""What the grading folder keeps of one student's uploads."""
 
-from dataclasses import dataclass, field, replace
+import hashlib
+import json
+from dataclasses import dataclass, field
 
+from autograder.core.marks import Result
 from autograder.core.reasons import Reason
 from autograder.core.submission import Submission
 
 
 @dataclass
-class ByHand:
-    """All that a TA has typed into the gradebook for one student, by cell id."""
+class Marking:
+    """The automatic marks that count. They stay as they are until a change is accepted."""
 
-    marks: dict[str, float] = field(default_factory=dict)
-    extra: dict[str, float] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-    flagged: bool = False
+    result: Result  # without its evidence, which is in the cache
+    tests: str  # the fingerprint of what marked it
+    name: str  # of its files in the cache
+    class_doubts: list[Reason] = field(default_factory=list)  # from comparing it with the class
 
-    def __bool__(self) -> bool:
-        return bool(self.marks or self.extra or self.comments or self.flagged)
+
+@dataclass
+class KeptUpload:
+    id: str  # what decisions name it by; it stays when the upload goes to another student
+    submission: Submission
+    marking: Marking | None = None
+    doubts: list[Reason] = field(default_factory=list)  # from comparing it with the others
+    notes: list[str] = field(default_factory=list)
+    time_borrowed: bool = False  # it has no time but that of the upload it replaced
+    replaced: str = ""  # the id of that upload, if no time says which is the later
+
+    @classmethod
+    def of(cls, submission: Submission) -> "KeptUpload":
+        """Two TAs who grade the same download get the same id."""
+        facts = [submission.student_id, submission.content]
+        return cls(hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20], submission)
 
 
 @dataclass
 class StudentRecord:
-    by_hand: ByHand = field(default_factory=ByHand)  # a copy, in case the gradebook is lost
-    others: list[Submission] = field(default_factory=list)  # replaced, or never put in its place
-    result: str = ""  # the name of the cached result
-    published: str = ""  # a digest of what the student's pages were last made from
-    # The rest is about the current upload, and goes when another replaces it.
-    doubts: list[Reason] = field(default_factory=list)  # from comparing it with the others
-    notes: list[str] = field(default_factory=list)
-    settled: list[str] = field(default_factory=list)  # the keys of those that a TA has settled
-    handed_in: str = ""  # the time that a TA gave
-    time_borrowed: bool = False  # it has no time but that of the upload it replaced
-    credit_before: float | None = None  # of the upload it replaced, if their order is unknown
+    """As the downloads have it, before any decision of a TA's."""
 
-    def dated(self, submission: Submission) -> Submission:
-        return replace(submission, submitted_at=self.handed_in or submission.submitted_at)
+    student_id: str
+    name: str = ""
+    uploads: list[KeptUpload] = field(default_factory=list)  # the one that counts is the last

@@ -1,54 +1,68 @@
 """One student's row. Its status follows from what is still open, part by part."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 
+from autograder.core.decisions import Decision, Matter
 from autograder.core.marks import Result
 from autograder.core.reasons import Cause, Concern, Reason
-from autograder.core.record import StudentRecord
 from autograder.core.rules import Rules
 from autograder.core.submission import Submission
-from w2vlab.selfcheck.checks import Finding
 
-LATE_WITHOUT_TIME = Cause(
-    "late_without_time", Concern.LATENESS, "the LMS marked it late, but the hand-in time is unknown"
-)
-TIME_BORROWED = Cause(
-    "time_borrowed", Concern.LATENESS, "this upload has no hand-in time but that of the one before"
-)
-EARNS_LESS = Cause(
-    "earns_less",
-    Concern.REPLACED,
-    "it earns less than the upload that it replaced, and no hand-in time says which is the later",
-)
 _NOT_MARKED = Cause(
-    "not_marked", Concern.BY_EYE, "added after this upload was marked: grade again, or give a mark"
+    "not_marked", Concern.BY_EYE, "it has no automatic mark: grade again, or give a mark"
 )
-_EARLIER_MARK = Cause("earlier_mark", Concern.REPLACED, "the TA's {:g} was for an EARLIER upload")
+_NO_FILE = Cause("no_file", Concern.BY_EYE, "there is no file, so a TA gives the mark")
+_OTHER_MAXIMUM = Cause(
+    "other_maximum",
+    Concern.CONTRADICTION,
+    "the TA's {:g} was out of {:g}, and the part now has {:g} points",
+)
 _ABOVE_MAXIMUM = Cause(
-    "above_maximum", Concern.CONTRADICTION, "the TA's {:g} is above today's maximum of {:g}"
+    "above_maximum", Concern.CONTRADICTION, "the TA's {:g} is above the maximum of {:g}"
 )
 _UNREADABLE = Cause("unreadable", Concern.BY_EYE, "{}")
+_LATE_WITHOUT_TIME = Cause(
+    "late_without_time", Concern.LATENESS, "the LMS marked it late, but the hand-in time is unknown"
+)
 
 
 @dataclass
 class Entry:
-    """One student's marks as the gradebook has them, by column."""
+    """One student's marks, by column, with what TAs have entered."""
 
     scores: dict[str, float] = field(default_factory=dict)  # with any extra credit
     manual: dict[str, float] = field(default_factory=dict)
     comments: list[str] = field(default_factory=list)
     flagged: bool = False
     _: KW_ONLY
+    out_of: dict[str, float] = field(default_factory=dict)  # what each manual mark was out of
     extra: dict[str, float] = field(default_factory=dict)
     comments_on: dict[str, list[str]] = field(default_factory=dict)
+    settled: list[str] = field(default_factory=list)  # the keys of doubts
+    excused: bool = False
+    without_file: bool = False
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Decisions that a TA must choose between, or one that was made for another upload."""
+
+    matter: Matter
+    options: tuple[Decision, ...]
 
     @property
-    def by_hand(self) -> dict[str, float]:
-        """What a TA's own numbers add up to in each column."""
-        return {c: self.manual.get(c, 0) + self.extra.get(c, 0) for c in self.manual | self.extra}
+    def is_dispute(self) -> bool:
+        return len(self.options) > 1
+
+    @property
+    def text(self) -> str:
+        given = " or ".join(f"{shorten(one.new, 80) or 'none'} ({one.who})" for one in self.options)
+        if self.is_dispute:
+            return f"TAs differ on {self.matter.title}: {given}"
+        return f"{self.matter.title} was for an EARLIER upload, and is held back: {given}"
 
 
 @dataclass
@@ -61,12 +75,30 @@ class Row:
     review: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _: KW_ONLY
+    result: Result = field(default_factory=Result)
     late_days: int = 0
     late_percent: float = 0
     open_parts: dict[str, list[Reason]] = field(default_factory=dict)  # each is settled by a mark
     doubts: list[Reason] = field(default_factory=list)  # each is settled by an action of its own
     settled: list[Reason] = field(default_factory=list)
-    faults_in: dict[str, list[Finding]] = field(default_factory=dict)
+    choices: list[Choice] = field(default_factory=list)
+
+    @property
+    def student_id(self) -> str:
+        return self.submission.student_id
+
+    @property
+    def can_be_marked(self) -> bool:
+        return bool(self.submission.file or self.entry.without_file)
+
+    @property
+    def is_final(self) -> bool:
+        return self.status in ("graded", "excused")
+
+    @property
+    def outcome(self) -> str:
+        """The total if it is final, and else the status."""
+        return f"{self.total:g}" if self.status == "graded" else self.status
 
 
 def make_row(
@@ -74,41 +106,67 @@ def make_row(
     result: Result,
     entry: Entry,
     rules: Rules,
-    record: StudentRecord | None = None,
-    class_doubts: Iterable[Reason] = (),
+    choices: Sequence[Choice] = (),
 ) -> Row:
-    record = record or StudentRecord()
-    submission = record.dated(submission)
-    row = Row(submission, "missing", entry, notes=[*submission.notes, *record.notes, *result.notes])
-    if not submission.file:
-        return row
-
-    for doubt in dict.fromkeys([*_doubts(submission, result, record), *class_doubts]):
-        (row.settled if doubt.key in record.settled else row.doubts).append(doubt)
-    row.notes += [f"settled: {doubt.text}" for doubt in row.settled]
-    row.faults_in = {column: mark.faults for column, mark in result.marks.items()}
-    for column, most in rules.points.items():
-        if reasons := _why_open(column, most, submission, result, entry):
-            row.open_parts[column] = reasons
-    if result.unreadable and not entry.manual.keys() >= rules.points.keys():
-        row.status, row.review = (
-            "unreadable",
-            [result.unreadable, *(doubt.text for doubt in row.doubts)],
-        )
-        return row
-
-    columns_of = defaultdict[str, list[str]](list)
-    for column, reasons in row.open_parts.items():
-        for reason in reasons:
-            columns_of[reason.text].append(column)
-    row.review = [f"{'/'.join(columns)}: {reason}" for reason, columns in columns_of.items()]
-    row.review += [doubt.text for doubt in row.doubts]
+    notes = [*submission.notes, *result.notes]
+    row = Row(submission, "missing", entry, notes=notes, result=result, choices=list(choices))
+    if entry.excused:
+        row.status = "excused"
+    elif row.can_be_marked:
+        _find_what_is_open(row, rules)
+        _add_up(row, rules)
+    row.review += [choice.text for choice in choices]
     if entry.flagged:
         row.review.append("flagged in the formgrader")
-    row.status = "review" if row.review else "graded"
+    if row.review and row.status != "unreadable":
+        row.status = "review"
+    return row
+
+
+def _find_what_is_open(row: Row, rules: Rules) -> None:
+    submission, entry = row.submission, row.entry
+    doubts = list(submission.doubts)
+    if submission.marked_late and not submission.submitted_at:
+        doubts.append(_LATE_WITHOUT_TIME())
+    for doubt in dict.fromkeys(doubts):
+        (row.settled if doubt.key in entry.settled else row.doubts).append(doubt)
+    row.notes += [f"settled: {doubt.text}" for doubt in row.settled]
+    columns_of = defaultdict[str, list[str]](list)
+    for column, most in rules.points.items():
+        for reason in _why_open(row, column, most):
+            row.open_parts.setdefault(column, []).append(reason)
+            columns_of[reason.text].append(column)
+    if row.result.unreadable and not entry.manual.keys() >= rules.points.keys():
+        row.status, row.review = "unreadable", [row.result.unreadable]
+    else:
+        row.status = "graded"
+        row.review = [f"{'/'.join(columns)}: {reason}" for reason, columns in columns_of.items()]
+    row.review += [doubt.text for doubt in row.doubts]
+
+
+def _why_open(row: Row, column: str, most: float) -> list[Reason]:
+    if (given := row.entry.manual.get(column)) is not None:
+        if (then := row.entry.out_of.get(column, most)) != most:
+            return [_OTHER_MAXIMUM(given, then, most)]
+        return [_ABOVE_MAXIMUM(given, most)] if given > most else []
+    if not row.submission.file:
+        return [_NO_FILE()]
+    if row.result.unreadable:
+        return [_UNREADABLE(row.result.unreadable)]
+    return row.result.marks[column].review if column in row.result.marks else [_NOT_MARKED()]
+
+
+def _add_up(row: Row, rules: Rules) -> None:
+    entry, submission = row.entry, row.submission
+    for column, most in rules.points.items():
+        mark = row.result.marks.get(column)
+        score = entry.manual.get(column, mark.points(most) if mark else None)
+        if score is not None:
+            entry.scores[column] = round(score + entry.extra.get(column, 0), 2)
+    if row.status == "unreadable":
+        return
     row.notes += [f"{column} was set by a TA" for column in entry.manual]
     row.notes += [f"{column} has {extra:g} extra credit" for column, extra in entry.extra.items()]
-
     earned = sum(entry.scores.values())
     if submission.submitted_at:
         when = submission.student_id, datetime.fromisoformat(submission.submitted_at)
@@ -116,35 +174,8 @@ def make_row(
         row.late_percent = rules.calendar.late_percent(*when)
         row.late_penalty = round(max(earned, 0) * row.late_percent / 100, 2)
     row.total = round(earned - row.late_penalty, 2)
-    return row
 
 
-def _doubts(submission: Submission, result: Result, record: StudentRecord) -> list[Reason]:
-    """Those that belong to no part."""
-    doubts = [*submission.doubts, *record.doubts]
-    if submission.marked_late and not submission.submitted_at:
-        doubts.append(LATE_WITHOUT_TIME())
-    if record.time_borrowed and not record.handed_in:
-        doubts.append(TIME_BORROWED())
-    if result.credit < (record.credit_before or 0):
-        doubts.append(EARNS_LESS())
-    return doubts
-
-
-def _why_open(
-    column: str, most: float, submission: Submission, result: Result, entry: Entry
-) -> list[Reason]:
-    reasons = []
-    given = entry.by_hand.get(column)
-    if given is not None and given == submission.earlier_marks.get(column):
-        reasons.append(_EARLIER_MARK(given))
-    if column in entry.manual:
-        if entry.manual[column] > most:
-            reasons.append(_ABOVE_MAXIMUM(entry.manual[column], most))
-    elif result.unreadable:
-        reasons.append(_UNREADABLE(result.unreadable))
-    elif column not in result.marks:
-        reasons.append(_NOT_MARKED())
-    else:
-        reasons += result.marks[column].review
-    return reasons
+def shorten(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[: length - 1]}…"

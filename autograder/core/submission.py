@@ -37,9 +37,12 @@ class Submission:
     marked_late: bool = False
     doubts: list[Reason] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # Manual marks that a TA gave before this upload replaced an earlier one.
-    earlier_marks: dict[str, float] = field(default_factory=dict)
     _: KW_ONLY
     lms: LmsKey | None = None
     progress: Progress | None = None
     modules: dict[str, str] = field(default_factory=dict)  # digests of the .py files beside it
+
+    @property
+    def content(self) -> object:
+        """The same for two submissions with the same files."""
+        return (self.digest, sorted(self.modules.items())) if self.digest else self.file

@@ -59,7 +59,7 @@ class Course(Term):
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.name, self.points, self.rubric, self.calendar)
+        return Rules(self.name, self.points, self.rubric, self.calendar, self.settings.lab.term)
 
 
 def switched_on(subject: Subject, settings: Settings) -> tuple[type[Task], ...]:

@@ -4,16 +4,18 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from datetime import datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from nbformat import v4
 
-from autograder.core.marks import Illustration, Result
+from autograder.core.decisions import Decision
+from autograder.core.marks import Illustration
 from autograder.core.rows import Row
 from autograder.core.rules import Rules
 from autograder.core.submission import Progress
 from autograder.export.markup import rendered
+from autograder.export.returns_marks import Returned
 from w2vlab.selfcheck.checks import Finding
 
 TEMPLATES = Environment(
@@ -29,23 +31,24 @@ TEMPLATES.filters |= {
     "pieces": lambda text: re.split("`([^`]+)`", text),
     "plain": lambda text: re.sub(r"([\\`*_\[\]<>#|$&~!])", r"\\\1", " ".join(text.split())),
     "markdown": rendered,
+    "local": lambda text, calendar: (
+        f"{calendar.local(datetime.fromisoformat(text)):%Y-%m-%d %H:%M}"
+    ),
     "moment": lambda text: text[:16].replace("T", " "),
 }
 _BARS = 10
 
 
-def feedback_page(row: Row, result: Result, illustrations: list[Illustration], rules: Rules) -> str:
+def feedback_page(row: Row, illustrations: list[Illustration], rules: Rules) -> str:
     page = TEMPLATES.get_template("feedback.html")
-    return page.render(row=row, result=result, illustrations=illustrations, course=rules)
+    return page.render(row=row, result=row.result, illustrations=illustrations, course=rules)
 
 
-def feedback_notebook(
-    row: Row, result: Result, illustrations: list[Illustration], rules: Rules
-) -> str:
+def feedback_notebook(row: Row, illustrations: list[Illustration], rules: Rules) -> str:
     """The same feedback, for an LMS that shows it under the name of the student's own notebook."""
     text = TEMPLATES.get_template("feedback.md")
     cell = v4.new_markdown_cell(
-        text.render(row=row, result=result, illustrations=illustrations, course=rules)
+        text.render(row=row, result=row.result, illustrations=illustrations, course=rules)
     )
     cell.id = "feedback"
     return v4.writes(v4.new_notebook(cells=[cell]))
@@ -57,7 +60,9 @@ def class_page(
     course: Rules,
     warnings: Sequence[str],
     isolated: bool | None = None,
-    returned: Any = None,
+    returned: Returned | None = None,
+    changes: Sequence[Decision] = (),
+    waiting: Sequence[str] = (),
 ) -> str:
     totals = [row.total for row in rows if row.total is not None]
     handed_in = [row for row in rows if row.submission.file]
@@ -67,6 +72,7 @@ def class_page(
         "Hand-in time unknown, so no late penalty": [
             row for row in handed_in if not row.submission.submitted_at
         ],
+        "Excused": [row for row in rows if row.status == "excused"],
         "Late": [row for row in rows if row.late_days],
     }
     return TEMPLATES.get_template("class.html").render(
@@ -81,6 +87,8 @@ def class_page(
         mistakes=_mistakes(rows)[:15],
         ignored=ignored,
         returned=returned,
+        changes=changes,
+        waiting=waiting,
     )
 
 
@@ -89,8 +97,8 @@ def _mistakes(rows: list[Row]) -> list[tuple[str, list[str], list[Row]]]:
     columns = defaultdict[Finding, dict[str, None]](dict)
     students = defaultdict[Finding, dict[str, Row]](dict)
     for row in rows:
-        for column, faults in row.faults_in.items():
-            for kind in (Finding(fault.key, fault.title or fault.text) for fault in faults):
+        for column, mark in row.result.marks.items():
+            for kind in (Finding(fault.key, fault.title or fault.text) for fault in mark.faults):
                 columns[kind][column] = None
                 students[kind][row.submission.student_id] = row
     kinds = sorted(students, key=lambda kind: (-len(students[kind]), kind.text))

@@ -32,8 +32,9 @@ def write_returns(
     rules: Rules,
     lms: Lms,
     feedback: Callable[[str, str], bytes],
+    last_zip: Path | None = None,
 ) -> Returned:
-    """`feedback` takes a student's id and the ending ".html" or ".ipynb"."""
+    """`feedback` takes a student's id and the ending ".html" or ".ipynb". `last_zip` may serve again."""
     returned = Returned(lms.title)
     try:
         (folder / MARKS).unlink(missing_ok=True)  # so that no failure leaves old marks to upload
@@ -44,7 +45,9 @@ def write_returns(
             returned.files.append(MARKS)
             returned.steps += lms.marks_steps
         if paths := _feedback_paths(final, lms, returned):
-            _write_zip(folder / FEEDBACK, paths, lambda key: feedback(key, lms.feedback_ending))
+            _write_zip(
+                folder / FEEDBACK, paths, lambda key: feedback(key, lms.feedback_ending), last_zip
+            )
             returned.files.append(FEEDBACK)
             returned.steps += lms.feedback_steps
     except PermissionError as error:
@@ -60,14 +63,17 @@ def write_returns(
     return returned
 
 
-def _write_zip(file: Path, paths: dict[str, str], content: Callable[[str], bytes]) -> None:
+def _write_zip(
+    file: Path, paths: dict[str, str], content: Callable[[str], bytes], last: Path | None
+) -> None:
     """Packing is most of a rerun's time, so a zip whose comment shows the same content stays."""
     digest = hashlib.sha256()
     for student_id, path in paths.items():
         digest.update(path.encode() + hashlib.sha256(content(student_id)).digest())
-    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(file) as old:
-        if old.comment == digest.hexdigest().encode():
-            return
+    if last and _comment(last) == digest.hexdigest().encode():
+        file.parent.mkdir(exist_ok=True)
+        last.replace(file)
+        return
     with (
         replacing(file) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -77,13 +83,23 @@ def _write_zip(file: Path, paths: dict[str, str], content: Callable[[str], bytes
             archive.writestr(path, content(student_id))
 
 
+def _comment(archive: Path) -> bytes:
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(archive) as opened:
+        return opened.comment
+    return b""
+
+
 def _addresses(rows: list[Row], roster: Roster, lms: Lms, returned: Returned) -> list[Address]:
     """The final rows that lead to one person each, whom no other final row leads to."""
     numbers = {student: number for number, student in roster.lms_numbers.items()}
     found = []
     for row in rows:
         submission = row.submission
-        if row.status != "graded" or row.total is None:
+        if row.status == "excused" and not lms.excused:
+            why = f"excused, which {lms.title} cannot import: {lms.how_to_excuse}"
+            returned.left_out.append((submission.student_id, why))
+            continue
+        if row.status not in ("graded", "excused"):
             returned.left_out.append(
                 (submission.student_id, _NOT_FINAL.get(row.status, row.status))
             )
@@ -121,7 +137,7 @@ def _addresses(rows: list[Row], roster: Roster, lms: Lms, returned: Returned) ->
 
 def _feedback_paths(final: list[Address], lms: Lms, returned: Returned) -> dict[str, str]:
     paths = {}
-    for address in final:
+    for address in (one for one in final if one.row.status == "graded"):
         student = Student(address.student_id, address.row.submission.name)
         if path := lms.feedback_path(address.key, student):
             paths[address.student_id] = path

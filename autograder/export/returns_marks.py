@@ -45,7 +45,10 @@ def marks_file(
 ) -> bytes:
     """Empty if no mark can go back."""
     if not lms.export:
-        lines = [[one.student_id, _number(one.row.total or 0)] for one in final]
+        lines = [
+            [one.student_id, lms.excused if one.row.total is None else _number(one.row.total)]
+            for one in final
+        ]
         return (
             _csv([["student_id", "mark"], *lines], RosterTable(byte_order_mark=True))
             if lines
@@ -74,6 +77,8 @@ def marks_file(
     for address in final:
         if not address.listed:
             returned.left_out.append((address.student_id, "no mark: not in the LMS's export"))
+        elif address.row.status == "excused":
+            lines.append(_filled(address.listed, form, lms.excused, address.row, rules))
         elif (old := address.listed.cells[form.mark].strip()).upper() in form.untouchable:
             returned.left_out.append((address.student_id, f"no mark: {lms.title} has {old}"))
         else:

@@ -50,8 +50,7 @@ def run(root: Path, course: Course) -> None:
     rules = replace(course.rules, calendar=metadata.date(submission, course.calendar))
     if found.failure and not submission.file:
         submission.file = "the upload"  # or it would count as missing
-    scores = {c: mark.points(rules.points[c]) for c, mark in result.marks.items()}
-    row = make_row(submission, result, Entry(scores), rules)
+    row = make_row(submission, result, Entry(), rules)
     results = results_json(
         row, found, rules, course.settings.gradescope.students_see == "everything"
     )

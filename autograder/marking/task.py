@@ -67,7 +67,8 @@ class Task(ABC):
         """The evidence to show beside those marks."""
         return []
 
-    def compare(self, results: dict[str, Result]) -> dict[str, list[Reason]]:
+    @classmethod
+    def compare(cls, results: dict[str, Result]) -> dict[str, list[Reason]]:
         """Doubts that only the whole class shows. Both are by student id."""
         return {}
 

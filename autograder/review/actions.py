@@ -1,16 +1,63 @@
-"""What a TA can do to one student's row. Each is done as typed, or refused with the reason."""
+"""What a TA can decide about one student. Each is stored as typed, or refused with the reason."""
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, time
 
-from autograder.core.submission import Submission
+from autograder.core.calendar import Calendar
+from autograder.core.decisions import (
+    ABOUT_THE_ANSWER,
+    ABOUT_THE_STUDENT,
+    RECORDS,
+    YES,
+    Decision,
+    Decisions,
+    Kind,
+    Matter,
+)
+from autograder.core.record import KeptUpload
+from autograder.core.rows import shorten
 from autograder.dates import parse_time
 from autograder.grading.folder import GradingFolder
-from autograder.store.workspace import result_name
+from autograder.store.gradebook_edits import number_text
+from autograder.store.ledger import Case, Ledger
 from w2vlab import LabError
+from w2vlab.selfcheck.ids import KnownIds, StudentId
 
-MAX_COMMENT = 20_000
+MAX_COMMENT, MAX_REASON = 20_000, 500
+NEEDS_A_REASON = {Kind.OWNER, Kind.EXCUSED, Kind.NO_FILE, Kind.EXTENSION, Kind.REMOVED, Kind.ERASED}
+_NEEDS_A_FILE = {Kind.SETTLED, Kind.HANDED_IN, Kind.OWNER, Kind.INSTEAD}
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Kind
+    part: str = ""
+    typed: str = ""
+    shown: str = ""  # the value that the TA's page had
+    reason: str = ""
+    upload: str = ""  # for OWNER: one that does not count, in place of the one that does
+
+
+class Overtaken(LabError):
+    """The value has changed since the page showed it."""
+
+    def __init__(self, decisions: Decisions, matter: Matter, calendar: Calendar) -> None:
+        self.kind, self.shown, self.value = (
+            matter.kind,
+            decisions.shown(matter),
+            decisions.value(matter),
+        )
+        given = []
+        for one in decisions.dispute(matter) or decisions.standing(matter)[-1:]:
+            what = f"entered “{shorten(one.new, 2_000)}”" if one.new else "cleared it"
+            given.append(
+                f"{one.who} {what} at {calendar.local(datetime.fromisoformat(one.when)):%Y-%m-%d %H:%M}"
+            )
+        now = ", and ".join(given) or "it is empty"
+        super().__init__(f"Since this page was loaded, {matter.title} has changed: {now}.")
 
 
 def parse_mark(typed: str, most: float) -> float | None:
@@ -27,91 +74,126 @@ def parse_mark(typed: str, most: float) -> float | None:
     return mark
 
 
-@dataclass
-class Actions:
-    """Each method takes the name of the box or button, and what was typed."""
-
-    folder: GradingFolder
-    submission: Submission
-
-    def __post_init__(self) -> None:
-        self.record = self.folder.workspace.records[self.submission.student_id]
-        if not self.submission.file:
-            raise LabError("This student has handed in nothing, so there is nothing to mark.")
-
-    def mark(self, column: str, typed: str) -> None:
-        self._set(self.record.by_hand.marks, column, typed, self._points(column))
-
-    def extra(self, column: str, typed: str) -> None:
-        self._points(column)
-        self._set(self.record.by_hand.extra, column, typed, sum(self.folder.course.points.values()))
-
-    def comment(self, cell: str, typed: str) -> None:
-        if not any(cell in part.answer_cells for part in self.folder.book.parts.values()):
-            raise LabError(f"The assignment has no answer cell {cell}. Reload this page.")
-        if len(typed) > MAX_COMMENT:
-            raise LabError(f"A comment may have {MAX_COMMENT:,} characters.")
-        self.record.by_hand.comments[cell] = typed
-
-    def flag(self, _: str, typed: str) -> None:
-        self.record.by_hand.flagged = bool(typed)
-
-    def settle(self, doubt: str, _: str) -> None:
-        self.record.settled.append(doubt)
-
-    def reopen(self, doubt: str, _: str) -> None:
-        self.record.settled = [settled for settled in self.record.settled if settled != doubt]
-
-    def date(self, doubt: str, typed: str) -> None:
-        """Give the hand-in time, which settles `doubt` if there is one."""
-        try:
-            moment = self.folder.course.calendar.local(parse_time(typed)) if typed.strip() else None
-        except ValueError as error:
-            raise LabError(f"{error}.") from None
-        self.record.handed_in = moment.isoformat() if moment else ""
-        if doubt and moment:
-            self.record.settled.append(doubt)
-
-    def use(self, name: str, _: str) -> None:
-        """Count another of the student's uploads in place of the current one."""
-        folder, workspace = self.folder, self.folder.workspace
-        other = next((o for o in self.record.others if o.digest and result_name(o) == name), None)
-        if not other:
-            raise LabError("That upload is no longer one of the others. Reload this page.")
-        if not workspace.saved_result(name):
-            raise LabError("That upload has no marks yet. Run `grade` again, and then choose it.")
-        chosen = folder.history.switch(self.submission, other)
-        chosen.lms = self.submission.lms
-        workspace.submissions[workspace.submissions.index(self.submission)] = chosen
-        workspace.records[chosen.student_id].result = name
-
-    def _points(self, column: str) -> float:
-        if column not in self.folder.course.points:
-            raise LabError(f"The assignment has no part {column}. Reload this page.")
-        return self.folder.course.points[column]
-
-    def _set(self, numbers: dict[str, float], column: str, typed: str, most: float) -> None:
-        cell, number = self.folder.book.parts[column].cell, parse_mark(typed, most)
-        numbers.pop(cell, None)
-        if number is not None:
-            numbers[cell] = number
-        self.submission.earlier_marks.pop(column, None)  # the TA has now seen this upload
-
-
-NAMES = ("mark", "extra", "comment", "flag", "settle", "reopen", "date", "use")
-
-
-def act(folder: GradingFolder, student_id: str, *changes: tuple[str, str, str]) -> str:
+def act(folder: GradingFolder, who: str, student_id: str, *changes: Change) -> str:
     """Store all of the changes or none, then rewrite the outputs. Returns what kept it from that."""
-    actions = Actions(folder, folder.workspace.find(student_id))
-    for action, name, typed in changes:
-        if action not in NAMES:
-            raise LabError(f"There is no action {action}.")
-        getattr(actions, action)(name, typed)
-    folder.book.write_by_hand(actions.submission.student_id, actions.record.by_hand)
-    folder.store()
+    ledger = folder.ledger
+    case = ledger.find(student_id)
+    wanted = [entry for change in changes for entry in _decisions_for(ledger, case, change, who)]
+    made = [folder.decisions.decide(entry) for entry in wanted]
     try:
-        folder.publish()
+        folder.commit(
+            f"{who} changed {', '.join(entry.matter.title for entry in made)}" if made else ""
+        )
     except (LabError, OSError) as error:
-        return f"Saved, but the output files are NOT up to date: {error}"
+        if not all(map(folder.journal.has_saved, made)):
+            raise
+        return f"Saved, but the output files could not be made, so none is there to upload: {error}"
     return ""
+
+
+def _decisions_for(ledger: Ledger, case: Case, change: Change, who: str) -> Iterator[Decision]:
+    kind, decisions = change.kind, ledger.decisions
+    new, part = _value(ledger, case, change), "" if kind is Kind.HANDED_IN else change.part
+    upload = "" if kind in ABOUT_THE_STUDENT else case.matter(kind).upload
+    if kind is Kind.OWNER:
+        upload = _upload(case, change.upload or upload).id
+    out_of = ledger.rules.points[part] if kind is Kind.MARK else None
+    reason = " ".join(change.reason.split())
+    entry = Decision(
+        kind, case.student_id, upload, part, new=new, who=who, reason=reason, out_of=out_of
+    )
+    standing = decisions.standing(entry.matter)
+    if standing and all((one.new, one.out_of) == (new, out_of) for one in standing):
+        return
+    if change.shown != decisions.shown(entry.matter):
+        raise Overtaken(decisions, entry.matter, ledger.rules.calendar)
+    if kind in NEEDS_A_REASON and new and not reason and not decisions.dispute(entry.matter):
+        raise LabError("Give a reason. It is kept in the student's history.")
+    if len(reason) > MAX_REASON:
+        raise LabError(f"A reason may have {MAX_REASON} characters.")
+    yield entry
+    if kind is Kind.HANDED_IN and new and change.part:  # the time was given for this doubt
+        yield replace(entry, kind=Kind.SETTLED, part=change.part, new=YES, id=f"{entry.id}+")
+
+
+def _value(ledger: Ledger, case: Case, change: Change) -> str:
+    kind, typed = change.kind, change.typed.strip()
+    if kind in RECORDS:
+        raise LabError(f"A TA cannot set {kind}.")
+    if ledger.is_removed(case.student_id) and kind not in (Kind.REMOVED, Kind.ERASED):
+        raise LabError("This student has been removed. Reload this page.")
+    if kind in _NEEDS_A_FILE and not case.uploads:
+        raise LabError("This student has no upload. Reload this page.")
+    if kind in ABOUT_THE_ANSWER and not ledger.rows[case.student_id].can_be_marked:
+        raise LabError("This student has handed in nothing. Choose “Mark without a file” first.")
+    match kind:
+        case Kind.MARK | Kind.EXTRA:
+            return _number(ledger.rules.points, change)
+        case Kind.COMMENT:
+            return _comment(ledger, case, change)
+        case Kind.HANDED_IN | Kind.EXTENSION if typed:
+            return _moment(ledger.state.rulebook.rules.calendar, kind, typed)
+        case Kind.OWNER if typed:
+            return _owner(ledger, _upload(case, change.upload or case.upload_id), typed)
+        case Kind.INSTEAD if typed:
+            other = _upload(case, typed)
+            if other.submission.digest and not other.marking:
+                raise LabError(
+                    "That upload has no marks yet. Run `grade` again, and then choose it."
+                )
+            return "" if other.id == case.latest else other.id
+        case Kind.ERASED if typed and not ledger.is_removed(case.student_id):
+            raise LabError("Remove the student first.")
+    return YES if typed else ""
+
+
+def _number(points: dict[str, float], change: Change) -> str:
+    if change.part not in points:
+        raise LabError(f"The assignment has no part {change.part}. Reload this page.")
+    number = parse_mark(
+        change.typed, points[change.part] if change.kind is Kind.MARK else sum(points.values())
+    )
+    return (
+        "" if number is None or (change.kind is Kind.EXTRA and not number) else number_text(number)
+    )
+
+
+def _comment(ledger: Ledger, case: Case, change: Change) -> str:
+    cells = {cell for part in ledger.parts.values() for cell in part.answer_cells}
+    if change.part not in cells | {matter.part for matter in ledger.matters(case)}:
+        raise LabError(f"The assignment has no answer cell {change.part}. Reload this page.")
+    if len(change.typed) > MAX_COMMENT:
+        raise LabError(f"A comment may have {MAX_COMMENT:,} characters.")
+    text = change.typed.replace("\r\n", "\n").encode(errors="replace").decode()
+    return text if text.strip() else ""
+
+
+def _moment(calendar: Calendar, kind: Kind, typed: str) -> str:
+    try:
+        moment = calendar.local(
+            parse_time(typed, default_time=time(23, 59) if kind is Kind.EXTENSION else None)
+        )
+    except ValueError as error:
+        raise LabError(f"{error}.") from None
+    if kind is Kind.EXTENSION and moment <= calendar.deadline():
+        raise LabError(
+            f"An extension must end after the deadline, {calendar.deadline():%Y-%m-%d %H:%M}."
+        )
+    return moment.isoformat()
+
+
+def _owner(ledger: Ledger, upload: KeptUpload, typed: str) -> str:
+    filed_under = upload.submission.student_id
+    owner = KnownIds([*ledger.everyone, filed_under]).meant_by(typed)
+    if not owner and ledger.roster.students:
+        raise LabError(f"Nobody on the roster has the id {typed[:40]}.")
+    if ledger.is_removed(owner):
+        raise LabError(f"{owner} has been removed. Bring them back first.")
+    return "" if owner == filed_under else owner or StudentId.typed(typed).text
+
+
+def _upload(case: Case, upload_id: str) -> KeptUpload:
+    for upload in case.uploads:
+        if upload.id == upload_id:
+            return upload
+    raise LabError("That upload is no longer this student's. Reload this page.")

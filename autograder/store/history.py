@@ -1,22 +1,18 @@
 """Join a new download to the earlier ones, so that it never makes things worse by accident."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from autograder.core.calendar import Calendar
+from autograder.core.decisions import Decisions, Kind, Matter
 from autograder.core.reasons import Cause, Concern
-from autograder.core.record import StudentRecord
+from autograder.core.record import KeptUpload, StudentRecord
 from autograder.core.roster import Roster
-from autograder.core.rows import LATE_WITHOUT_TIME
 from autograder.core.submission import Progress, Submission
-from autograder.store.gradebook import Gradebook
-from autograder.store.state import FORMAT_VERSION
-from autograder.store.workspace import Workspace
+from autograder.intake.causes import DIFFERENT_ANSWER
 
 NOT_IN_UPLOAD = "not in the latest upload; kept from an earlier one"
-NOT_ON_ROSTER = Cause("not_on_roster", Concern.NOT_ON_ROSTER, "the id is not on the roster")
 _ID_GIVEN_AWAY = Cause(
     "id_given_away", Concern.IDENTITY, "the roster now gives this id to another row"
 )
@@ -35,162 +31,186 @@ _DATED_AGAIN = Cause(
     Concern.LATENESS,
     "the same file was dated {} before, and is now dated {}; the first counts",
 )
-_ABOUT_THE_OWNER = {Concern.IDENTITY, Concern.NOT_ON_ROSTER}
-
-
-def settle_format_1(workspace: Workspace, book: Gradebook) -> None:
-    """It took any comment as settling all of a student's doubts."""
-    if workspace.format_version == 1:
-        for submission in workspace.submissions:
-            if book.entry(submission.student_id).comments:
-                doubts = [*submission.doubts, LATE_WITHOUT_TIME()]
-                workspace.records[submission.student_id].settled = [doubt.key for doubt in doubts]
-        workspace.format_version = FORMAT_VERSION
+_WAS_ANOTHERS = Cause("was_anothers", Concern.IDENTITY, "the same file was graded as {}'s before")
 
 
 class History:
-    def __init__(self, workspace: Workspace, book: Gradebook, calendar: Calendar) -> None:
-        self.workspace, self.book, self.calendar = workspace, book, calendar
-
-    def add(
-        self, new: dict[str, Submission], roster: Roster, progress: Callable[[bytes], Progress]
+    def __init__(
+        self, records: list[StudentRecord], roster: Roster, calendar: Calendar, decisions: Decisions
     ) -> None:
-        """`new` is by roster key. Afterwards the workspace has one submission for each student."""
-        earlier = [old for old in self.workspace.submissions if old.file]
-        held = {(roster.key(old.student_id), old.digest) for old in earlier}
-        arrived = {
-            s.digest: s for key, s in new.items() if s.digest and (key, s.digest) not in held
-        }
-        new = self._joined_by_lms_user(earlier, new, roster)
-        merged, joined = dict(new), set[str]()
-        for old in earlier:
-            key = roster.key(old.student_id)
-            if key in joined:  # two rows that only today's roster shows to be one student's
-                key = old.student_id
-                old.doubts.append(_ID_GIVEN_AWAY())
-            joined.add(key)
-            if old.progress is None:
-                stored = old.digest and self.workspace.upload(old.digest)
-                old.progress = progress(stored) if stored else Progress.NOT_A_NOTEBOOK
-            if key in new:
-                merged[key] = self._choose(old, replace(new[key], student_id=old.student_id))
-            elif self._was_renamed(old, arrived.get(old.digest)):
-                arrived[old.digest].notes.append(f"this file was listed as {old.student_id} before")
-                self.book.forget(old.student_id)
-                self.workspace.records.pop(old.student_id, None)
-            else:
-                listed = (student := roster.find(key)) and student.submitted_at
-                moment = self.calendar.local(listed).isoformat() if listed else ""
-                notes = list(dict.fromkeys([*old.notes, NOT_IN_UPLOAD]))
-                merged[key] = self._again(old, replace(old, submitted_at=moment, notes=notes))
-        for key, submission in merged.items():
-            submission.doubts = [
-                d for d in dict.fromkeys(submission.doubts) if not NOT_ON_ROSTER.gave(d)
-            ]
-            if roster.students and key not in roster.students:
-                submission.doubts.append(NOT_ON_ROSTER())
-        for key, student in roster.students.items():
-            merged.setdefault(key, Submission(student.student_id, student.name))
-        self.workspace.submissions = [merged[key] for key in sorted(merged)]
+        self.decisions = decisions
+        self.records, self.roster, self.calendar = records, roster, calendar
+        self.new_ids: dict[str, str] = {}  # of the students whose id has changed, by the old one
 
-    def switch(self, old: Submission, new: Submission) -> Submission:
-        """Put `new` in the place of `old`, which is kept."""
-        before = self.workspace.records[old.student_id]
-        others = [other for other in before.others if _content(other) != _content(new)]
-        kept = before.dated(old)
-        record = StudentRecord(before.by_hand, [*others, kept], notes=[f"replaces {_named(kept)}"])
-        self.workspace.records[old.student_id] = record
-        return replace(new, earlier_marks=self.book.entry(old.student_id).by_hand)
+    def add(self, new: dict[str, Submission]) -> None:
+        """`new` is by roster key. Afterwards `records` has one for each student."""
+        roster, earlier = self.roster, [record for record in self.records if record.uploads]
+        new = self._joined_by_lms_user(earlier, new)
+        self._follow_renamed_files(earlier, new)
+        merged: dict[str, StudentRecord] = {}
+        for record in earlier:
+            key = roster.key(record.student_id)
+            if key in merged:  # two rows that only today's roster shows to be one student's
+                key = f"{key}/{record.student_id}"
+                _add_once(record.uploads[-1].doubts, _ID_GIVEN_AWAY())
+            merged[key] = record
+            if key in new:
+                self._choose(record, replace(new[key], student_id=record.student_id))
+            else:
+                self._keep(record)
+        for key in new.keys() - merged.keys():
+            merged[key] = StudentRecord(new[key].student_id, uploads=[KeptUpload.of(new[key])])
+        # Those with no upload stay, in case a TA has decided something about them.
+        for record in (record for record in self.records if not record.uploads):
+            known = merged.setdefault(roster.key(record.student_id), record)
+            if known.student_id != record.student_id:
+                self.new_ids[record.student_id] = known.student_id
+        for key, student in roster.students.items():
+            merged.setdefault(key, StudentRecord(student.student_id)).name = student.name
+        self.records = [merged[key] for key in sorted(merged)]
 
     def _joined_by_lms_user(
-        self, earlier: list[Submission], new: dict[str, Submission], roster: Roster
+        self, earlier: list[StudentRecord], new: dict[str, Submission]
     ) -> dict[str, Submission]:
         """One LMS user is one row, even if the downloads lead to two ids. The surer id stays."""
-        by_user = {_sender(old): old for old in earlier if _sender(old)}
-        taken, joined = {roster.key(old.student_id) for old in earlier}, dict(new)
+        by_user = {user: one for one in earlier if (user := _sender(one.uploads[-1].submission))}
+        taken, joined = {self.roster.key(one.student_id) for one in earlier}, dict(new)
         for key, submission in new.items():
-            old = by_user.pop(_sender(submission), None)
-            if not old or key in taken or roster.key(old.student_id) in new:
+            record = by_user.pop(user, None) if (user := _sender(submission)) else None
+            if not record or key in taken or self.roster.key(record.student_id) in new:
                 continue
             if any(doubt.concern == Concern.IDENTITY for doubt in submission.doubts):
-                joined[roster.key(old.student_id)] = joined.pop(key)
-                continue
-            record = self.workspace.records[old.student_id]
-            record.notes.append(f"listed as {old.student_id} before")
-            self.book.write_by_hand(submission.student_id, record.by_hand)
-            self.book.forget(old.student_id)
-            self.workspace.records[submission.student_id] = self.workspace.records.pop(
-                old.student_id
-            )
-            old.doubts = [doubt for doubt in old.doubts if doubt.concern != Concern.IDENTITY]
-            for one in (old, *record.others):
-                one.student_id = submission.student_id
+                joined[self.roster.key(record.student_id)] = joined.pop(key)
+            else:
+                self.new_ids[record.student_id] = submission.student_id
+                _give(record, submission.student_id)
         return joined
 
-    def _choose(self, old: Submission, new: Submission) -> Submission:
-        record = self.workspace.records[old.student_id]
+    def _follow_renamed_files(
+        self, earlier: list[StudentRecord], new: dict[str, Submission]
+    ) -> None:
+        """A file that comes again under another id was renamed by a TA, or else copied by a student."""
+        key_of = self.roster.key
+        by_key = {key_of(record.student_id): record for record in earlier}
+        held = {
+            (key, one.submission.digest) for key, record in by_key.items() for one in record.uploads
+        }
+        arrived = {
+            s.digest: key for key, s in new.items() if s.digest and (key, s.digest) not in held
+        }
+        last_time = {
+            key
+            for key, one in by_key.items()
+            if NOT_IN_UPLOAD not in one.uploads[-1].submission.notes
+        }
+        gone = [by_key[key] for key in by_key.keys() - new.keys()]
+        # A download that lacks nobody else is the same one again, not the late work.
+        is_complete = all(
+            by_key[key].uploads[-1].submission.digest in arrived for key in last_time - new.keys()
+        )
+        for record in sorted(gone, key=lambda one: one.student_id):
+            upload, old_key = record.uploads[-1], key_of(record.student_id)
+            key = arrived.pop(upload.submission.digest, "")
+            if not key or not _same_sender(upload.submission, new[key]):
+                continue
+            is_listed = bool(self.roster.find(record.student_id))
+            is_doubtful = (bool(self.roster.students) and not is_listed) or any(
+                doubt.concern == Concern.IDENTITY for doubt in upload.submission.doubts
+            )
+            is_proved = is_doubtful or (
+                is_complete and old_key in last_time and bool(last_time & new.keys())
+            )
+            if not is_proved and upload.submission.progress != Progress.ANSWERED:
+                continue  # many students hand in the same blank
+            if not is_proved and (is_listed or not is_complete or old_key not in last_time):
+                _add_once(upload.doubts, _ALSO_ANOTHERS(new[key].student_id))
+                new[key].doubts.append(_WAS_ANOTHERS(record.student_id))
+                continue
+            if not is_proved:
+                upload.doubts.append(_WAS_ANOTHERS(record.student_id))
+            _give(record, by_key[key].student_id if key in by_key else new[key].student_id)
+            if key in by_key:  # the owner has a row, so a TA chooses between the two files
+                by_key[key].uploads[:0] = record.uploads
+                _add_once(by_key[key].uploads[-1].doubts, DIFFERENT_ANSWER(new[key].file))
+                earlier.remove(record)
+
+    def _keep(self, record: StudentRecord) -> None:
+        upload = record.uploads[-1]
+        listed = (student := self.roster.find(record.student_id)) and student.submitted_at
+        moment = self.calendar.local(listed).isoformat() if listed else ""
+        notes = list(dict.fromkeys([*upload.submission.notes, NOT_IN_UPLOAD]))
+        self._again(upload, replace(upload.submission, submitted_at=moment, notes=notes))
+
+    def _choose(self, record: StudentRecord, new: Submission) -> None:
+        upload = record.uploads[-1]
+        old = upload.submission
         same_sender = _same_sender(old, new)
-        if _content(new) == _content(old):
+        if new.content == old.content:
             if not same_sender:
-                _add_once(record.doubts, _TWO_SENDERS(new.file))
-            return self._again(old, new)
+                _add_once(upload.doubts, _TWO_SENDERS(new.file))
+            self._again(upload, new)
+            return
         order = _order(new.submitted_at, old.submitted_at)
-        seen = [other for other in record.others if _content(other) == _content(new)]
+        seen = next((one for one in record.uploads if one.submission.content == new.content), None)
         # A roster has one time for each student, so it dates an old download like the newest.
-        if seen and (order <= 0 or seen[0].submitted_at == new.submitted_at):
+        if seen and (order <= 0 or seen.submission.submitted_at == new.submitted_at):
             if order == 0 and new.progress == old.progress:
-                note = f"a later download has the replaced {new.file} again; it does not count"
-                _add_once(record.notes, note)
-            return old
-        if (new.progress or 0) < (old.progress or 0) or order < 0:
-            why = "was handed in earlier" if order < 0 else new.problem or "has less of an answer"
-            passed_over = _PASSED_OVER(new.file, why, old.file)
-            if same_sender and (order < 0 or new.progress == Progress.NOT_A_NOTEBOOK):
-                record.notes.append(passed_over.text)
-            else:
-                record.doubts.append(passed_over)
-            record.others = [*(other for other in record.others if other not in seen), new]
-            # An LMS takes feedback only under the name of its current upload.
-            return replace(old, lms=new.lms or old.lms) if same_sender and order >= 0 else old
+                _add_once(
+                    upload.notes,
+                    f"a later download has the replaced {new.file} again; it does not count",
+                )
+            return
+        arrival = KeptUpload(seen.id, new, seen.marking) if seen else KeptUpload.of(new)
+        record.uploads = [one for one in record.uploads if one is not seen]
+        if (new.progress or 0) >= (old.progress or 0) and order >= 0:
+            self._replace(upload, arrival, surely_later=order > 0 and not seen)
+            record.uploads.append(arrival)
+            return
+        why = "was handed in earlier" if order < 0 else new.problem or "has less of an answer"
+        passed_over = _PASSED_OVER(new.file, why, old.file)
+        if same_sender and (order < 0 or new.progress == Progress.NOT_A_NOTEBOOK):
+            upload.notes.append(passed_over.text)
+        else:
+            upload.doubts.append(passed_over)
+        record.uploads.insert(-1, arrival)
+        if same_sender and order >= 0:
+            old.lms = (
+                new.lms or old.lms
+            )  # an LMS takes feedback only under its current upload's name
 
-        return self._replace(old, new, surely_later=order > 0 and not seen)
-
-    def _replace(self, old: Submission, new: Submission, surely_later: bool) -> Submission:
-        result = self.workspace.cached(old)
-        new = self.switch(old, new)
-        record = self.workspace.records[old.student_id]
-        if result and not surely_later:
-            record.credit_before = result.credit
+    def _replace(self, before: KeptUpload, upload: KeptUpload, surely_later: bool) -> None:
+        old, new = before.submission, upload.submission
+        upload.notes.append(f"replaces {_named(old)}")
+        if not surely_later:
+            upload.replaced = before.id
         if not _same_sender(old, new):
-            record.doubts.append(_REPLACES_ANOTHERS(old.file))
+            upload.doubts.append(_REPLACES_ANOTHERS(old.file))
         # A roster that was not renewed gives the new upload the old one's time.
-        moment = record.others[-1].submitted_at
+        moment = self.decisions.value(Matter(Kind.HANDED_IN, upload=before.id)) or old.submitted_at
         if moment and new.submitted_at in ("", old.submitted_at):
             new.submitted_at = moment
-            record.time_borrowed = bool(self.calendar.late.percent_per_day)
-        return new
+            upload.time_borrowed = bool(self.calendar.late.percent_per_day)
 
-    def _again(self, old: Submission, new: Submission) -> Submission:
+    def _again(self, upload: KeptUpload, new: Submission) -> None:
         """The same file keeps its hand-in time, unless a download shows that it came earlier."""
-        record = self.workspace.records[old.student_id]
+        old = upload.submission
         moment = new.submitted_at or old.submitted_at
         order = _order(new.submitted_at, old.submitted_at)
-        if order and record.time_borrowed:
-            record.time_borrowed = False
+        if order and upload.time_borrowed:
+            upload.time_borrowed = False
         elif order:
             before, now = _shown(old.submitted_at), _shown(moment)
             if order < 0:
-                record.notes.append(
+                upload.notes.append(
                     f"the same file was dated {before} before, and is now dated {now}"
                 )
             elif self._percent(new) != self._percent(old):
-                _add_once(record.doubts, _DATED_AGAIN(before, now))
+                _add_once(upload.doubts, _DATED_AGAIN(before, now))
             moment = moment if order < 0 else old.submitted_at
-        return replace(
+        upload.submission = replace(
             new,
             submitted_at=moment,
             marked_late=old.marked_late or new.marked_late,
-            earlier_marks=old.earlier_marks,
             lms=(new.lms or old.lms) if _same_sender(old, new) else old.lms,
         )
 
@@ -198,25 +218,20 @@ class History:
         moment = datetime.fromisoformat(submission.submitted_at)
         return self.calendar.late_percent(submission.student_id, moment)
 
-    def _was_renamed(self, old: Submission, new: Submission | None) -> bool:
-        """Whether a TA has given a file of doubtful ownership to its real owner."""
-        doubtful = any(doubt.concern in _ABOUT_THE_OWNER for doubt in old.doubts)
-        record = self.workspace.records[old.student_id]
-        if not (new and doubtful and _same_sender(old, new)):
-            return False
-        if record.by_hand or record.settled or record.others:
-            _add_once(record.doubts, _ALSO_ANOTHERS(new.student_id))
-            return False
-        return True
+
+def _give(record: StudentRecord, student_id: str) -> None:
+    record.uploads[-1].notes.append(f"listed as {record.student_id} before")
+    record.student_id, record.name = student_id, ""
+    for submission in (upload.submission for upload in record.uploads):
+        submission.student_id = student_id
+        submission.doubts = [
+            doubt for doubt in submission.doubts if doubt.concern != Concern.IDENTITY
+        ]
 
 
 def _add_once(items: list[Any], item: object) -> None:
     if item not in items:
         items.append(item)
-
-
-def _content(submission: Submission) -> object:
-    return (submission.digest, submission.modules) if submission.digest else submission.file
 
 
 def _sender(submission: Submission) -> tuple[str, str] | None:

@@ -1,14 +1,45 @@
-"""Read what formats 1 and 2 stored. They kept a reason for review as its sentence."""
+"""Read a grading folder of format 1 or 2. This is the only module that knows them.
 
+They kept reasons for review as sentences, TAs' work in the gradebook, and no rules.
+"""
+
+import csv
+import hashlib
+import json
 import re
-from dataclasses import asdict
+import shutil
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from autograder.core.reasons import Concern, Reason
+from pydantic import TypeAdapter
+
+from autograder.core.decisions import YES, Decision, Decisions, Kind
+from autograder.core.marks import Result
+from autograder.core.reasons import Cause, Concern, Reason
+from autograder.core.record import KeptUpload, Marking, StudentRecord
+from autograder.core.roster import Roster
+from autograder.core.rules import Rulebook, Rules
+from autograder.core.submission import Submission
 from autograder.intake.labels import filed
+from autograder.intake.roster import read_roster
+from autograder.notebook.parts import column_of
+from autograder.store.gradebook_edits import Contents, found_again, number_text, read_gradebook
+from autograder.store.ledger import Ledger
+from autograder.store.state import State
+from autograder.store.workspace import Workspace, result_name
+from w2vlab import LabError
+from w2vlab.selfcheck.checks import Finding
 
 Stored = dict[str, Any]
-
+_SUBMISSION, _RESULT = TypeAdapter(Submission), TypeAdapter(Result)
+_UNKNOWN_TA = "a TA"
+_KINDS = {"marks": Kind.MARK, "extra": Kind.EXTRA, "comments": Kind.COMMENT}
+_EARLIER_MARK = Cause(
+    "earlier_mark", Concern.REPLACED, "the TA's {:g} for {} was for an EARLIER upload"
+)
 # The sentences as they were stored, so this table never changes with today's wording.
 _KEYS = {
     Concern.IDENTITY: {
@@ -45,48 +76,228 @@ _KEYS = {
 }
 
 
-def upgraded_state(state: Stored) -> Stored:
-    """A folder of format 1 stays marked so until its gradebook has been read."""
-    if state["format_version"] == 1:
-        for submission in state["submissions"]:
-            found = filed(tuple(submission["file"].split("/")))
-            submission["lms"] = asdict(found.label.key) if found else None
-        state["dockets"] = {s["student_id"]: {"result": s["digest"]} for s in state["submissions"]}
-    records = list(state["dockets"].values())
-    if state["format_version"] == 2:
-        state["format_version"] = 3
-        for record in records:
-            record["settled"] = [_doubt(sentence).key for sentence in record["settled"]]
-    others = [other for record in records for other in record.get("others", [])]
-    for holder in (*state["submissions"], *records, *others):
-        holder["doubts"] = [
-            one if isinstance(one, dict) else _doubt(one) for one in holder.get("doubts", [])
-        ]
-    return state
+class OldFolder:
+    """Its `students` and `decisions`, in today's form. Nothing is written until `upgrade`."""
 
+    def __init__(self, workspace: Workspace, stored: Stored) -> None:
+        self.workspace, self.stored = workspace, stored
+        self.is_first = stored["format_version"] == 1
+        self.gradebook = read_gradebook(workspace.gradebook, stored["lab"])
+        if self.is_first and not self.gradebook:
+            raise LabError(
+                f"{workspace.gradebook} is missing or damaged, and this folder is too old "
+                "to have a copy of its manual marks. Nothing was changed. Put it back from your "
+                "own backup, or grade into a new folder with --out; grades.csv here "
+                "still has the marks to type in."
+            )
+        self.results: dict[str, Result] = {}
+        self.decisions: list[Decision] = []
+        self._typed = defaultdict[str, list[Decision]](list)
+        for entry in self.gradebook.typed if self.gradebook else ():
+            self._typed[entry.student].append(entry)
+        self.students = [self._student(submission) for submission in stored["submissions"]]
 
-def upgraded_result(result: Stored) -> Stored:
-    if "evidence" not in result:  # format 1 kept it beside the other fields
-        result["evidence"] = {
-            name: result[name] for name in ("losses", "neighbors") if name in result
+    def upgrade(
+        self, rulebook: Rulebook, compare: Callable[[dict[str, Result]], dict[str, list[Reason]]]
+    ) -> tuple[State, list[Decision]]:
+        """`rulebook` is the course at hand. It is refused unless it gives the folder's totals."""
+        state = State(
+            rulebook=replace(rulebook, references=None, tests=self.stored["tests"]),
+            students=self.students,
+            roster=self._roster(),
+            ignored=self.stored["ignored"],
+            isolated=self.stored.get("isolated"),
+        )
+        counted = {
+            one.student_id: m
+            for one in self.students
+            if one.uploads and (m := one.uploads[-1].marking)
         }
-    for mark in result["marks"].values():
-        review = mark["review"]
-        if review and isinstance(review[0], str):
-            text, concern, *evidence = review if isinstance(review, list) else [review, ""]
-            mark["review"] = [
-                Reason(f"stored:{text}", _concern(concern, Concern.BY_EYE), text, tuple(evidence))
-            ]
-        mark["review"] = mark["review"] or []
-        mark["faults"] = [_finding(fault) for fault in mark["faults"]]
-    return result
+        for student_id, doubts in compare(
+            {key: self.results[m.name] for key, m in counted.items()}
+        ).items():
+            counted[student_id].class_doubts = doubts
+        decisions = self._with_maxima(rulebook.rules)
+        if differences := self._differences(Ledger(state, Decisions(decisions))):
+            raise LabError(
+                f"{self.workspace.folder} was graded by an older w2vlab, which kept no copy of the rules. "
+                "The course at hand is not the one that it was graded with:\n  "
+                + "\n  ".join(differences[:10])
+                + "\nNothing was changed. Give that term's course.toml with --course (COURSE= with make), "
+                "as it was when the folder was last used. After that once, the folder has its own copy."
+            )
+        for name, result in self.results.items():
+            self._keep_in_cache(name, result)
+        return state, decisions
+
+    def decisions_for(self, rules: Rules) -> list[Decision]:
+        """For a merge into a folder with these rules."""
+        if other := self._other_term(rules):
+            raise LabError(
+                f"{self.workspace.folder} is of another lab or term: {other}. Nothing was changed."
+            )
+        return self._with_maxima(rules)
+
+    def _with_maxima(self, rules: Rules) -> list[Decision]:
+        points = rules.points | (self.gradebook.points if self.gradebook else {})
+        return [
+            replace(one, out_of=points.get(one.part)) if one.kind is Kind.MARK else one
+            for one in self.decisions
+        ]
+
+    def _other_term(self, rules: Rules) -> str:
+        if self.stored["lab"] != rules.name:
+            return f"the lab was {self.stored['lab']}, not {rules.name}"
+        due = self.gradebook.due if self.gradebook else None
+        if due and rules.calendar.is_far_from(due):
+            return f"the deadline was {due:%Y-%m-%d}, not {rules.calendar.deadline():%Y-%m-%d}"
+        return ""
+
+    def _student(self, stored: Stored) -> StudentRecord:
+        student_id = stored["student_id"]
+        record = StudentRecord(student_id, stored["name"])
+        if not stored["file"]:
+            return record
+        docket = self.stored.get("dockets", {}).get(student_id, {})
+        record.uploads = [self._upload(one) for one in (*docket.get("others", ()), stored)]
+        upload = record.uploads[-1]
+        upload.doubts += map(_doubt, docket.get("doubts", ()))
+        upload.doubts += [
+            _EARLIER_MARK(mark, column) for column, mark in self._earlier_marks(stored, docket)
+        ]
+        upload.notes, upload.time_borrowed = (
+            docket.get("notes", []),
+            docket.get("time_borrowed", False),
+        )
+        if docket.get("credit_before") is not None and len(record.uploads) > 1:
+            upload.replaced = record.uploads[-2].id
+        made = self._by_hand(student_id, docket)
+        settled = [_doubt(sentence).key for sentence in docket.get("settled", ())]
+        if self.is_first and any(entry.kind is Kind.COMMENT for entry in made):
+            # A comment settled every doubt.
+            settled = [*(_doubt(one).key for one in stored["doubts"]), "late_without_time"]
+        made += [Decision(Kind.SETTLED, student_id, part=key, new=YES) for key in settled]
+        if moment := docket.get("handed_in"):
+            made.append(Decision(Kind.HANDED_IN, student_id, new=moment))
+        self.decisions += [
+            found_again(replace(one, upload=upload.id, who=_UNKNOWN_TA)) for one in made
+        ]
+        return record
+
+    def _by_hand(self, student_id: str, docket: Stored) -> list[Decision]:
+        """From the gradebook, and from the state's copy whatever that has lost."""
+        copy, made = docket.get("by_hand", {}), list[Decision]()
+        for name, kind in _KINDS.items():
+            for cell, value in copy.get(name, {}).items():
+                part, new = (
+                    (cell, value) if kind is Kind.COMMENT else (column_of(cell), number_text(value))
+                )
+                made.append(Decision(kind, student_id, part=part, new=new))
+        if copy.get("flagged"):
+            made.append(Decision(Kind.FLAG, student_id, new=YES))
+        return [
+            one
+            for one in {one.matter: one for one in made + self._typed[student_id]}.values()
+            if one.new.strip()
+        ]
+
+    def _earlier_marks(self, stored: Stored, docket: Stored) -> list[tuple[str, float]]:
+        given = defaultdict[str, float](float)
+        for entry in self._by_hand(stored["student_id"], docket):
+            if entry.kind in (Kind.MARK, Kind.EXTRA):
+                given[entry.part] += float(entry.new)
+        return [
+            (column, mark)
+            for column, mark in stored["earlier_marks"].items()
+            if given.get(column) == mark
+        ]
+
+    def _upload(self, stored: Stored) -> KeptUpload:
+        doubts = [doubt for doubt in map(_doubt, stored["doubts"]) if doubt.key != "not_on_roster"]
+        submission = _SUBMISSION.validate_python(stored | {"doubts": doubts})
+        if self.is_first and (found := filed(tuple(submission.file.split("/")))):
+            submission.lms = found.label.key
+        upload, tests = KeptUpload.of(submission), self.stored["tests"]
+        for name in (result_name(submission, tests), f"{tests[:16]}/{submission.digest}"):
+            if submission.digest and not upload.marking and (result := self._result(name)):
+                self.results[name] = result
+                upload.marking = Marking(replace(result, evidence={}), tests, name)
+        return upload
+
+    def _result(self, name: str) -> Result | None:
+        if upgraded := self.workspace.saved_result(name):  # by a try that was stopped
+            return upgraded
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            stored = json.loads((self.workspace.cache / f"{name}.json").read_bytes())
+            stored.setdefault(
+                "evidence", {key: stored[key] for key in ("losses", "neighbors") if key in stored}
+            )
+            for mark in stored["marks"].values():
+                mark["review"] = [_reason(mark["review"])] if mark["review"] else []
+                mark["faults"] = list(map(_finding, mark["faults"]))
+            return _RESULT.validate_python(stored)
+        return None
+
+    def _keep_in_cache(self, name: str, result: Result) -> None:
+        self.workspace.save_result(name, result)
+        if (pictures := self.workspace.cache / f"{name}.exhibits").exists():
+            shutil.copy(pictures, pictures.with_suffix(".illustrations"))
+
+    def _roster(self) -> Roster:
+        path, digest = self.workspace.folder / "roster.csv", self.stored.get("roster_digest")
+        if digest and not (
+            path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == digest
+        ):
+            raise LabError(
+                f"{path} is missing or damaged. Put the roster that you last graded with in its place."
+            )
+        return read_roster(path) if path.exists() else Roster()
+
+    def _differences(self, ledger: Ledger) -> list[str]:
+        rules, book = ledger.rules, self.gradebook or Contents()
+        if other := self._other_term(rules):
+            return [other]
+        found = [
+            f"{column} had {book.points.get(column, 0):g} points, not {rules.points.get(column, 0):g}"
+            for column in (book.points | rules.points if book.points else ())
+            if book.points.get(column) != rules.points.get(column)
+        ]
+        tabled = self._tabled_totals()
+        for key, row in ledger.rows.items():
+            # The table lacks what a TA saved last, and the gradebook's penalty may lack it too.
+            known = [totals[key] for totals in (tabled, book.totals) if key in totals]
+            if (
+                row.total is not None
+                and row.result.marks
+                and not any(abs(row.total - old) < 0.015 for old in known)
+            ):
+                found.append(
+                    f"{key} had {f'{known[0]:g}' if known else 'no total'}, not {row.total:g}"
+                )
+        return found
+
+    def _tabled_totals(self) -> dict[str, float]:
+        path = self.workspace.folder / "grades.csv"
+        with (
+            suppress(OSError, ValueError, KeyError, TypeError, csv.Error),
+            path.open(encoding="utf-8-sig", newline="") as file,
+        ):
+            return {
+                row["student_id"]: float(row["total"])
+                for row in csv.DictReader(file)
+                if row["total"]
+            }
+        return {}
 
 
-def _finding(stored: Stored | list[str] | str) -> Stored:
-    if isinstance(stored, dict):
-        return stored
+def _finding(stored: list[str] | str) -> Finding:
     text, title = stored if isinstance(stored, list) else (stored, "")
-    return {"key": "stored", "text": text, "title": title}
+    return Finding("stored", text, title)
+
+
+def _reason(stored: list[str] | str) -> Reason:
+    text, concern, *evidence = stored if isinstance(stored, list) else [stored, ""]
+    return Reason(f"stored:{text}", _concern(concern, Concern.BY_EYE), text, tuple(evidence))
 
 
 def _doubt(stored: list[str] | str) -> Reason:

@@ -1,6 +1,7 @@
 """The TA's pages and the student's feedback, at desktop and phone widths."""
 
 import json
+import shutil
 from contextlib import suppress
 
 import psutil
@@ -9,6 +10,10 @@ from browser.driver import expect, serving
 from support import add_written_question, notebook_of, read_grades, zip_of
 
 from autograder.cli import main
+from autograder.core.decisions import Kind
+from autograder.grading.folder import opened
+from autograder.grading.merging import merge
+from autograder.review.actions import Change, act
 from autograder.tasks.word2vec.samplers import PLAIN, edit
 
 pytestmark = pytest.mark.browser
@@ -74,7 +79,7 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
             expect(box).to_be_in_viewport()
         for maths in (".answer math", ".comment math"):
             expect(page.locator(maths)).to_be_in_viewport()
-        page.screenshot(path="build/screenshots/desk-student.png")
+        page.screenshot(path="build/screenshots/review-student.png")
         assert fits_a_phone(page)
 
         enter(page, "#report_test", "300", "Not saved. 300 is above the maximum of 20")
@@ -89,7 +94,7 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         page.locator("input[data-action=mark]").first.click()
         page.keyboard.type("3\n1.5\n")
         expect(page.locator(".state.saved")).to_have_count(2)
-        page.screenshot(path="build/screenshots/desk-question.png")
+        page.screenshot(path="build/screenshots/review-question.png")
         assert fits_a_phone(page)
         rows = read_grades(out)
         assert (rows[A]["status"], rows[A]["total"], rows[B]["why"]) == ("graded", "85.95", "1.5")
@@ -121,3 +126,90 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         assert fits_a_phone(page)
     expect(page.locator("#model .comment")).to_contain_text("Nice <b>plots</b>")
     expect(page.locator("#model .comment strong math")).to_be_visible()
+
+
+def test_two_tas_never_overwrite_each_other(page, tmp_path, out):
+    ann, bo = page, page.context.browser.new_page()
+    with serving(tmp_path, "formgrader") as address:
+        for tab, name in [(ann, "Ann"), (bo, "Bo")]:
+            tab.goto(f"{address}/formgrader/student/{A}?token=test")
+            tab.get_by_label("Your name").fill(name)
+        whole = page.context.browser.new_page()
+        whole.goto(
+            address
+            + bo.get_by_role("link", name="The whole notebook").get_attribute("href")
+            + "?token=test"
+        )
+        whole.wait_for_load_state("networkidle")
+        enter(ann, "#report_test", "18")
+        enter(ann, "#model-comment", "Ann's words")
+
+        report = bo.locator(".part[data-column=report]")
+        report.get_by_role("button", name="Keep").click()
+        expect(report).to_contain_text("Ann entered “18”")
+        enter(bo, "#model-comment", "Bo's words", "Ann entered “Ann's words”")
+        expect(bo.locator("#model-comment")).to_have_value("Bo's words")
+        bo.screenshot(path="build/screenshots/review-overtaken.png")
+        assert [read_grades(out)[A][name] for name in ("report", "comments")] == [
+            "18",
+            "Ann's words",
+        ]
+        report.get_by_role("button", name="Take theirs").click()
+        expect(bo.locator("#report_test")).to_have_value("18")
+        bo.get_by_role("button", name="Save mine instead").click()
+        expect(bo.locator(".state.saved")).to_have_count(1)
+        assert read_grades(out)[A]["comments"] == "Bo's words"
+
+        # nbgrader's own view was loaded before any of that.
+        def type_in(box, text):
+            with whole.expect_response(lambda response: response.request.method == "PUT"):
+                whole.locator(box).fill(text)
+                whole.locator(box).blur()
+
+        type_in("input#report_test_extra_credit", "2")
+        expect(whole.locator("input#report_test")).to_have_value("18")
+        assert read_grades(out)[A]["report"] == "20"
+        type_in("#model-comment", "A third view")
+        expect(whole.get_by_role("alert")).to_contain_text("Bo entered “Bo's words”")
+        expect(whole.locator("#model-comment")).to_have_value("A third view")
+        whole.screenshot(path="build/screenshots/review-whole-notebook.png")
+        whole.get_by_role("button", name="Save mine instead").click()
+        expect(whole.get_by_role("alert")).to_have_count(0)
+        assert read_grades(out)[A]["comments"] == "A third view"
+        for tab in (bo, whole):
+            tab.close()
+
+
+def test_a_ta_settles_a_dispute_and_the_terms_other_business(page, tmp_path, out):
+    copy = shutil.copytree(out, tmp_path / "copy")
+    for folder, who, mark in [(out, "Ann", "18"), (copy, "Bo", "12")]:
+        with opened(folder) as grading:
+            act(grading, who, A, Change(Kind.MARK, "report", mark))
+    merge(copy, out)
+
+    def decide(label, reason="", value=""):
+        line = page.locator(".field", has=page.get_by_role("button", name=label, exact=True))
+        for box, text in [(".reason", reason), (".value", value)]:
+            if text:
+                line.locator(box).fill(text)
+        with page.expect_navigation():
+            line.get_by_role("button", name=label, exact=True).click()
+        return read_grades(out)
+
+    page.set_viewport_size(DESKTOP)
+    page.on("dialog", lambda dialog: dialog.accept())
+    with serving(tmp_path, "formgrader", "--name", "Cy") as address:
+        page.goto(f"{address}/formgrader/student/{A}?token=test")
+        page.screenshot(path="build/screenshots/review-dispute.png")
+        assert decide("Take Ann's")[A]["report"] == "18"
+        assert decide("Grant an extension", "Was ill", "2026-10-25")[A]["late_penalty"] == "0"
+        assert decide("Excuse the student", "Still ill")[A]["status"] == "excused"
+        assert decide("No longer excuse the student")[A]["total"] == "98"
+        expect(page.locator("#history tr", has_text="Was ill")).to_contain_text("Cy")
+        page.screenshot(path="build/screenshots/review-history.png", full_page=True)
+        assert fits_a_phone(page)
+        assert decide("Give the upload to this student", "Swapped", B)[A]["status"] == "missing"
+        assert decide("Mark without a file", "Shown in the lab")[A]["status"] == "review"
+        assert A not in decide("Remove the student", "Left the course")
+        decide("Erase their data for good", "They asked")
+        expect(page.get_by_text("data is erased")).to_be_visible()

@@ -85,7 +85,8 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
     replace_in(pack / "course.toml", "model = 40", "model = 50")
     replace_in(pack / "solutions/Lab10.ipynb", '"grade_id": "tsne"', '"grade_id": "map"')
     download.write_bytes(zip_of({"Lab10_002.ipynb": notebook_of(PLAIN, "1")}))
-    assert run() == first | {"001": ("graded", "99"), "002": ("review", "105")}
+    assert run()["001"] == ("graded", "90")
+    assert run("--accept") == first | {"001": ("graded", "99"), "002": ("review", "90")}
     assert "EARLIER upload" in read_grades(out)["002"]["review"]
 
     replace_in(pack / "course.toml", "stall_seconds = 20", "stall_seconds = 21")

@@ -8,11 +8,16 @@ import pytest
 from support import add_written_question, read_grades, replace_in
 
 from autograder.cli import main
+from autograder.core.decisions import Kind
 from autograder.course.markers import marker_of
 from autograder.course.sources import assignment
+from autograder.grading.folder import opened
+from autograder.grading.merging import merge
 from autograder.grading.pipeline import refresh
 from autograder.notebook.parts import grade_cells
+from autograder.review.actions import Change, act
 from autograder.tasks import load_course
+from w2vlab import LabError
 
 FORMAT_1, FORMAT_2 = (Path(__file__).with_name(commit) for commit in ("360d0af", "9ddb0af"))
 WORDED = ("review", "notes")
@@ -63,3 +68,33 @@ def test_an_instructors_own_question_keeps_a_name_that_the_pack_now_uses(pack, n
     replace_in(pack / "solutions/Lab10.ipynb", '"grade_id": "why"', f'"grade_id": "{name}"')
     *others, own = grade_cells(assignment(load_course(pack)))
     assert len(others) == 4 and own.metadata.nbgrader.points == 3 and "It avoids" in own.source
+
+
+@pytest.mark.parametrize("stored", [FORMAT_1, FORMAT_2])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("deadline = 2026", "deadline = 2027"),
+        ("model = 40", "model = 50"),
+        ("percent_per_day = 10", "percent_per_day = 5"),
+    ],
+)
+def test_an_old_folder_takes_no_rules_but_its_own(tmp_path, pack, stored, old, new):
+    shutil.copy(stored / "course.toml", pack)
+    replace_in(pack / "course.toml", old, new)
+    zipfile.ZipFile(stored / "grading.zip").extractall(out := tmp_path / "grading")
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    with pytest.raises(LabError, match="that term's course.toml"):
+        refresh(out, load_course(pack))
+    assert all(path.read_bytes() == content for path, content in before.items())
+
+
+def test_copies_of_an_old_folder_merge_without_a_dispute(tmp_path, pack):
+    shutil.copy(FORMAT_2 / "course.toml", pack)
+    for name in ("mine", "theirs"):
+        zipfile.ZipFile(FORMAT_2 / "grading.zip").extractall(tmp_path / name)
+    with opened(tmp_path / "mine", load_course(pack)) as folder:
+        act(folder, "Ann", "900000002", Change(Kind.MARK, "model", "30", shown="25"))
+    mine = read_grades(tmp_path / "mine")
+    merge(tmp_path / "theirs", tmp_path / "mine")
+    assert read_grades(tmp_path / "mine") == mine and mine["900000002"]["status"] == "graded"

@@ -72,6 +72,8 @@ class Lms:
     # The way back.
     export = ""  # which export its import starts from; empty if it imports no marks
     feedback_ending = ".html"
+    excused = "excused"  # in place of a mark; empty if its import has no word for that
+    how_to_excuse = ""
     late_policy = ""  # where its own late penalty is set
     marks_steps: tuple[str, ...] = ("Enter the marks from marks.csv.",)
     feedback_steps: tuple[str, ...] = ("Give each student their own folder of feedback.zip.",)

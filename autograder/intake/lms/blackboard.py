@@ -18,6 +18,7 @@ class Blackboard(Lms):
     export = (
         "this assignment's column with its comments (Full Grade Center > Work Offline > Download)"
     )
+    excused, how_to_excuse = "", "choose Exempt Grade in the Grade Center"
     marks_steps = (
         "In the Full Grade Center, choose Work Offline > Upload, and give it marks.csv. Choose the "
         "delimiter with which you downloaded the roster.",

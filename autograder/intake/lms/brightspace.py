@@ -17,6 +17,7 @@ class Brightspace(Lms):
     system, title = "brightspace", "Brightspace"
     headers: ClassVar = {"id": "orgdefinedid"}
     export = "the grades (Grades > Export, with both key fields, the names and Points grade)"
+    excused, how_to_excuse = "", "choose Exempt for this item in Grades"
     marks_steps = (
         "In Grades, choose Import, and give it marks.csv. Students see imported marks at once.",
     )

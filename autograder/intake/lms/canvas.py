@@ -20,6 +20,7 @@ class Canvas(Lms):
     headers: ClassVar = {"lms": "id"}
     export = "the gradebook (Grades > Export > Export Entire Gradebook)"
     feedback_ending = ".ipynb"  # Canvas shows the file under the name of the student's own
+    excused = "EX"
     late_policy = "Grades > Settings > Late Policies"
     marks_steps = ("In Grades, choose Import, give it marks.csv, and save the changes it shows.",)
     feedback_steps = (

@@ -24,6 +24,7 @@ class Moodle(Lms):
         "the assignment's grading worksheet (Submissions > Actions > Download grading worksheet; "
         'the feedback type "Offline grading worksheet" must be on)'
     )
+    excused, how_to_excuse = "", "tick Excluded for this grade in the gradebook"
     late_policy = "the assignment's settings, under Grade penalties"
     marks_steps = (
         "Open the assignment's submissions, in the language in which you downloaded the worksheet.",

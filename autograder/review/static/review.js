@@ -3,20 +3,19 @@ const { base, xsrf } = document.currentScript.dataset;
 const unsaved = new Set();
 let saving = Promise.resolve();
 
-async function send(student, control, value) {
-  const { action, name } = control.dataset;
+async function send(student, change) {
   let answer;
   try {
     answer = await fetch(`${base}/student/${encodeURIComponent(student.dataset.student)}`, {
       method: "PUT",
       headers: { "X-XSRFToken": xsrf },
-      body: JSON.stringify({ upload: student.dataset.upload, action, name, value }),
+      body: JSON.stringify({ version: student.dataset.version, changes: [change] }),
     });
   } catch {
-    throw new Error("The formgrader has stopped. Start it again, and type this in there.");
+    throw { message: "The formgrader has stopped. Start it again, and type this in there." };
   }
   if (answer.ok) return answer.json();
-  throw new Error(answer.status === 409 ? await answer.text() : "The formgrader failed: see its terminal.");
+  throw answer.status === 409 ? await answer.json() : { message: "The formgrader failed: see its terminal." };
 }
 
 function show(student, row) {
@@ -28,32 +27,67 @@ function show(student, row) {
   }
 }
 
-function save(control, value) {
-  const student = control.closest("[data-student]");
+function say(control, text, kind) {
   const state = control.closest(".field").querySelector(".state");
-  const say = (text, kind) => Object.assign(state, { textContent: text, className: `state ${kind}` });
+  return Object.assign(state, { textContent: text, className: `state ${kind}` });
+}
+
+// Another TA was quicker. What was typed stays until this TA has chosen.
+function offerChoice(state, control, typed, theirs) {
+  const choices = { "Save mine instead": () => save(control, typed), "Take theirs": takeTheirs };
+  function takeTheirs() {
+    unsaved.delete(control);
+    if (control.tagName === "BUTTON") return location.reload();
+    control.value = theirs.value;
+    control.setAttribute("aria-invalid", false);
+    say(control, "", "");
+  }
+  for (const [textContent, choose] of Object.entries(choices)) {
+    const onclick = () => {
+      control.dataset.shown = theirs.shown;
+      choose();
+    };
+    state.append(" ", Object.assign(document.createElement("button"), { textContent, onclick }));
+  }
+}
+
+function save(control, typed) {
+  const student = control.closest("[data-student]");
   unsaved.add(control);
-  say("Saving…", "");
+  say(control, "Saving…", "");
   saving = saving.then(async () => {
+    const { action: kind, name: part, shown, upload } = control.dataset;
+    const reason = control.closest(".field").querySelector(".reason")?.value;
     try {
-      const row = await send(student, control, value);
-      unsaved.delete(control);
-      show(student, row);
-      say(row.warning || "Saved", row.warning ? "refused" : "saved");
-      if ("reloads" in control.dataset && !unsaved.size && !row.warning) location.reload();
+      const answer = await send(student, { kind, part, typed, shown, reason, upload });
+      if (control.tagName === "BUTTON" || control.value === typed) unsaved.delete(control);
+      control.dataset.shown = answer.shown[0];
+      if (answer.row) show(student, answer.row);
+      say(control, answer.warning || "Saved", answer.warning ? "refused" : "saved");
+      if ("reloads" in control.dataset && !unsaved.size && !answer.warning) {
+        if (answer.has_a_page) location.reload();
+        else location.href = `${base}/gradebook`;
+      }
     } catch (error) {
       if (control.tagName === "BUTTON") unsaved.delete(control);
-      say(`Not saved. ${error.message}`, "refused");
+      const state = say(control, `Not saved. ${error.message}`, "refused");
+      if ("shown" in error) offerChoice(state, control, typed, error);
     }
     control.setAttribute("aria-invalid", unsaved.has(control));
   });
 }
 
-addEventListener("input", ({ target }) => target.dataset.action && unsaved.add(target));
+addEventListener("input", ({ target }) => {
+  if (target.dataset.action) unsaved.add(target);
+  if (target.id === "who") document.cookie = `w2vlab_name=${encodeURIComponent(target.value)}; path=/; max-age=31536000; samesite=strict`;
+});
 // Not `change`: that misses a box which is typed back to its old text, or tried again.
-addEventListener("focusout", ({ target }) => {
+addEventListener("focusout", ({ target, relatedTarget }) => {
+  if (relatedTarget?.closest(".state")) return;
   if (target.matches("input, textarea") && unsaved.has(target)) save(target, target.value);
 });
+// Safari gives a clicked button no focus, so leaving the box would save it again first.
+addEventListener("mousedown", (event) => event.target.closest(".state button") && event.preventDefault());
 addEventListener("keydown", ({ key, target }) => {
   if (key !== "Enter" || !target.matches("input[data-action]")) return;
   const boxes = [...document.querySelectorAll(".open input[data-action=mark]")];
@@ -62,7 +96,11 @@ addEventListener("keydown", ({ key, target }) => {
 });
 addEventListener("click", async (event) => {
   const button = event.target.closest("button");
-  if (button?.dataset.action) save(button, button.value);
+  if (button?.dataset.action && (!button.dataset.confirm || confirm(button.dataset.confirm))) {
+    const box = "reads" in button.dataset && button.closest(".field").querySelector(".value");
+    if (box && !box.value.trim()) box.focus();
+    else save(button, box ? box.value : button.value);
+  }
   if (button?.dataset.fills) {
     const box = button.closest(".field").querySelector("input");
     save(box, (box.value ||= button.dataset.fills));

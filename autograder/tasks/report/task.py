@@ -57,7 +57,8 @@ class Report(Task):
         checks = judge_report(results, self.corpora, self.part_shares)
         return report_mark(checks, self.part_shares, attempted)
 
-    def compare(self, results: dict[str, Result]) -> dict[str, list[Reason]]:
+    @classmethod
+    def compare(cls, results: dict[str, Result]) -> dict[str, list[Reason]]:
         return shared_runs({s: r.evidence.get("run_traces", {}) for s, r in results.items()})
 
     def explain(self, cells: list[Cell], result: Result) -> list[Illustration]:

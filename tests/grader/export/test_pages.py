@@ -52,10 +52,8 @@ def test_feedback_has_the_comment_beside_its_part_and_says_what_lateness_cost(gr
 
 
 def test_feedback_as_a_notebook(graded):
-    with graded.opened() as session:
-        row = session.rows()[0]
-        result = session.workspace.result(row.submission)
-        notebook = nbformat.reads(feedback_notebook(row, result, [], session.course.rules), 4)
+    ledger = graded.ledger
+    notebook = nbformat.reads(feedback_notebook(ledger.rows[A], [], ledger.rules), 4)
     nbformat.validate(notebook)
     assert "Total: 84 of 100" in notebook.cells[0].source and COMMENT in notebook.cells[0].source
 

@@ -176,3 +176,17 @@ def test_a_failure_leaves_no_old_file_to_upload(tmp_path):
             tmp_path / "return", rows, roster, SHEET, recognise([], roster), lambda *_: 1 / 0
         )
     assert [path.name for path in (tmp_path / "return").iterdir()] == ["marks.csv"]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_an_excused_student_never_gets_a_number(tmp_path, layout):
+    system = layout.split()[0]
+    roster = EXPORTS[system](PEOPLE)
+    ada, bo = handed_in(tmp_path, layout, roster)
+    excused = row_of(bo, "excused")
+    excused.total = None
+    returned, marks, _ = send(tmp_path, [row_of(ada), excused], roster)
+    if system in ("canvas", "ilias", "eeclass"):
+        assert marks.split()[-1].endswith(b",EX" if system == "canvas" else b",excused")
+    else:
+        assert "cannot import" in dict(returned.left_out)[BO.student_id]

@@ -1,6 +1,7 @@
 """A TA's marks cannot be lost, and the run ends whatever happens to one student."""
 
 import sqlite3
+import subprocess
 import zipfile
 from contextlib import closing
 
@@ -8,7 +9,9 @@ import pytest
 from classroom import work
 from support import ROOT
 
+from autograder.core.decisions import Kind
 from autograder.grading.pipeline import refresh
+from autograder.review.actions import Change, act
 from autograder.store.workspace import Workspace
 from autograder.tasks import load_course
 from w2vlab import LabError
@@ -42,7 +45,11 @@ def marked(room):
 @pytest.mark.parametrize(
     ("name", "damage"),
     [
-        *((name, how) for name in ("gradebook.db", "state.json") for how in DAMAGE.values()),
+        *(
+            (name, how)
+            for name in ("gradebook.db", "state.json", "decisions.jsonl")
+            for how in DAMAGE.values()
+        ),
         ("gradebook.db", drop_rows),
         ("backup/state.json", halve),
         ("results/*/*.json", halve),
@@ -51,15 +58,21 @@ def marked(room):
     ],
 )
 def test_what_is_damaged_is_restored_or_rebuilt(marked, name, damage):
-    page = (marked.out / f"feedback/{A}.html").read_bytes()
+    page = marked.page(f"feedback/{A}.html").partition("<!--")[0]
     damage(next(marked.out.glob(name)))
     assert marked.grade(LATE_ONLY) == {A: ("graded", "89"), B: ("graded", "50")}
     assert marked.table[A]["comments"] == "Good"
-    assert (marked.out / f"feedback/{A}.html").read_bytes() == page
+    assert marked.page(f"feedback/{A}.html").partition("<!--")[0] == page
 
 
-@pytest.mark.parametrize("names", [["state.json", "backup/state.json"], ["roster.csv"]])
-@pytest.mark.parametrize("damage", DAMAGE.values())
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["state.json", "backup/state.json"],
+        ["decisions.jsonl", "backup/decisions.jsonl", "gradebook.db"],
+    ],
+)
+@pytest.mark.parametrize("damage", [DAMAGE["empty"], DAMAGE["gone"]])
 def test_what_cannot_be_restored_is_named_and_nothing_is_overwritten(marked, names, damage):
     table = marked.table
     for name in names:
@@ -88,7 +101,7 @@ def test_a_released_folder_without_its_gradebook_is_refused(tmp_path, pack):
 
 
 def test_two_runs_cannot_share_a_folder(room):
-    with Workspace(room.out, "Lab10").opened(), pytest.raises(LabError, match="Another grading"):
+    with Workspace(room.out).locked(), pytest.raises(LabError, match="Another grading"):
         room.grade(FIRST)
     assert room.grade(FIRST) == {A: ("graded", "100")}
 
@@ -128,3 +141,50 @@ def test_regrading_on_request(room, options, again):
     assert (room.out / f"feedback/{A}.html").stat().st_mtime_ns == written
     with pytest.raises(LabError, match="has the id 7"):
         room.grade(FIRST, students=["7"])
+
+
+def test_the_gradebook_is_a_third_copy_of_the_decisions(marked):
+    for path in marked.out.rglob("decisions.jsonl"):
+        path.unlink()
+    assert marked.grade(LATE_ONLY)[A] == ("graded", "89") and marked.table[A]["comments"] == "Good"
+
+
+def test_a_folder_with_other_files_is_refused_untouched(room):
+    for name in ("feedback/lab9.html", "roster.csv"):
+        (room.out / name).parent.mkdir(parents=True, exist_ok=True)
+        (room.out / name).write_text("mine")
+    with pytest.raises(LabError, match="not a grading folder.*feedback, roster.csv"):
+        room.grade(FIRST, ROSTER)
+    assert {path.name for path in room.out.rglob("*")} == {"feedback", "lab9.html", "roster.csv"}
+
+
+def test_a_file_that_a_ta_adds_later_stays(marked):
+    (marked.out / "feedback/lab9.html").write_text("mine")
+    marked.grade(LATE_ONLY)
+    assert marked.page("feedback/lab9.html") == "mine"
+
+
+def test_git_ignores_the_folder(marked):
+    subprocess.run(["git", "init", "-q"], cwd=marked.folder, check=True)
+    command = ["git", "status", "--porcelain", "-uall", "out"]
+    assert subprocess.check_output(command, cwd=marked.folder) == b""
+
+
+@pytest.mark.parametrize(
+    "failing", ["autograder.store.journal.os.fsync", "autograder.grading.outputs.write_xlsx"]
+)
+def test_a_full_disk_says_whether_the_mark_is_saved_and_leaves_nothing_stale(
+    marked, monkeypatch, failing
+):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    change = Change(Kind.MARK, "report", "1", shown="7")
+    with monkeypatch.context() as patch, marked.opened() as folder:
+        patch.setattr(failing, full)
+        try:
+            is_saved = "Saved, but" in act(folder, "Ann", A, change)
+        except OSError:
+            is_saved = False
+    assert is_saved == ("xlsx" in failing) and not list(marked.out.glob("return/*"))
+    assert marked.grade(FIRST)[A] == ("graded", "83" if is_saved else "89")

@@ -2,12 +2,8 @@
 
 import pytest
 from classroom import work
-from support import add_written_question, replace_in
 
 from autograder.core.reasons import Concern
-from autograder.grading.pipeline import refresh
-from autograder.store.workspace import result_name
-from autograder.tasks import load_course
 
 A, B = "900000001", "900000002"
 FILE = f"{A}/Lab10_{A}.ipynb"
@@ -52,7 +48,7 @@ def test_a_new_upload_without_a_time_does_not_lose_the_penalty_unseen(room):
     room.grade(dated(work(0.5), LATE))
     assert room.grade({FILE: work()}) == {A: ("review", "80")}
     (doubt,) = room.doubts(A)
-    assert room.act(A, "date", doubt.key, "2026-10-24 10:00") == {A: ("graded", "70")}
+    assert room.act(A, "handed_in", doubt.key, "2026-10-24 10:00") == {A: ("graded", "70")}
     assert room.grade({FILE: work()}) == {A: ("graded", "70")}
 
 
@@ -83,20 +79,35 @@ def test_times_decide_between_two_answers(room, moment, expected):
 def test_without_times_a_worse_answer_goes_to_a_ta_who_can_take_the_other(room):
     room.grade({FILE: work()})
     assert room.grade({FILE: work(0.5)}) == {A: ("review", "50")}
-    with room.opened() as session:
-        name = result_name(session.workspace.records[A].others[0])
-    assert room.act(A, "use", name) == {A: ("graded", "100")}
+    assert room.act(A, "instead", typed=room.ledger.cases[A].uploads[0].id) == {
+        A: ("graded", "100")
+    }
     assert room.grade({FILE: work(0.5)}) == {A: ("graded", "100")}
 
 
-def test_a_tas_mark_for_an_earlier_upload_is_kept_but_open(room):
+def test_a_tas_mark_for_an_earlier_upload_is_held_until_a_ta_takes_or_drops_it(room):
     room.grade({FILE: work(0.5)})
     room.act(A, "mark", "model", "10")
-    assert room.grade({FILE: work()}) == {A: ("review", "70")}
+    assert room.grade({FILE: work()}) == {A: ("review", "100")}
+    assert "EARLIER upload, and is held back: 10 (Ann)" in room.table[A]["review"]
     assert room.act(A, "mark", "model", "10") == {A: ("graded", "70")}
     assert room.grade({FILE: work()}) == {A: ("graded", "70")}
-    assert room.grade({FILE: work(text="again")}) == {A: ("review", "70")}
+    assert room.grade({FILE: work(text="again")}) == {A: ("review", "100")}
     assert room.act(A, "mark", "model", "") == {A: ("graded", "100")}
+
+
+def test_a_comment_on_an_earlier_upload_does_not_reach_the_student(room):
+    room.grade({FILE: work(0, blank=True)})
+    room.act(A, "comment", "model", "This is the empty handout")
+    assert room.grade({FILE: work()}) == {A: ("review", "100")}
+    assert "empty handout" in room.table[A]["review"] and not room.table[A]["comments"]
+    assert "empty handout" not in room.page(f"feedback/{A}.html")
+    assert room.act(A, "comment", "model", "") == {A: ("graded", "100")}
+
+
+def test_two_answers_without_times_are_compared_by_their_points(room):
+    room.grade({FILE: work(neighbors=0.7)})
+    assert room.grade({FILE: work(model=0.79)}) == {A: ("review", "91.6")}
 
 
 def test_a_doubt_is_settled_by_its_own_action_and_for_that_upload_only(room):
@@ -106,38 +117,34 @@ def test_a_doubt_is_settled_by_its_own_action_and_for_that_upload_only(room):
     assert room.act(A, "comment", "model", "Nice work")[A] == ("review", "100")
     (doubt,) = room.doubts(A)
     assert doubt.concern == Concern.IDENTITY
-    assert room.act(A, "settle", doubt.key)[A] == ("graded", "100")
+    assert room.act(A, "settled", doubt.key, "yes")[A] == ("graded", "100")
     assert room.grade({misnamed: work()})[A] == ("graded", "100")
-    assert room.act(A, "reopen", doubt.key)[A] == ("review", "100")
-    room.act(A, "settle", doubt.key)
+    assert room.act(A, "settled", doubt.key)[A] == ("review", "100")
+    room.act(A, "settled", doubt.key, "yes")
     assert room.grade({misnamed: work(text="new")})[A] == ("review", "100")
 
 
-def test_a_renamed_file_moves_to_its_owner_unless_a_ta_has_marked_it(room):
+def test_a_renamed_file_moves_to_its_owner_with_the_tas_marks(room):
     (unknown,) = room.grade({"homework.ipynb": work()})
-    assert room.grade({FILE: work()}) == {A: ("graded", "100")}
+    room.act(unknown, "mark", "model", "1")
+    assert room.grade({FILE: work()}) == {A: ("graded", "61")}
     assert unknown in room.table[A]["notes"]
     assert [page.stem for page in (room.out / "feedback").iterdir()] == [A]
 
-    (unknown,) = room.grade({"other.ipynb": work(0.5)}).keys() - {A}
-    room.act(unknown, "mark", "model", "1")
-    assert room.grade({f"Lab10_{B}.ipynb": work(0.5)})[unknown] == ("review", "31")
+
+@pytest.mark.parametrize(
+    ("others", "status"), [({f"Lab10_{B}.ipynb": work(0.5)}, "graded"), ({}, "review")]
+)
+def test_a_mistyped_id_that_is_corrected_leaves_one_row(room, others, status):
+    room.grade({"Lab10_900000010.ipynb": work()} | others)
+    rows = room.grade({f"Lab10_{A}.ipynb": work()} | others)
+    assert rows[A] == (status, "100") and len(rows) == 1 + len(others)
 
 
-def test_a_change_of_the_points_opens_what_it_touches(room):
-    room.grade({FILE: work()})
-    room.act(A, "mark", "model", "35")
-    replace_in(room.pack / "course.toml", "model = 40", "model = 30")
-    (row,) = refresh(room.out, load_course(room.pack))
-    assert row.status == "review" and list(row.open_parts) == ["model"]
-
-
-def test_a_question_added_after_grading_is_open(room):
-    room.grade({FILE: work()})
-    add_written_question(room.pack)
-    (row,) = refresh(room.out, load_course(room.pack))
-    assert row.status == "review" and list(row.open_parts) == ["why"]
-    assert room.act(A, "mark", "why", "2,5") == {A: ("graded", "102.5")}
+def test_a_late_copy_of_anothers_file_takes_nothing_from_them(room):
+    room.grade({f"Lab10_{A}.ipynb": work(), "Lab10_900000003.ipynb": work(0.5)})
+    rows = room.grade({f"Lab10_{B}.ipynb": work()})
+    assert rows[A] == rows[B] == ("review", "100")
 
 
 def test_an_lms_user_keeps_one_row_and_its_marks_when_the_roster_names_them(room):

@@ -1,0 +1,139 @@
+"""Compare the course at hand with a grading folder's own rules."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from autograder.core.rows import Row
+from autograder.core.rules import Rulebook, Rules
+from autograder.course.course import Course
+from autograder.course.sources import assignment
+from autograder.marking.marker import Marker
+from autograder.store.ledger import Ledger
+from w2vlab import LabError
+
+
+def rulebook_of(course: Course, marker: Marker | None = None) -> Rulebook:
+    settings = course.settings.model_dump(mode="json", exclude={"extensions"})
+    rulebook = Rulebook(
+        course.rules, nbformat.v4.writes(_with_steady_ids(assignment(course))), settings
+    )
+    if not marker:
+        return rulebook
+    references = json.loads(json.dumps([task.facts() for task in marker.tasks]))
+    return replace(rulebook, references=references, tests=marker.fingerprint())
+
+
+def _with_steady_ids(notebook: NotebookNode) -> NotebookNode:
+    for number, cell in enumerate(notebook.cells):
+        if "id" in cell:
+            cell.id = f"cell-{number}"
+    return notebook
+
+
+def refuse_another_term(
+    ours: Rules, theirs: Rules, folder: Path, any_deadline: bool = False
+) -> None:
+    """`ours` are the folder's."""
+    were, are = ours.calendar.deadline(), theirs.calendar.deadline()
+    other_name = ours.name != theirs.name or (
+        ours.term and ours.term.casefold() != theirs.term.casefold()
+    )
+    if other_name or (ours.calendar.is_far_from(are) and not any_deadline):
+        was, now = (", ".join(filter(None, [rules.name, rules.term])) for rules in (ours, theirs))
+        remedy = (
+            ""
+            if other_name
+            else " If only the deadline was mistyped, grade an earlier download again with --accept."
+        )
+        raise LabError(
+            f"{folder} holds the marks of {was}, due {were:%Y-%m-%d}. This is {now}, due {are:%Y-%m-%d}. "
+            f"Nothing was changed. Each lab and term needs a folder of its own: name one with --out.{remedy}"
+        )
+
+
+def with_extensions(rulebook: Rulebook, of: Rulebook) -> Rulebook:
+    calendar = rulebook.rules.calendar.extended(of.rules.calendar.extensions)
+    return replace(rulebook, rules=replace(rulebook.rules, calendar=calendar))
+
+
+def extension_changes(old: Rulebook, new: Rulebook) -> list[str]:
+    calendar = new.rules.calendar
+    before, after = old.rules.calendar.extensions, calendar.extensions
+    changes = []
+    for key in before | after:
+        was, now = (
+            f"{calendar.local(ends[key]):%Y-%m-%d %H:%M}" if key in ends else "none"
+            for ends in (before, after)
+        )
+        if was != now:
+            changes.append(f"the extension of {key}: {was} → {now}")
+    return changes
+
+
+def rule_changes(old: Rulebook, new: Rulebook) -> list[str]:
+    before, after = dict(_flat(old.settings)), dict(_flat(new.settings))
+    changes = [
+        f"{key}: {before.get(key, 'none')} → {after.get(key, 'none')}"
+        for key in before | after
+        if before.get(key) != after.get(key)
+    ]
+    changes += extension_changes(old, new)
+    if not changes and old.assignment != new.assignment:
+        changes.append("the assignment's text")
+    if old.references is not None and old.references != new.references:
+        changes.append("what the tasks mark against: references, shares or tests")
+    elif not changes and old.tests != new.tests:
+        changes.append("another version of w2vlab")
+    return changes
+
+
+def moves(old: Ledger, new: Ledger, among: Iterable[str]) -> dict[str, str]:
+    """By student: a line for each final mark, or TA's mark, that `new` would change."""
+    found, were, are = {}, sum(old.rules.points.values()), sum(new.rules.points.values())
+    for key in sorted(old.rows.keys() & new.rows.keys() & set(among)):
+        before, after = old.rows[key], new.rows[key]
+        touched = [
+            c
+            for c in before.entry.manual
+            if c not in before.open_parts and (c in after.open_parts or c not in after.entry.manual)
+        ]
+        differs = (before.outcome, before.entry.scores, were) != (
+            after.outcome,
+            after.entry.scores,
+            are,
+        )
+        if (before.status == "graded" and differs) or touched:
+            found[key] = (
+                f"{key}: {_shown(before, were)} → {_shown(after, are)}{_details(before, after)}"
+            )
+    return found
+
+
+def _shown(row: Row, most: float) -> str:
+    total = "no total" if row.total is None else f"{row.total:g} of {most:g}"
+    return total if row.status == "graded" else f"{total}, {row.status}"
+
+
+def _details(before: Row, after: Row) -> str:
+    old, new = (row.entry.scores | {"late penalty": row.late_penalty} for row in (before, after))
+    details = [
+        f"{c} {old.get(c, 0):g} → {new.get(c, 0):g}" for c in old | new if old.get(c) != new.get(c)
+    ]
+    details += [
+        f"{column} reopens" for column in after.open_parts if column not in before.open_parts
+    ]
+    return f" ({', '.join(details)})" if details else ""
+
+
+def _flat(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        elif value is not None:
+            yield f"{prefix}{key}", f"{value:g}" if isinstance(value, float) else str(value)
