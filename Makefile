@@ -48,10 +48,10 @@ reference: $(READY) ## regenerate the reference curves [CORPUS=text8] [SEEDS=1]
 site: $(READY) ## build the lessons as a static site [CORPUS=text8]
 	$(W2VLAB) site $(call option,corpus,CORPUS)
 
-grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [OUT=grading] [FORCE=1] [STUDENT=id] [ACCEPT=1] [UNCONFINED=1]
+grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [COLUMN=mark=title] [OUT=grading] [FORCE=1] [STUDENT=id] [ACCEPT=1] [UNCONFINED=1]
 	$(if $(SUBMISSIONS),,$(error Say what to grade: make grade SUBMISSIONS=download.zip))
 	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER) $(call option,course,COURSE) \
-	  $(call option,student,STUDENT) $(if $(FORCE),--force) $(if $(filter 1,$(ACCEPT)),--accept) $(unconfined)
+	  $(call option,column,COLUMN) $(call option,student,STUDENT) $(if $(FORCE),--force) $(if $(filter 1,$(ACCEPT)),--accept) $(unconfined)
 
 formgrader: $(READY) ## settle the review queue [OUT=grading] [TA=name]
 	$(W2VLAB) formgrader --out "$(OUT)" $(call option,name,TA) $(call option,course,COURSE)

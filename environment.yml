@@ -6,6 +6,8 @@ dependencies:
   - pip
   - make
   - pytorch-cpu=2.13
+  - chardet>=7.4
+  - dateparser>=1.2
   - filelock
   - ipywidgets>=8.1
   - jinja2
@@ -18,11 +20,11 @@ dependencies:
   - nbgrader>=0.9.5,<0.10
   - nh3
   - numpy
+  - openpyxl
   - platformdirs
   - pooch
   - psutil
   - pydantic>=2.7,<3
-  - python-dateutil
   - python-tzdata
   - scikit-learn>=1.5
   - tabulate>=0.10

@@ -128,7 +128,11 @@ def _train(
 def _grade(
     submissions: Annotated[Path, Argument(help="the LMS's zip, or a folder")],
     roster: Annotated[
-        Path | None, Option(metavar="CSV", help="the LMS's export, or a list")
+        Path | None, Option(metavar="FILE", help="the LMS's export, or a list: CSV or .xlsx")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="KIND=HEADER", help="name a column of the roster, such as mark=Word2Vec"),
     ] = None,
     jobs: Annotated[int | None, Option(min=1, help="default: one for each core")] = None,
     force: Annotated[bool, Option("--force", help="mark everyone again")] = False,
@@ -145,7 +149,16 @@ def _grade(
         from autograder.grading import pipeline
 
     pipeline.grade(
-        submissions, out, _load(course), roster, jobs, force, student or (), unconfined, accept
+        submissions,
+        out,
+        _load(course),
+        roster,
+        jobs,
+        force,
+        student or (),
+        unconfined,
+        accept,
+        column or (),
     )
 
 

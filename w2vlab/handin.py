@@ -37,16 +37,17 @@ def hand_in(
         where = "between the quotes" if current_student() is None else "at the top"
         print(f"Not ready: your student id is empty. Type it {where}. {RUN_ALL}")
         return
+    in_name = "_".join(StudentId(student_id).members)
     on_colab = "google.colab" in sys.modules and notebook is None
     if on_colab:
         path, content = Path(f"{lab}.ipynb"), kernel.colab_notebook()
-    elif found := notebook or kernel.last_saved_assignment(f"_{student_id}.ipynb"):
+    elif found := notebook or kernel.last_saved_assignment(f"_{in_name}.ipynb"):
         path, content = Path(found), None
     else:
         print(f"✗ Saved: there is no saved assignment in {Path.cwd()}. {kernel.SAVE}")
         return
     content, cells = _read(path, content)
-    copy = path.with_name(f"{lab or _lab_name(cells, path)}_{student_id}.ipynb")
+    copy = path.with_name(f"{lab or _lab_name(cells, path)}_{in_name}.ipynb")
 
     inputs = kernel.code_that_ran()
     # A kernel that has shown no result is not the kernel of the notebook that it names.

@@ -8,9 +8,8 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 from autograder.core.settings import Late
+from autograder.dates import NEAR
 from w2vlab.selfcheck.ids import KnownIds, StudentId
-
-_LONGEST_POSTPONEMENT = timedelta(days=60)
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,12 @@ class Calendar:
 
     def is_far_from(self, due: datetime) -> bool:
         """Whether that deadline is rather another term's than a postponement of this one."""
-        return abs(self.deadline() - due) > _LONGEST_POSTPONEMENT
+        return abs(self.deadline() - due) > NEAR
+
+    def is_near(self, student_id: str, moment: datetime) -> bool:
+        """Whether work for this lab can have been handed in then."""
+        earliest, latest = self.deadline() - NEAR, self.deadline(student_id) + NEAR
+        return earliest.date() <= moment.date() <= latest.date()
 
     def early_extensions(self) -> list[str]:
         """Those that end before the deadline. They count for nothing."""
@@ -55,9 +59,12 @@ class Calendar:
     def late_days(self, student_id: str, submitted_at: datetime) -> int:
         # An LMS shows 23:59:40 as 23:59, so seconds do not count.
         handed_in = self.local(submitted_at).replace(second=0, microsecond=0)
-        overdue = timedelta(seconds=handed_in.timestamp() - self.deadline(student_id).timestamp())
-        in_time = overdue <= timedelta(minutes=self.late.grace_minutes)
-        return 0 if in_time else math.ceil(overdue / timedelta(days=1))
+        due = self.deadline(student_id)
+        if handed_in.timestamp() - due.timestamp() <= 60 * self.late.grace_minutes:
+            return 0
+        # On the course's clock, where the day that the clocks change is one day too.
+        overdue = handed_in.replace(tzinfo=None) - due.replace(tzinfo=None)
+        return max(1, math.ceil(overdue / timedelta(days=1)))
 
     def late_percent(self, student_id: str, submitted_at: datetime) -> float:
         days = self.late_days(student_id, submitted_at)

@@ -28,6 +28,8 @@ class Kind(StrEnum):
     EXCUSED = "excused"
     NO_FILE = "no_file"  # marks may be given, although nothing was handed in
     EXTENSION = "extension"
+    MEMBERS = "members"  # of the group that made an upload
+    ADJUSTMENT = "adjustment"  # points for one member alone
     REMOVED = "removed"
     ERASED = "erased"
     # These decide nothing. They record why a mark changed.
@@ -40,6 +42,7 @@ ABOUT_THE_STUDENT = {
     Kind.EXCUSED,
     Kind.NO_FILE,
     Kind.EXTENSION,
+    Kind.ADJUSTMENT,
     Kind.REMOVED,
     Kind.ERASED,
 }
@@ -57,6 +60,8 @@ _TITLES = {
     Kind.EXCUSED: "the excuse",
     Kind.NO_FILE: "marking without a file",
     Kind.EXTENSION: "the extension",
+    Kind.MEMBERS: "who is in the group",
+    Kind.ADJUSTMENT: "the adjustment",
     Kind.REMOVED: "the removal",
     Kind.ERASED: "the erasure",
     Kind.RULES: "the rules",

@@ -12,6 +12,7 @@ class Concern(StrEnum):
     OUR_ERROR = "our error"
     IDENTITY = "identity"
     NOT_ON_ROSTER = "not on roster"
+    GROUP = "group"
     LATENESS = "lateness"
     REPLACED = "replaced"
     SHARED_RUN = "shared run"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from autograder.core.marks import Result
 from autograder.core.reasons import Reason
@@ -27,6 +28,7 @@ class KeptUpload:
     doubts: list[Reason] = field(default_factory=list)  # from comparing it with the others
     notes: list[str] = field(default_factory=list)
     time_borrowed: bool = False  # it has no time but that of the upload it replaced
+    lateness: list[Reason] = field(default_factory=list)  # why its penalty is unsure
     replaced: str = ""  # the id of that upload, if no time says which is the later
 
     @classmethod
@@ -43,3 +45,4 @@ class StudentRecord:
     student_id: str
     name: str = ""
     uploads: list[KeptUpload] = field(default_factory=list)  # the one that counts is the last
+    extension: datetime | None = None  # the longest that the LMS has shown

@@ -12,6 +12,18 @@ from w2vlab.selfcheck.ids import KnownIds, StudentId
 
 
 @dataclass(frozen=True)
+class Timing:
+    """What the roster says of one student's hand-in, besides its time."""
+
+    problem: str = ""  # why a cell with a time could not be read
+    day_only: bool = False  # the cell has no time of day, so the day's end stands in
+    unclear: tuple[tuple[str, datetime], ...] = ()  # by header: other cells that may be the time
+    due: datetime | None = None  # the LMS's deadline for this student
+    is_extension: bool = False  # that deadline is theirs alone
+    is_draft: bool = False
+
+
+@dataclass(frozen=True)
 class Student:
     student_id: str
     name: str = ""
@@ -21,17 +33,31 @@ class Student:
     stand_in: bool = field(default=False, compare=False)
     logins: tuple[str, ...] = field(default=(), compare=False)
     cells: tuple[str, ...] = field(default=(), compare=False, repr=False)  # their row, as written
+    timing: Timing = field(default=Timing(), compare=False)
+    group: str = field(default="", compare=False)  # the LMS's name for it
+    problem: str = field(default="", compare=False)  # what is wrong with their row's id
 
 
 @dataclass(frozen=True)
 class RosterTable:
-    """A CSV file's cells, and what it takes to write one like it."""
+    """A table's cells, and what it takes to write one like it."""
 
     header: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()  # each as long as the header
     separator: str = ","
     encoding: str = "utf-8"
     byte_order_mark: bool = False
+    name: str = "the roster"
+    lines: tuple[int, ...] = ()  # where each row is in the file
+
+    def column(self, place: int) -> list[str]:
+        return [row[place].strip() for row in self.rows]
+
+    def find(self, spellings: str) -> int | None:
+        """Where the first of these plain headers is."""
+        headers = [plain_header(header) for header in self.header]
+        wanted = map(plain_header, spellings.split())
+        return next((headers.index(name) for name in wanted if name in headers), None)
 
 
 @dataclass
@@ -42,6 +68,8 @@ class Roster:
     _: KW_ONLY
     system: str = ""  # the LMS whose export this is
     table: RosterTable = RosterTable()
+    columns: dict[str, int] = field(default_factory=dict)  # where each kind of column is
+    chosen: dict[str, str] = field(default_factory=dict)  # by kind: the header that a TA named
     adopted: set[str] = field(default_factory=set)  # keys of the stand-ins that have their last id
 
     def find(self, student_id: str) -> Student | None:
@@ -78,6 +106,10 @@ class Roster:
             return self.find(self.lms_numbers[key.user]) if key.user in self.lms_numbers else None
         return None if key.user.isdigit() else self.with_login(key.user)
 
+    def in_group(self, name: str) -> list[Student]:
+        """An LMS may change a name's punctuation to make a folder of it."""
+        return self._groups.get("".join(name_words(name)), [])
+
     def entry(self, submission: Submission) -> Student | None:
         """The student whose work this is, even if the list knows them by a stand-in."""
         if student := self.find(submission.student_id):
@@ -100,12 +132,20 @@ class Roster:
             )
             self.adopted.add(new.casefold())
         self.lms_numbers = {number: ids.get(old, old) for number, old in self.lms_numbers.items()}
-        for stale in ("_index", "_ids"):
+        for stale in ("_index", "_ids", "_groups"):
             self.__dict__.pop(stale, None)
 
     @cached_property
     def _ids(self) -> KnownIds:
         return KnownIds(self.students)
+
+    @cached_property
+    def _groups(self) -> dict[str, list[Student]]:
+        found: dict[str, list[Student]] = {}
+        for student in self.students.values():
+            if name := "".join(name_words(student.group)):
+                found.setdefault(name, []).append(student)
+        return found
 
     @cached_property
     def _index(self) -> dict[tuple[str, str], Student | None]:
@@ -130,3 +170,9 @@ def name_words(name: str) -> list[str]:
 def plain_header(header: str) -> str:
     """Headers are compared without case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header)).casefold()
+
+
+def names_agree(one: str, other: str) -> bool:
+    """An LMS may join a name's words, turn them round or add to them."""
+    short, long = sorted((name_words(one), name_words(other)), key=len)
+    return all(w in "".join(long) for w in short) or all(w in "".join(short) for w in long)

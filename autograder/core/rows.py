@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime
 
 from autograder.core.decisions import Decision, Matter
@@ -44,6 +44,7 @@ class Entry:
     settled: list[str] = field(default_factory=list)  # the keys of doubts
     excused: bool = False
     without_file: bool = False
+    adjustment: float = 0  # for this student alone, after any late penalty
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Row:
     doubts: list[Reason] = field(default_factory=list)  # each is settled by an action of its own
     settled: list[Reason] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
+    group: tuple[str, ...] = ()  # every member's id, where several made the work
 
     @property
     def student_id(self) -> str:
@@ -100,6 +102,19 @@ class Row:
         """The total if it is final, and else the status."""
         return f"{self.total:g}" if self.status == "graded" else self.status
 
+    def for_the_group(self) -> "Row":
+        """What every member may read: nothing that is this member's alone."""
+        earned = round(sum(self.entry.scores.values()), 2)
+        return replace(
+            self,
+            submission=replace(
+                self.submission, student_id=" and ".join(self.group) or self.student_id
+            ),
+            entry=replace(self.entry, adjustment=0),
+            total=earned,
+            late_penalty=0,
+        )
+
 
 def make_row(
     submission: Submission,
@@ -115,6 +130,9 @@ def make_row(
     elif row.can_be_marked:
         _find_what_is_open(row, rules)
         _add_up(row, rules)
+    else:
+        _sort_doubts(row)
+        row.review += [doubt.text for doubt in row.doubts]
     row.review += [choice.text for choice in choices]
     if entry.flagged:
         row.review.append("flagged in the formgrader")
@@ -123,7 +141,7 @@ def make_row(
     return row
 
 
-def _find_what_is_open(row: Row, rules: Rules) -> None:
+def _sort_doubts(row: Row) -> None:
     submission, entry = row.submission, row.entry
     doubts = list(submission.doubts)
     if submission.marked_late and not submission.submitted_at:
@@ -131,6 +149,11 @@ def _find_what_is_open(row: Row, rules: Rules) -> None:
     for doubt in dict.fromkeys(doubts):
         (row.settled if doubt.key in entry.settled else row.doubts).append(doubt)
     row.notes += [f"settled: {doubt.text}" for doubt in row.settled]
+
+
+def _find_what_is_open(row: Row, rules: Rules) -> None:
+    entry = row.entry
+    _sort_doubts(row)
     columns_of = defaultdict[str, list[str]](list)
     for column, most in rules.points.items():
         for reason in _why_open(row, column, most):
@@ -173,7 +196,7 @@ def _add_up(row: Row, rules: Rules) -> None:
         row.late_days = rules.calendar.late_days(*when)
         row.late_percent = rules.calendar.late_percent(*when)
         row.late_penalty = round(max(earned, 0) * row.late_percent / 100, 2)
-    row.total = round(earned - row.late_penalty, 2)
+    row.total = round(earned - row.late_penalty + entry.adjustment, 2)
 
 
 def shorten(text: str, length: int) -> str:

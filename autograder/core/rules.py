@@ -15,6 +15,7 @@ class Rules:
     rubric: dict[str, str]
     calendar: Calendar
     term: str = ""
+    group_size: int = 1
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,24 @@
 import difflib
 import tomllib
 from collections.abc import Iterable
-from datetime import date, datetime, time
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from autograder.dates import parse_time
+from autograder.dates import END_OF_DAY, parse_time
 from w2vlab import LabError
 
 
 def _moment(value: object) -> datetime:
     if isinstance(value, str):
-        return parse_time(value, default_time=time(23, 59))
+        return parse_time(value, default_time=END_OF_DAY)
     if isinstance(value, datetime):
         return value
     if isinstance(value, date):
-        return datetime.combine(value, time(23, 59))
+        return datetime.combine(value, END_OF_DAY)
     raise ValueError("write a date and time, such as 2026-10-21 23:59:00")
 
 
@@ -46,6 +46,7 @@ class Lab(Section):
     deadline: Moment
     time_zone: ZoneInfo
     term: Line = ""
+    group_size: Count = 1  # the most students who may hand in together
 
 
 class Late(Section):

@@ -24,6 +24,7 @@ class LmsKey:
     system: str
     user: str = ""  # its own number or login for the student
     prefix: str = ""  # what the download puts before this student's files
+    group: str = ""  # its name, if the LMS passes what is returned under this key to every member
 
 
 @dataclass
@@ -41,6 +42,13 @@ class Submission:
     lms: LmsKey | None = None
     progress: Progress | None = None
     modules: dict[str, str] = field(default_factory=dict)  # digests of the .py files beside it
+    partners: list[str] = field(default_factory=list)  # the other members of the group
+    signed: str = ""  # in a group's work: the ids that the notebook was run with
+
+    @property
+    def marked_as(self) -> str:
+        """The id that the notebook's runs and its choice of task must fit."""
+        return self.signed or self.student_id
 
     @property
     def content(self) -> object:

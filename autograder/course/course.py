@@ -59,7 +59,8 @@ class Course(Term):
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.name, self.points, self.rubric, self.calendar, self.settings.lab.term)
+        lab = self.settings.lab
+        return Rules(self.name, self.points, self.rubric, self.calendar, lab.term, lab.group_size)
 
 
 def switched_on(subject: Subject, settings: Settings) -> tuple[type[Task], ...]:

@@ -20,6 +20,7 @@ def term_values(course: Course) -> dict[str, str]:
         "deadline": f"{course.calendar.deadline():%Y-%m-%d (%a) %H:%M}, {lab.time_zone.key} time",
         "late_policy": _late_policy(course.settings.late),
         "rubric": _rubric(course),
+        "groups": _groups(lab.group_size),
     }
     for task in course.tasks:
         values |= task.placeholders(course)
@@ -52,6 +53,16 @@ def _rubric(course: Course) -> str:
             earns = f"{earns.removesuffix('.')}. *Shares: {', '.join(shares)}*"
         rows.append(f"| `{column}` | {earns} | {points:g} |")
     return "\n".join([*rows, f"| **Total** | | **{sum(course.points.values()):g}** |"])
+
+
+def _groups(size: int) -> str:
+    if size == 1:
+        return "Do this lab alone."
+    return (
+        f"You may work {'in pairs' if size == 2 else f'in groups of up to {size}'}. Then type every "
+        'member\'s id, with commas between them: `student_id = "111000001, 111000002"`. One of you '
+        "hands in for the whole group."
+    )
 
 
 def _late_policy(late: Late) -> str:

@@ -2,6 +2,7 @@
 
 import functools
 import html
+import re
 from typing import Any
 
 import nh3
@@ -23,14 +24,14 @@ def formula(latex: str, display: bool = False) -> str:
     """MathML, or the LaTeX as it was typed if it cannot be read."""
     from latex2mathml.converter import convert
 
-    as_typed = f"<code>{html.escape(latex)}</code>"
+    plain = f"<code>{html.escape(latex)}</code>"
     # `aligned` is what students type; the converter lines up only `align*`.
     latex = latex.replace("{aligned}", "{align*}")
     try:
         too_long = len(latex) > MAX_FORMULA
-        return as_typed if too_long else convert(latex, display="block" if display else "inline")
+        return plain if too_long else convert(latex, display="block" if display else "inline")
     except Exception:  # the converter's errors share no base class
-        return as_typed
+        return plain
 
 
 @functools.cache
@@ -63,3 +64,10 @@ def rendered(markdown: str) -> Markup:
         url_schemes={"http", "https", "mailto"},
     )
     return Markup(clean)
+
+
+def as_typed(markdown: str) -> str:
+    """For a notebook's cell, which would take <unk> for HTML and fetch a picture's address."""
+    pieces = re.split(r"(```.*?```|`[^`\n]+`|\$\$.+?\$\$|\$[^$\n]+\$)", markdown, flags=re.DOTALL)
+    pieces[::2] = [piece.replace("<", "&lt;").replace("![", "!&#91;") for piece in pieces[::2]]
+    return "".join(pieces)

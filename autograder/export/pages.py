@@ -2,6 +2,7 @@
 
 import re
 import statistics
+import uuid
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -14,7 +15,7 @@ from autograder.core.marks import Illustration
 from autograder.core.rows import Row
 from autograder.core.rules import Rules
 from autograder.core.submission import Progress
-from autograder.export.markup import rendered
+from autograder.export.markup import as_typed, rendered
 from autograder.export.returns_marks import Returned
 from w2vlab.selfcheck.checks import Finding
 
@@ -31,6 +32,7 @@ TEMPLATES.filters |= {
     "pieces": lambda text: re.split("`([^`]+)`", text),
     "plain": lambda text: re.sub(r"([\\`*_\[\]<>#|$&~!])", r"\\\1", " ".join(text.split())),
     "markdown": rendered,
+    "as_typed": as_typed,
     "local": lambda text, calendar: (
         f"{calendar.local(datetime.fromisoformat(text)):%Y-%m-%d %H:%M}"
     ),
@@ -46,12 +48,14 @@ def feedback_page(row: Row, illustrations: list[Illustration], rules: Rules) -> 
 
 def feedback_notebook(row: Row, illustrations: list[Illustration], rules: Rules) -> str:
     """The same feedback, for an LMS that shows it under the name of the student's own notebook."""
-    text = TEMPLATES.get_template("feedback.md")
-    cell = v4.new_markdown_cell(
-        text.render(row=row, result=row.result, illustrations=illustrations, course=rules)
+    # A person's text ends its cell, so that nothing left open in it can swallow what follows.
+    new_cell = uuid.uuid4().hex
+    text = TEMPLATES.get_template("feedback.md").render(
+        row=row, result=row.result, illustrations=illustrations, course=rules, new_cell=new_cell
     )
-    cell.id = "feedback"
-    return v4.writes(v4.new_notebook(cells=[cell]))
+    pieces = filter(None, map(str.strip, text.split(new_cell)))
+    cells = [v4.new_markdown_cell(piece, id=f"feedback-{n}") for n, piece in enumerate(pieces)]
+    return v4.writes(v4.new_notebook(cells=cells))
 
 
 def class_page(

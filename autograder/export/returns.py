@@ -12,7 +12,7 @@ from autograder.core.roster import Roster, Student
 from autograder.core.rows import Row
 from autograder.core.rules import Rules
 from autograder.core.submission import LmsKey
-from autograder.export.returns_marks import MARKS, Address, Returned, marks_file
+from autograder.export.returns_marks import MARKS, Address, Published, Returned, marks_file
 from autograder.intake.lms.base import Lms
 from w2vlab import LabError
 from w2vlab.files import replacing
@@ -31,22 +31,23 @@ def write_returns(
     roster: Roster,
     rules: Rules,
     lms: Lms,
-    feedback: Callable[[str, str], bytes],
+    feedback: Callable[[Row, str], bytes],
     last_zip: Path | None = None,
+    earlier: Callable[[str], Published] = lambda student_id: Published(),
 ) -> Returned:
-    """`feedback` takes a student's id and the ending ".html" or ".ipynb". `last_zip` may serve again."""
+    """`feedback` takes the ending ".html" or ".ipynb". `last_zip` may serve again."""
     returned = Returned(lms.title)
     try:
         (folder / MARKS).unlink(missing_ok=True)  # so that no failure leaves old marks to upload
         final = _addresses(rows, roster, lms, returned)
-        if marks := marks_file(final, roster, rules, lms, returned):
+        if marks := marks_file(final, roster, rules, lms, returned, earlier):
             with replacing(folder / MARKS) as scratch:
                 scratch.write_bytes(marks)
             returned.files.append(MARKS)
             returned.steps += lms.marks_steps
         if paths := _feedback_paths(final, lms, returned):
             _write_zip(
-                folder / FEEDBACK, paths, lambda key: feedback(key, lms.feedback_ending), last_zip
+                folder / FEEDBACK, paths, lambda row: feedback(row, lms.feedback_ending), last_zip
             )
             returned.files.append(FEEDBACK)
             returned.steps += lms.feedback_steps
@@ -64,12 +65,12 @@ def write_returns(
 
 
 def _write_zip(
-    file: Path, paths: dict[str, str], content: Callable[[str], bytes], last: Path | None
+    file: Path, paths: dict[str, Row], content: Callable[[Row], bytes], last: Path | None
 ) -> None:
     """Packing is most of a rerun's time, so a zip whose comment shows the same content stays."""
     digest = hashlib.sha256()
-    for student_id, path in paths.items():
-        digest.update(path.encode() + hashlib.sha256(content(student_id)).digest())
+    for path, row in paths.items():
+        digest.update(path.encode() + hashlib.sha256(content(row)).digest())
     if last and _comment(last) == digest.hexdigest().encode():
         file.parent.mkdir(exist_ok=True)
         last.replace(file)
@@ -79,8 +80,8 @@ def _write_zip(
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.comment = digest.hexdigest().encode()
-        for student_id, path in paths.items():
-            archive.writestr(path, content(student_id))
+        for path, row in paths.items():
+            archive.writestr(path, content(row))
 
 
 def _comment(archive: Path) -> bytes:
@@ -92,6 +93,8 @@ def _comment(archive: Path) -> bytes:
 def _addresses(rows: list[Row], roster: Roster, lms: Lms, returned: Returned) -> list[Address]:
     """The final rows that lead to one person each, whom no other final row leads to."""
     numbers = {student: number for number, student in roster.lms_numbers.items()}
+    # In a group assignment, a file under a participant's number would reach some group.
+    by_group = any(row.submission.lms and row.submission.lms.group for row in rows)
     found = []
     for row in rows:
         submission = row.submission
@@ -105,6 +108,9 @@ def _addresses(rows: list[Row], roster: Roster, lms: Lms, returned: Returned) ->
             )
             continue
         key = lms.key(submission)
+        if key and key.group:
+            found.append(Address(row, key, roster.find(submission.student_id)))
+            continue
         filed = roster.with_key(key) if key else None
         listed = roster.entry(replace(submission, lms=key)) or filed
         number = (
@@ -116,12 +122,12 @@ def _addresses(rows: list[Row], roster: Roster, lms: Lms, returned: Returned) ->
             why = f"{lms.title} and the roster differ on whose upload it is"
             returned.left_out.append((submission.student_id, why))
             continue
-        if number and not (key and key.user):
+        if number and not (key and key.user) and not by_group:
             key = LmsKey(lms.system, number)
         found.append(Address(row, key, listed))
 
     def claims(address: Address) -> list[tuple[str, str]]:
-        user = address.key.user if address.key else ""
+        user = address.key.user if address.key and not address.key.group else ""
         entry = address.listed.student_id if address.listed else ""
         return [claim for claim in (("user", user), ("entry", entry)) if claim[1]]
 
@@ -135,13 +141,13 @@ def _addresses(rows: list[Row], roster: Roster, lms: Lms, returned: Returned) ->
     return alone
 
 
-def _feedback_paths(final: list[Address], lms: Lms, returned: Returned) -> dict[str, str]:
+def _feedback_paths(final: list[Address], lms: Lms, returned: Returned) -> dict[str, Row]:
     paths = {}
     for address in (one for one in final if one.row.status == "graded"):
-        student = Student(address.student_id, address.row.submission.name)
-        if path := lms.feedback_path(address.key, student):
-            paths[address.student_id] = path
+        row, key = address.row, address.key
+        if path := lms.feedback_path(key, Student(row.student_id, row.submission.name)):
+            paths[path] = row.for_the_group() if key and key.group and row.group else row
         else:
-            why = f"no feedback file: the upload has no name that {lms.title} gave it"
-            returned.left_out.append((address.student_id, why))
+            why = f"no feedback file: they have no upload that {lms.title} named. Send it yourself"
+            returned.left_out.append((row.student_id, why))
     return paths

@@ -28,6 +28,8 @@ def grade_table(rows: list[Row], course: Rules) -> list[list[Value]]:
         "name",
         "file",
         "extra credit",  # with a space, so that no graded cell can have this name
+        "group members",
+        "own adjustment",
     ]
     table: list[list[Value]] = [list(header)]
     for row in rows:
@@ -46,6 +48,8 @@ def grade_table(rows: list[Row], course: Rules) -> list[list[Value]]:
                 submission.name,
                 submission.file,
                 sum(row.entry.extra.values()) if marked else None,
+                " ".join(row.group),
+                row.entry.adjustment if marked else None,
             ]
         )
     return table

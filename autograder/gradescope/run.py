@@ -75,7 +75,7 @@ def mark_in_time(
     timed = [Timed(task, marker, end) for task in (*tasks, *more)]
     marker.tasks = list(timed)
     try:
-        result = marker.mark(handed_in.content, handed_in.submission.student_id, handed_in.modules)
+        result = marker.mark(handed_in.content, handed_in.submission.marked_as, handed_in.modules)
     finally:
         marker.tasks, marker.limits = tasks, limits
     for one in timed[: len(tasks)]:

@@ -1,25 +1,27 @@
 """One student's upload, read by the rules that hold for an LMS's download."""
 
 import functools
-import re
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from autograder.core.reasons import Cause, Concern
 from autograder.core.roster import Roster, Student
 from autograder.core.submission import Submission
 from autograder.course.course import Course
+from autograder.intake.causes import TOO_LARGE
 from autograder.intake.choice import Intake
+from autograder.intake.groups import find_partners, ids_typed_in
 from autograder.intake.identity import Identifier
 from autograder.intake.listing import Upload
 from autograder.intake.uploads import Unpacker
 from autograder.marking import marker as marking
 from w2vlab import LabError
-from w2vlab.selfcheck.cells import read_cells
 from w2vlab.selfcheck.ids import StudentId
 
+_NOT_ADDED = Cause(
+    "not_added", Concern.GROUP, "the notebook also names {}: add them to the group in Gradescope"
+)
 _NO_ID = "000000000"  # only so that intake takes all the files as one student's
-_TYPED_ID = re.compile(r"""(?m)^student_id\s*=\s*["']?([\w -]+)""")
 
 
 @dataclass
@@ -62,11 +64,26 @@ def read_upload(folder: Path, store: Path, course: Course, known_ids: list[str])
         submission.notes.append(f"Gradescope has no usable student id, {source}")
     if not submission.digest:
         return HandedIn(submission)
+    _check_group(submission, known_ids, _content(store, submission.digest), course)
     modules = {
         name: (store / f"{digest}.py").read_text(encoding="utf-8-sig", errors="replace")
         for name, digest in submission.modules.items()
     }
     return HandedIn(submission, _content(store, submission.digest), modules)
+
+
+def _check_group(
+    submission: Submission, known_ids: list[str], content: bytes, course: Course
+) -> None:
+    """Gradescope itself gives the mark to each of its `users`, and to nobody else."""
+    submission.partners, submission.signed = [], ""
+    submission.doubts = [doubt for doubt in submission.doubts if doubt.concern != Concern.GROUP]
+    typed, most = ids_typed_in(content), course.settings.lab.group_size
+    find_partners(submission, Roster(), known_ids, typed, (), most)
+    if (size := len(submission.partners) + 1) > most:
+        submission.doubts.append(TOO_LARGE(size, most))
+    elif size > len(known_ids) > 0:
+        submission.doubts.append(_NOT_ADDED(" and ".join(submission.partners)))
 
 
 def _content(store: Path, digest: str) -> bytes:
@@ -79,11 +96,5 @@ def _claimed_id(notebooks: list[Upload], store: Path, lab: str) -> str:
     for upload in notebooks:
         if (owner := identifier.owner(upload)) and not owner.doubt:
             return owner.student_id
-    for upload in notebooks:
-        with suppress(LabError):
-            code = [
-                c.source for c in read_cells(_content(store, upload.digest)) if c.kind == "code"
-            ]
-            if typed := [one for one in _TYPED_ID.findall("\n".join(code)) if one.strip()]:
-                return StudentId.typed(typed[-1]).text
-    return ""
+    typed = (ids_typed_in(_content(store, upload.digest)).members for upload in notebooks)
+    return next((ids[0] for ids in typed if ids), "")

@@ -7,7 +7,8 @@ from autograder.core.decisions import US
 from autograder.core.record import KeptUpload, Marking
 from autograder.grading import rulebooks
 from autograder.grading.folder import GradingFolder
-from autograder.store.ledger import Case, Ledger
+from autograder.store.cases import Case
+from autograder.store.ledger import Ledger
 from autograder.store.state import State
 
 _HOW_TO_ACCEPT = "To apply this, run the same command with --accept (ACCEPT=1 with make)."

@@ -26,7 +26,7 @@ from w2vlab import LabError
 def to_mark(ledger: Ledger) -> dict[str, Submission]:
     """By the upload's id. Those that do not count too: the formgrader may put one back, and runs no code."""
     return {
-        upload.id: replace(upload.submission, student_id=case.student_id)
+        upload.id: replace(upload.submission, student_id=ledger.owner(upload))
         for case in ledger.cases.values()
         for upload in case.uploads
         if upload.submission.digest
@@ -68,13 +68,13 @@ def markings(
                 Marking(replace(result, evidence={}), tests, name),
             )
     tasks = [type(task) for task in marker.tasks]
+    # A group is compared with the class once, and never with itself.
+    cases = {case.group[0] if case.group else key: case for key, case in ledger.cases.items()}
     counted = {
-        key: results[case.upload_id]
-        for key, case in ledger.cases.items()
-        if case.upload_id in results
+        key: results[case.upload_id] for key, case in cases.items() if case.upload_id in results
     }
     doubts = class_doubts(tasks, counted)
-    for key, case in ledger.cases.items():
+    for key, case in cases.items():
         for upload in (upload for upload in case.uploads if upload.id in results):
             if upload is case.upload:
                 found[upload.id].class_doubts = doubts.get(key, [])
@@ -137,7 +137,7 @@ def _mark(
     """Returns whether the result is final."""
     content, modules = workspace.upload(submission), workspace.modules(submission)
     try:
-        result = marker.mark(content, submission.student_id, modules)
+        result = marker.mark(content, submission.marked_as, modules)
     except Exception as error:
         reason = GRADER_FAILED(
             _log(workspace, submission), evidence=[f"{type(error).__name__}: {error}"[:1_000]]

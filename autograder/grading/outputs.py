@@ -1,5 +1,6 @@
 """The files that follow from the rows. Each is either up to date or absent."""
 
+import functools
 import hashlib
 import shutil
 from dataclasses import replace
@@ -14,10 +15,11 @@ from autograder.core.rows import Row
 from autograder.export import pages
 from autograder.export.display import formgrader_notebook
 from autograder.export.returns import FEEDBACK, write_returns
-from autograder.export.returns_marks import Returned
+from autograder.export.returns_marks import Published, Returned
 from autograder.export.tables import grade_table, write_csv, write_xlsx
 from autograder.intake.lms import recognise
-from autograder.store.ledger import Case, Ledger
+from autograder.store.cases import Case
+from autograder.store.ledger import Ledger
 from autograder.store.workspace import Workspace, write_text
 from w2vlab import LabError
 from w2vlab.selfcheck.cells import Cell
@@ -65,6 +67,7 @@ def publish(workspace: Workspace, ledger: Ledger) -> Returned:
         lms,
         students.feedback,
         workspace.cache / FEEDBACK,
+        functools.partial(_published, ledger),
     )
     overview = pages.class_page(
         rows,
@@ -78,6 +81,13 @@ def publish(workspace: Workspace, ledger: Ledger) -> Returned:
     )
     write_text(folder / "class.html", overview)
     return returned
+
+
+def _published(ledger: Ledger, student_id: str) -> Published:
+    history = ledger.history(ledger.cases[student_id])
+    finals = [one.new for one in history if one.kind is Kind.TOTAL and one.part == FINAL]
+    comments = [one.new for one in history if one.kind is Kind.COMMENT and one.new]
+    return Published(tuple(float(one) for one in finals if one != "excused"), tuple(comments))
 
 
 def illustrations_of(workspace: Workspace, case: Case) -> list[Illustration]:
@@ -147,11 +157,11 @@ class _StudentPages:
         page = pages.feedback_page(row, self._illustrations(row), self.ledger.rules)
         write_text(self.page(row), page + self._stamp(row))
 
-    def feedback(self, student_id: str, ending: str) -> bytes:
-        row = self.ledger.rows[student_id]
-        if ending == ".html":
+    def feedback(self, row: Row, ending: str) -> bytes:
+        if ending == ".html" and row is self.ledger.rows.get(row.student_id):
             return self.page(row).read_bytes()
-        return pages.feedback_notebook(row, self._illustrations(row), self.ledger.rules).encode()
+        make = pages.feedback_page if ending == ".html" else pages.feedback_notebook
+        return make(row, self._illustrations(row), self.ledger.rules).encode()
 
     def _cells(self, row: Row) -> list[Cell]:
         try:
@@ -160,7 +170,8 @@ class _StudentPages:
             return [Cell("code", f"# {error}")]
 
     def _illustrations(self, row: Row) -> list[Illustration]:
-        return illustrations_of(self.workspace, self.ledger.cases[row.student_id])
+        member = next(filter(self.ledger.cases.get, (row.student_id, *row.group)))
+        return illustrations_of(self.workspace, self.ledger.cases[member])
 
     def _notebook(self, row: Row) -> Path:
         lab = self.ledger.rules.name

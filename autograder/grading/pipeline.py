@@ -3,7 +3,8 @@
 import copy
 import functools
 import hashlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.core.decisions import Decision, Decisions
@@ -18,13 +19,15 @@ from autograder.grading import batch, outputs, rulebooks
 from autograder.grading.adopting import adopt
 from autograder.grading.folder import GradingFolder, opened
 from autograder.intake.choice import Intake
+from autograder.intake.columns import read_choices
 from autograder.intake.listing import Upload
-from autograder.intake.roster import read_roster
+from autograder.intake.roster import renewed_roster
 from autograder.intake.uploads import Unpacker
 from autograder.isolation.sandbox import NOT_CONFINED, Sandbox
 from autograder.marking import marker as marking
 from autograder.store.gradebook_edits import found_again
 from autograder.store.history import History
+from autograder.store.lateness import judge_times
 from autograder.store.ledger import Ledger
 from autograder.store.state import State
 from w2vlab import LabError
@@ -40,8 +43,13 @@ def grade(
     students: Collection[str] = (),
     unconfined: bool = False,
     accept: bool = False,
+    columns: Sequence[str] = (),
 ) -> list[Row]:
-    """`force` marks everyone again, and `students` those ids. `accept` lets final marks move."""
+    """`force` marks everyone again, and `students` those ids. `accept` lets final marks move.
+
+    Each of `columns` names one of the roster's, as in "time=Uploaded".
+    """
+    named = read_choices(columns)
     if source.resolve() == out.resolve():
         raise LabError("The output folder must not be the submissions folder itself.")
     sandbox = Sandbox([*course.private, source, out, *filter(None, [roster_file])], unconfined)
@@ -51,16 +59,19 @@ def grade(
     with opened(out, course) as folder:
         workspace, before = folder.workspace, folder.ledger
         rulebooks.refuse_another_term(before.rules, today.rules, out, any_deadline=accept)
-        roster = read_roster(roster_file) if roster_file else folder.state.roster
+        roster = renewed_roster(folder.state.roster, roster_file, course.calendar.deadline(), named)
         uploads = Unpacker(workspace.store, course.settings.limits).unpack(source, skip=out)
         progress = functools.partial(_progress, course, _known_progress(folder.state, today.tests))
         take_in = functools.partial(_take_in, folder, source, uploads, roster, progress)
         ours = rulebooks.with_extensions(today if folder.is_new else folder.state.rulebook, today)
         kept, proposed = take_in(ours), take_in(today)
+        if roster == folder.state.roster:
+            _keep_lateness(kept, folder.state)
         ledger = Ledger(proposed, folder.decisions)
         if batch.to_mark(ledger).keys() - batch.to_mark(before).keys():
             rulebooks.refuse_another_term(before.rules, today.rules, out)
-        again = ledger.cases if force else [ledger.find(key).student_id for key in students]
+        asked_for = ledger.cases.values() if force else map(ledger.find, students)
+        again = {ledger.owner(upload) for case in asked_for for upload in case.uploads}
         if todo := batch.unmarked(workspace, ledger, today.tests, again):
             sandbox.rehearse(marker.limits)
             confined = f"Students' code is confined by {mechanism.name}."
@@ -110,13 +121,21 @@ def _take_in(
     ).rules.calendar
     earlier = [record.uploads[-1].submission for record in records if record.uploads]
     intake = Intake(
-        uploads, folder.workspace.store, rulebook.rules.name, calendar, listed, progress, earlier
+        uploads,
+        folder.workspace.store,
+        rulebook.rules.name,
+        calendar,
+        listed,
+        progress,
+        earlier,
+        rulebook.rules.group_size,
     )
     if not intake.submissions:
         reasons = "".join(f"\n  {path}: {reason}" for path, reason in intake.ignored[:20])
         raise LabError(f"{source} has no submission.{reasons}")
     history = History(records, listed, calendar, folder.decisions)
     history.add(intake.submissions)
+    judge_times(history.records, listed, rulebook.rules.calendar, datetime.now(UTC))
     for old_id, new_id in history.new_ids.items():
         _follow_new_id(folder.decisions, old_id, new_id)
     return State(
@@ -126,6 +145,15 @@ def _take_in(
         ignored=intake.ignored,
         isolated=folder.state.isolated,
     )
+
+
+def _keep_lateness(state: State, before: State) -> None:
+    """Where neither the time nor the roster is new, a new doubt is a change to be accepted."""
+    known = {upload.id: upload for record in before.students for upload in record.uploads}
+    for upload in (upload for record in state.students for upload in record.uploads):
+        old = known.get(upload.id)
+        if old and old.submission.submitted_at == upload.submission.submitted_at:
+            upload.lateness = [doubt for doubt in upload.lateness if doubt in old.lateness]
 
 
 def _follow_new_id(decisions: Decisions, old_id: str, new_id: str) -> None:

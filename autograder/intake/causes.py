@@ -18,3 +18,14 @@ ANOTHERS_ID = Cause("anothers_id", _WHOSE, "the roster has {} under another name
 CONTESTED_ID = Cause("contested_id", _WHOSE, "its name says {}, as another student's upload does")
 DIFFERENT_ANSWER = Cause("different_answer", _WHOSE, "a different answer with this id is in {}")
 UNREADABLE_TIME = Cause("unreadable_time", Concern.LATENESS, "{}: {}")
+
+
+ROSTER_ROW = Cause("roster_row", _WHOSE, "{}")
+GROUPS_DIFFER = Cause("groups_differ", Concern.GROUP, "the group is unclear: {}")
+UNLISTED_PARTNER = Cause("unlisted_partner", Concern.GROUP, "the partner {} is not on the roster")
+NO_PARTNER = Cause(
+    "no_partner", Concern.GROUP, "the LMS filed it under the group {}, but it names no partner"
+)
+
+
+TOO_LARGE = Cause("group_too_large", Concern.GROUP, "{} students made it, and a group may have {}")

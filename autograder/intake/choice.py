@@ -13,12 +13,14 @@ from autograder.core.roster import Roster
 from autograder.core.submission import Progress, Submission
 from autograder.dates import parse_time
 from autograder.intake import causes
+from autograder.intake.groups import find_partners, ids_typed_in
 from autograder.intake.identity import Identifier, Owner, copy_number
 from autograder.intake.labels import Filed
 from autograder.intake.listing import Upload
 from autograder.intake.modules import Modules
 from autograder.intake.names import COPY, stem
 from autograder.intake.uploads import NOTEBOOK_ENDING, TIME_FILE
+from w2vlab.selfcheck.ids import StudentId
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ class Intake:
         roster: Roster,
         progress: Callable[[bytes], Progress],
         earlier: Sequence[Submission] = (),
+        group_size: int = 1,
     ) -> None:
+        self.group_size = group_size
         self.store, self.calendar, self.roster, self.progress = store, calendar, roster, progress
         self.submissions: dict[str, Submission] = {}
         self.ignored = [(upload.path, upload.ignored) for upload in uploads if upload.ignored]
@@ -110,7 +114,10 @@ class Intake:
             name = upload.parts[-1].lower()
             maybe_work = NOTEBOOK_ENDING.search(name) or name.endswith(".zip")
             return Progress.UNREADABLE if maybe_work else Progress.NOT_A_NOTEBOOK
-        return self.progress((self.store / f"{upload.digest}.ipynb").read_bytes())
+        return self.progress(self._read(upload))
+
+    def _read(self, upload: Upload) -> bytes:
+        return (self.store / f"{upload.digest}.ipynb").read_bytes()
 
     def _choose(self, files: list[_File]) -> Submission:
         best = max(reversed(files), key=lambda file: file.rank)
@@ -144,6 +151,9 @@ class Intake:
             modules = self.modules.beside(upload, submission.student_id)
             submission.modules = {name: module.module for name, module in modules.items()}
             self.imported |= {module.path: submission.student_id for module in modules.values()}
+        members = best.filed.label.members if best.filed else ()
+        typed = ids_typed_in(self._read(upload)) if upload.digest else StudentId("")
+        find_partners(submission, self.roster, members, typed, owner.named, self.group_size)
         self._pass_over([file for file in files if file is not best], best, submission)
         return submission
 
@@ -180,7 +190,7 @@ class Intake:
                 break
         try:
             if written:
-                return self.calendar.local(parse_time(written)), None
+                return self.calendar.local(parse_time(written, near=self.calendar.deadline())), None
         except ValueError as error:
             return None, causes.UNREADABLE_TIME(source, error)
         trusted = self.calendar.late.trust_zip_times and upload.zip_time

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.core.reasons import Concern, Reason
 from autograder.core.roster import Roster
@@ -20,6 +20,7 @@ class Owner:
     student_id: str
     doubt: Reason | None = None
     named_in_file: bool = False
+    named: tuple[str, ...] = ()  # the ids in the file's name, where it has several
 
 
 def copy_number(upload: Upload) -> int:
@@ -67,13 +68,17 @@ class Identifier:
 
     def owner(self, upload: Upload) -> Owner | None:
         """None if nothing in the path names a student."""
-        if one := self.filed.get(upload.parts):
-            return self._filed_owner(one)
+        one = self.filed.get(upload.parts)
+        owner = self._filed_owner(one) if one else self._unfiled_owner(upload)
+        named = self._in_file(one.label.own[-1] if one else upload.parts[-1]).group
+        return owner and replace(owner, named=named)
+
+    def _unfiled_owner(self, upload: Upload) -> Owner | None:
         parts, is_notebook = upload.parts, _is_notebook(upload.parts[-1])
         reading = self._in_file(parts[-1])
         in_file = reading.student_id
         if (folder := self._folder_id(parts, in_file if is_notebook else "")).student_id:
-            if is_notebook and in_file and not self.roster.same(in_file, folder.student_id):
+            if is_notebook and in_file and not self._names(reading, folder.student_id):
                 return _misfiled(folder.student_id, in_file)
             return Owner(folder.student_id, None if in_file else folder.doubt, bool(in_file))
         if in_file:
@@ -126,7 +131,10 @@ class Identifier:
         sender = self.senders[one.sender]
         claim = self._claim(one) if _is_notebook(one.label.own[-1]) else Reading()
         typed = claim.student_id
-        if sender.doubt or not typed or self.roster.same(typed, sender.student_id):
+        is_groups = len(one.label.members) > 1 or (
+            claim.group and not claim.doubt
+        )  # `groups` compares those ids
+        if sender.doubt or not typed or is_groups or self._names(claim, sender.student_id):
             return Owner(sender.student_id, sender.doubt, named_in_file=bool(typed))
         # Where a login stands in for the id, the two differ without anything being wrong.
         listed = self.roster.find(sender.student_id)
@@ -138,6 +146,11 @@ class Identifier:
         if its_login or (stands_in and not comparable(typed, sender.student_id)):
             return Owner(sender.student_id, named_in_file=True)
         return _misfiled(sender.student_id, typed)
+
+    def _names(self, reading: Reading, student_id: str) -> bool:
+        return any(
+            self.roster.same(one, student_id) for one in (reading.student_id, *reading.group)
+        )
 
     def _in_file(self, name: str) -> Reading:
         reading = self.names.read(name)

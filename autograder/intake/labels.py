@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from autograder.core.roster import Roster
 from autograder.intake.listing import Upload
 from autograder.intake.lms import systems
 from autograder.intake.lms.base import Label, Lms
 from autograder.intake.names import DATE, Names, digits
+from autograder.intake.sheets import sheets_in
 from autograder.intake.uploads import NOTEBOOK_ENDING
+from w2vlab import LabError
 
 Parts = tuple[str, ...]
 
@@ -74,7 +77,29 @@ def file_all(uploads: list[Upload], lab: str, roster: Roster) -> dict[Parts, Fil
         if text := receipts.get(one.attempt):
             label = systems()[one.label.key.system].with_receipt(one.label, text)
             found[parts] = Filed(label, one.outer)
+    for upload in (u for u in uploads if u.sheet and u.parts not in found):
+        found |= _dated_by(upload, found)
+    for parts, one in found.items():
+        key, members = systems()[one.label.key.system].group_of(one.label, roster)
+        ids = tuple(member.student_id for member in members)
+        found[parts] = Filed(replace(one.label, key=key, members=ids), one.outer)
     return found
+
+
+def _dated_by(sheet: Upload, files: dict[Parts, Filed]) -> dict[Parts, Filed]:
+    """The files below a workbook that lies in nobody's folder, with the times that it gives."""
+    folder, dated = sheet.parts[:-1], {}
+    below = {parts: one for parts, one in files.items() if one.outer[: len(folder)] == folder}
+    times: dict[str, dict[str, str]] = {}
+    with suppress(LabError):  # then the times are unknown, and that is said
+        tables = sheets_in(sheet.sheet)[:1] if below else []
+        times = {name: lms.times_in(table) for name, lms in systems().items() for table in tables}
+    for parts, one in below.items():
+        known = times.get(one.label.key.system, {})
+        if time := next(filter(None, map(known.get, one.label.logins)), ""):
+            # The time is surer than a label that is only known by its shape.
+            dated[parts] = Filed(replace(one.label, time=time, late=False), one.outer)
+    return dated
 
 
 def _strays(files: dict[Parts, Filed], work: set[Parts], names: Names) -> Iterator[Parts]:

@@ -29,6 +29,7 @@ class Upload:
     zip_time: datetime | None = None
     _: KW_ONLY
     module: str = ""  # the digest of a .py file that we hold
+    sheet: bytes = b""  # a small workbook that no student's own zip holds
 
     @property
     def path(self) -> str:

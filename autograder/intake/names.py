@@ -36,6 +36,7 @@ _CODE = re.compile(r"\d*[A-Za-z]{2,}\d{3,7}[A-Za-z]?")  # CS410100, but also the
 class Reading:
     student_id: str = ""
     doubt: Reason | None = None
+    group: tuple[str, ...] = ()  # where the name has several ids: all of them
 
 
 def stem(name: str) -> str:
@@ -100,6 +101,8 @@ class Names:
         text = _TOKEN.sub(lambda t: "" if len(digits(t[0])) > 2 else t[0], text).strip(
             " _-{}[]()<>"
         )
+        if self.roster.find(text):
+            return text
         usable = re.fullmatch(r"[A-Za-z0-9][\w-]{0,39}", text, re.ASCII)
         return text if usable and not _NOT_IDS.fullmatch(text) else ""
 
@@ -173,9 +176,11 @@ class Names:
             found = [token for token in found if len(digits(token)) > 6 or self._listed(token)]
         # Beside a long number that was passed over, a short one may be a time of day.
         rivals = [t for t in every if t.isdigit() and len(t) > 6 >= len(digits(best)) and t != best]
+        if len(found) > 1 and all(map(self._listed, found)):
+            return Reading(best, group=tuple(found))
         if len(found) > 1 or (rivals and not self._listed(best)):
             either = " or ".join(dict.fromkeys([best, *found, *rivals]))
-            return Reading(best, causes.SEVERAL_IDS(either))
+            return Reading(best, causes.SEVERAL_IDS(either), tuple(found))
         if self._listed(best) or _shape(best) in self._usual or self._logins:
             return Reading(best)
         if _CODE.fullmatch(best):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from autograder.core.reasons import Reason
-from autograder.core.roster import Roster, Student, name_words
+from autograder.core.roster import Roster, Student, name_words, names_agree
 from autograder.core.submission import LmsKey, Submission
 from autograder.intake import causes
 from autograder.intake.lms import systems
@@ -72,14 +72,18 @@ def identify(senders: list[Sender], roster: Roster, earlier: Iterable[Submission
 
 def _look_up(sender: Sender, roster: Roster, unique_name: bool) -> None:
     label, key = sender.label, sender.label.key
+    if key.group and label.members:
+        # One member's row carries the work. `groups` gives it to the others.
+        sender.listed, sender.proof = roster.find(min(label.members)), _Proof.KEY
+        return
     listed = roster.with_key(key) if roster.lms_numbers else None
     if not roster.system and key.user in roster.lms_numbers and not label.logins:
         listed = roster.find(roster.lms_numbers[key.user])
-        listed = listed if listed and _names_agree(label.name, listed.name) else None
+        listed = listed if listed and names_agree(label.name, listed.name) else None
     if (
         listed
         and systems()[key.system].numbers_groups
-        and not _names_agree(label.name, listed.name)
+        and not names_agree(label.name, listed.name)
         and not roster.same(sender.claim.student_id, listed.student_id)
     ):
         sender.doubt = causes.ANOTHERS_NUMBER()
@@ -98,16 +102,10 @@ def _look_up(sender: Sender, roster: Roster, unique_name: bool) -> None:
         sender.listed, sender.proof = listed, _Proof.NAME
 
 
-def _names_agree(one: str, other: str) -> bool:
-    """An LMS may join a name's words, turn them round or add to them."""
-    short, long = sorted((name_words(one), name_words(other)), key=len)
-    return all(w in "".join(long) for w in short) or all(w in "".join(short) for w in long)
-
-
 def _take_listed_id(sender: Sender, listed: Student, roster: Roster, contested: bool) -> None:
     sender.student_id = listed.student_id
-    if not listed.stand_in:
-        return
+    if not listed.stand_in or len(sender.label.members) > 1 or sender.claim.group:
+        return  # nothing says which of a group's ids is this member's
     offer = Reading(sender.label.student_id) if sender.label.student_id else sender.claim
     if (
         contested
@@ -139,9 +137,9 @@ def _take_unlisted_id(
         sender.student_id, sender.proof = typed, _Proof.TYPED
         sender.doubt = sender.doubt or sender.claim.doubt
         other = roster.find(typed)
-        if other and roster.has_name(label.name) and not _names_agree(label.name, other.name):
+        if other and roster.has_name(label.name) and not names_agree(label.name, other.name):
             sender.doubt = sender.doubt or causes.ANOTHERS_ID(typed)
-    elif student and _names_agree(label.name, student.name):
+    elif student and names_agree(label.name, student.name):
         sender.student_id, sender.proof = student.student_id, _Proof.NAME
     else:
         sender.student_id = _spare_id(sender, roster)

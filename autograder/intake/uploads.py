@@ -23,6 +23,7 @@ from w2vlab.files import replacing
 NOTEBOOK_ENDING = re.compile(r"(\.ipynb)+(\s*\(\d+\))?(\.json|\.txt)?$", re.IGNORECASE)
 TIME_FILE = "timestamp.txt"
 MAX_MODULE_BYTES = 1_000_000
+_MAX_SHEET_BYTES = 1_000_000
 _TEXT_BYTES = 2000  # of a time file or a receipt
 _CHECKPOINT = re.compile(r"\.ipynb_checkpoints|\.virtual_documents|.*-checkpoint\.ipynb")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
@@ -137,6 +138,8 @@ class Unpacker:
                 entry.reader = self._read_module
             elif name.endswith(".txt") and _is_receipt(upload.parts[-1]):
                 entry.reader = _read_text
+            elif name.endswith(".xlsx") and depth < 2 and entry.size <= _MAX_SHEET_BYTES:
+                entry.reader = _read_sheet
         elif entry.size > limits.unpacked_mb * 1e6:
             upload.problem = f"it unpacks past limits.unpacked_mb ({limits.unpacked_mb:g} MB)"
         elif name.endswith(".zip"):
@@ -172,6 +175,10 @@ class Unpacker:
 
 def _read_text(upload: Upload, stream: IO[bytes], size: int) -> None:
     upload.text = stream.read(100 if upload.ignored else _TEXT_BYTES).decode("utf-8-sig", "replace")
+
+
+def _read_sheet(upload: Upload, stream: IO[bytes], size: int) -> None:
+    upload.sheet = stream.read(size)
 
 
 def _is_receipt(name: str) -> bool:

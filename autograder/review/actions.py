@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import datetime
 
 from autograder.core.calendar import Calendar
 from autograder.core.decisions import (
@@ -19,16 +19,18 @@ from autograder.core.decisions import (
 )
 from autograder.core.record import KeptUpload
 from autograder.core.rows import shorten
-from autograder.dates import parse_time
+from autograder.dates import END_OF_DAY, parse_time
 from autograder.grading.folder import GradingFolder
+from autograder.store.cases import Case
 from autograder.store.gradebook_edits import number_text
-from autograder.store.ledger import Case, Ledger
+from autograder.store.ledger import Ledger
 from w2vlab import LabError
 from w2vlab.selfcheck.ids import KnownIds, StudentId
 
 MAX_COMMENT, MAX_REASON = 20_000, 500
 NEEDS_A_REASON = {Kind.OWNER, Kind.EXCUSED, Kind.NO_FILE, Kind.EXTENSION, Kind.REMOVED, Kind.ERASED}
-_NEEDS_A_FILE = {Kind.SETTLED, Kind.HANDED_IN, Kind.OWNER, Kind.INSTEAD}
+NEEDS_A_REASON |= {Kind.MEMBERS, Kind.ADJUSTMENT}
+_NEEDS_A_FILE = {Kind.MEMBERS, Kind.HANDED_IN, Kind.OWNER, Kind.INSTEAD}
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,12 @@ def parse_mark(typed: str, most: float) -> float | None:
     if (mark := float(text.replace(",", "."))) > most:
         raise LabError(f"{text[:20]} is above the maximum of {most:g}.")
     return mark
+
+
+def signed_number(typed: str, most: float) -> str:
+    text = unicodedata.normalize("NFKC", typed).strip().replace("−", "-")
+    size = parse_mark(text[1:] if text.startswith(("+", "-")) else text, most)
+    return number_text(-size if text.startswith("-") else size) if size else ""
 
 
 def act(folder: GradingFolder, who: str, student_id: str, *changes: Change) -> str:
@@ -135,6 +143,10 @@ def _value(ledger: Ledger, case: Case, change: Change) -> str:
             return _moment(ledger.state.rulebook.rules.calendar, kind, typed)
         case Kind.OWNER if typed:
             return _owner(ledger, _upload(case, change.upload or case.upload_id), typed)
+        case Kind.MEMBERS if typed:
+            return _members(ledger, case, typed)
+        case Kind.ADJUSTMENT if typed:
+            return signed_number(typed, sum(ledger.rules.points.values()))
         case Kind.INSTEAD if typed:
             other = _upload(case, typed)
             if other.submission.digest and not other.marking:
@@ -171,7 +183,7 @@ def _comment(ledger: Ledger, case: Case, change: Change) -> str:
 def _moment(calendar: Calendar, kind: Kind, typed: str) -> str:
     try:
         moment = calendar.local(
-            parse_time(typed, default_time=time(23, 59) if kind is Kind.EXTENSION else None)
+            parse_time(typed, default_time=END_OF_DAY if kind is Kind.EXTENSION else None)
         )
     except ValueError as error:
         raise LabError(f"{error}.") from None
@@ -190,6 +202,16 @@ def _owner(ledger: Ledger, upload: KeptUpload, typed: str) -> str:
     if ledger.is_removed(owner):
         raise LabError(f"{owner} has been removed. Bring them back first.")
     return "" if owner == filed_under else owner or StudentId.typed(typed).text
+
+
+def _members(ledger: Ledger, case: Case, typed: str) -> str:
+    """Whoever handed it in is always one of them."""
+    known, members = KnownIds(ledger.everyone), {ledger.owner(case.uploads[-1])}
+    for one in filter(None, re.split(r"[\s,;+]+", typed)):
+        if not known.meant_by(one) and ledger.roster.students:
+            raise LabError(f"Nobody on the roster has the id {one[:40]}.")
+        members.add(known.meant_by(one) or StudentId.typed(one).text)
+    return StudentId.of_group(members).text
 
 
 def _upload(case: Case, upload_id: str) -> KeptUpload:

@@ -14,8 +14,9 @@ from autograder.core.rows import Row
 from autograder.export.pages import TEMPLATES
 from autograder.grading.folder import GradingFolder
 from autograder.grading.outputs import illustrations_of
+from autograder.store.cases import Case
 from autograder.store.gradebook_edits import notebook_id
-from autograder.store.ledger import Case, Ledger
+from autograder.store.ledger import Ledger
 from w2vlab import LabError
 from w2vlab.selfcheck.ids import StudentId
 
@@ -25,6 +26,7 @@ _TEMPLATES = TEMPLATES.overlay(
 _SETTLE = {
     Concern.IDENTITY: "It is this student's work",
     Concern.NOT_ON_ROSTER: "Keep this row",
+    Concern.GROUP: "Keep the group as it is",
     Concern.LATENESS: "Keep the penalty as it is",
     Concern.REPLACED: "Keep this upload",
     Concern.SHARED_RUN: "I have looked, and the marks stand",
@@ -109,7 +111,11 @@ def student_view(folder: GradingFolder, student_id: str, **context: Any) -> str:
         ledger.rows.values(),
         key=lambda row: StudentId(row.student_id).key < StudentId(student.id).key,
     )
-    queue = [row for row in in_turn if row.review and row.student_id != student.id]
+    queue = [
+        row
+        for row in in_turn
+        if row.review and row.student_id not in (student.id, *student.case.group)
+    ]
     order = sorted(
         ledger.rules.points,
         key=lambda c: (c not in student.row.open_parts, not ledger.parts[c].written),

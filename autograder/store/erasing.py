@@ -20,8 +20,11 @@ def erase_students(workspace: Workspace, state: State, journal: Journal) -> None
     if not erased:
         return
     cases = [ledger.everyone[key] for key in erased & ledger.everyone.keys()]
-    uploads = {upload.id for case in cases for upload in case.uploads}
-    words = erased | {upload.submission.file for case in cases for upload in case.uploads}
+    # A partner's mark still rests on a group's work.
+    shared = {case.upload_id for key, case in ledger.everyone.items() if key not in erased}
+    theirs = [one for case in cases for one in case.uploads if ledger.owner(one) in erased]
+    uploads = {upload.id for upload in theirs} - shared
+    words = erased | {upload.submission.file for upload in theirs}
     for record in state.students:
         record.uploads = [upload for upload in record.uploads if upload.id not in uploads]
         if record.student_id in erased:
@@ -58,7 +61,7 @@ def _without(roster: Roster, students: list[Student]) -> Roster:
         students=left,
         lms_numbers={number: key for number, key in roster.lms_numbers.items() if key in ids},
         table=replace(
-            roster.table, rows=tuple(row for row in roster.table.rows if row not in rows)
+            roster.table, rows=tuple(row for row in roster.table.rows if row not in rows), lines=()
         ),
     )
 

@@ -63,6 +63,7 @@ class History:
         # Those with no upload stay, in case a TA has decided something about them.
         for record in (record for record in self.records if not record.uploads):
             known = merged.setdefault(roster.key(record.student_id), record)
+            known.extension = known.extension or record.extension
             if known.student_id != record.student_id:
                 self.new_ids[record.student_id] = known.student_id
         for key, student in roster.students.items():
@@ -196,7 +197,7 @@ class History:
         old = upload.submission
         moment = new.submitted_at or old.submitted_at
         order = _order(new.submitted_at, old.submitted_at)
-        if order and upload.time_borrowed:
+        if order and (upload.time_borrowed or self._is_far(old)):
             upload.time_borrowed = False
         elif order:
             before, now = _shown(old.submitted_at), _shown(moment)
@@ -213,6 +214,10 @@ class History:
             marked_late=old.marked_late or new.marked_late,
             lms=(new.lms or old.lms) if _same_sender(old, new) else old.lms,
         )
+
+    def _is_far(self, submission: Submission) -> bool:
+        moment = datetime.fromisoformat(submission.submitted_at)
+        return not self.calendar.is_near(submission.student_id, moment)
 
     def _percent(self, submission: Submission) -> float:
         moment = datetime.fromisoformat(submission.submitted_at)

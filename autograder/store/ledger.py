@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
@@ -17,10 +17,12 @@ from autograder.core.roster import Roster
 from autograder.core.rows import Choice, Entry, Row, make_row
 from autograder.core.rules import Rules
 from autograder.core.submission import Submission
+from autograder.intake.causes import ROSTER_ROW
 from autograder.notebook.parts import Part, parts_of
+from autograder.store.cases import Case, cases_of, owner_of
 from autograder.store.state import State
 from w2vlab import LabError
-from w2vlab.selfcheck.ids import KnownIds, StudentId
+from w2vlab.selfcheck.ids import KnownIds
 
 NOT_ON_ROSTER = Cause("not_on_roster", Concern.NOT_ON_ROSTER, "the id is not on the roster")
 _TIME_BORROWED = Cause(
@@ -34,6 +36,9 @@ _EARNS_LESS = Cause(
 _HAS_OWN_UPLOAD = Cause(
     "has_own_upload", Concern.REPLACED, "a TA gave this upload to the student, who also has {}"
 )
+_ONE_MEMBERS_EXTENSION = Cause(
+    "members_extension", Concern.LATENESS, "an extension covers only some of the group's members"
+)
 _OTHER_TESTS = Cause(
     "other_tests",
     Concern.CONTRADICTION,
@@ -43,29 +48,8 @@ _NOTED = {
     Kind.EXCUSED: "excused",
     Kind.NO_FILE: "marked without a file",
     Kind.EXTENSION: "extension",
+    Kind.ADJUSTMENT: "adjusted",
 }
-
-
-@dataclass
-class Case:
-    """One student's uploads, after TAs have given some away or chosen another."""
-
-    student_id: str
-    name: str = ""
-    uploads: list[KeptUpload] = field(default_factory=list)  # the one that counts is the last
-    latest: str = ""  # the id of the one that would count if no TA had chosen
-
-    @property
-    def upload(self) -> KeptUpload | None:
-        return self.uploads[-1] if self.uploads else None
-
-    @property
-    def upload_id(self) -> str:
-        return self.uploads[-1].id if self.uploads else ""
-
-    def matter(self, kind: Kind, part: str = "") -> Matter:
-        upload = self.latest if kind is Kind.INSTEAD else self.upload_id
-        return Matter.of(kind, self.student_id, upload, part)
 
 
 class Ledger:
@@ -84,27 +68,20 @@ class Ledger:
 
     @cached_property
     def rules(self) -> Rules:
-        """With the extensions that TAs have granted."""
+        """With the extensions that TAs have granted, here or in the LMS."""
         granted = {key: self.decisions.value(Matter(Kind.EXTENSION, key)) for key in self.everyone}
         ends = {key: datetime.fromisoformat(end) for key, end in granted.items() if end}
         rules = self.state.rulebook.rules
-        return replace(rules, calendar=rules.calendar.for_class(self.everyone).extended(ends))
+        in_lms = {one.student_id: one.extension for one in self.state.students if one.extension}
+        calendar = rules.calendar.for_class(self.everyone).extended(in_lms).extended(ends)
+        return replace(rules, calendar=calendar)
 
     @cached_property
     def everyone(self) -> dict[str, Case]:
         """With those who were removed."""
-        records = self.state.students
-        cases = {one.student_id: Case(one.student_id, one.name) for one in records}
-        owners = [(self.owner(upload), upload) for one in records for upload in one.uploads]
-        # An upload that a TA gave to a student comes after that student's own.
-        for owner, upload in sorted(owners, key=lambda one: one[0] != one[1].submission.student_id):
-            cases.setdefault(owner, Case(owner)).uploads.append(upload)
-        for case in (case for case in cases.values() if case.uploads):
-            case.latest = case.upload_id
-            chosen = self.decisions.value(case.matter(Kind.INSTEAD))
-            case.uploads.sort(key=lambda upload: upload.id == chosen)
-        in_order = sorted(cases.items(), key=lambda one: StudentId(one[0]).key)
-        return {key: case for key, case in in_order if self._has_a_row(case)}
+        size = self.state.rulebook.rules.group_size
+        cases = cases_of(self.state.students, self.decisions, size)
+        return {key: case for key, case in cases.items() if self._has_a_row(case)}
 
     @cached_property
     def cases(self) -> dict[str, Case]:
@@ -122,10 +99,8 @@ class Ledger:
         raise LabError(f"No student in this folder has the id {student_id}.")
 
     def owner(self, upload: KeptUpload) -> str:
-        return (
-            self.decisions.value(Matter(Kind.OWNER, upload=upload.id))
-            or upload.submission.student_id
-        )
+        """Of a group's members, the one whose file it is."""
+        return owner_of(upload, self.decisions)
 
     def is_removed(self, student_id: str) -> bool:
         return self._is_agreed(Matter(Kind.REMOVED, student_id)) or self.is_erased(student_id)
@@ -147,9 +122,11 @@ class Ledger:
 
     def submission_of(self, case: Case, upload: KeptUpload) -> Submission:
         """As this student's, with the time that a TA gave."""
-        submission = upload.submission
-        if submission.student_id != case.student_id:
-            submission = self._given(submission, case)
+        submission, owner = upload.submission, self.owner(upload)
+        if submission.student_id != owner:
+            submission = self._given(submission, self.everyone.get(owner, case))
+        if owner != case.student_id:
+            submission = self._as_partner(submission, case)
         handed_in = self.decisions.value(Matter(Kind.HANDED_IN, upload=upload.id))
         return replace(submission, submitted_at=handed_in or submission.submitted_at)
 
@@ -157,6 +134,8 @@ class Ledger:
         submission, result = Submission(case.student_id, case.name), Result()
         if upload := case.upload:
             submission, result = self.submission_of(case, upload), result_of(upload)
+            if self.decisions.value(case.matter(Kind.MEMBERS)):
+                submission.doubts = [d for d in submission.doubts if d.concern != Concern.GROUP]
             submission.doubts = submission.doubts + self._doubts(case, upload)
             submission.notes = submission.notes + upload.notes
             if upload.id != case.latest:
@@ -164,10 +143,14 @@ class Ledger:
                 latest = next(one for one in case.uploads if one.id == case.latest)
                 submission.lms = self.submission_of(case, latest).lms or submission.lms
                 submission.notes.append(f"a TA chose this upload over {latest.submission.file}")
+        if (listed := self.roster.find(case.student_id)) and listed.problem:
+            submission.doubts = [*submission.doubts, ROSTER_ROW(listed.problem)]
         for kind, title in _NOTED.items():
             standing = self.decisions.standing(case.matter(kind))
             submission.notes += [f"{title}: {one.reason}" for one in standing[-1:] if one.new]
-        return make_row(submission, result, self._entry(case), self.rules, self._choices(case))
+        row = make_row(submission, result, self._entry(case), self.rules, self._choices(case))
+        row.group = case.group
+        return row
 
     def _has_a_row(self, case: Case) -> bool:
         decided = any(map(self.decisions.value, self.decisions.matters(student=case.student_id)))
@@ -194,16 +177,30 @@ class Ledger:
             lms=None if was_listed else submission.lms,  # or the feedback would reach the other one
         )
 
+    def _as_partner(self, submission: Submission, case: Case) -> Submission:
+        """What goes back must reach this member: under the group's key, or else under their own."""
+        own = [one.submission.lms for one in case.uploads if self.owner(one) == case.student_id]
+        shared = submission.lms if submission.lms and submission.lms.group else None
+        key = shared or next(filter(None, reversed(own)), None)
+        return replace(submission, student_id=case.student_id, name=case.name, lms=key)
+
     def _doubts(self, case: Case, upload: KeptUpload) -> list[Reason]:
         is_given, is_chosen = (
-            upload.submission.student_id != case.student_id,
+            upload.submission.student_id != self.owner(upload),
             upload.id != case.latest,
         )
         doubts = [d for d in upload.doubts if not (is_given and d.concern == Concern.IDENTITY)]
         if self.roster.students and not self.roster.find(case.student_id):
             doubts.append(NOT_ON_ROSTER())
-        if upload.time_borrowed and not self.decisions.value(case.matter(Kind.HANDED_IN)):
-            doubts.append(_TIME_BORROWED())
+        doubts += case.doubts
+        if self.decisions.value(case.matter(Kind.HANDED_IN)):
+            doubts += [doubt for doubt in upload.lateness if doubt.concern != Concern.LATENESS]
+        else:
+            doubts += upload.lateness + [_TIME_BORROWED()] * upload.time_borrowed
+        if case.group and (handed_in := self.submission_of(case, upload).submitted_at):
+            moment = datetime.fromisoformat(handed_in)
+            if len({self.rules.calendar.late_percent(one, moment) for one in case.group}) > 1:
+                doubts.append(_ONE_MEMBERS_EXTENSION())
         for other in () if is_chosen else case.uploads[:-1]:
             if other.id == upload.replaced and self._earned(upload) < self._earned(other):
                 doubts.append(_EARNS_LESS())
@@ -225,10 +222,10 @@ class Ledger:
             flagged=bool(decisions.value(case.matter(Kind.FLAG))),
             excused=bool(decisions.value(case.matter(Kind.EXCUSED))),
             without_file=bool(decisions.value(case.matter(Kind.NO_FILE))),
+            adjustment=float(decisions.value(case.matter(Kind.ADJUSTMENT)) or 0),
         )
-        if not (case.uploads or entry.without_file):
-            return entry
-        for column, most in self.rules.points.items():
+        can_be_marked = case.uploads or entry.without_file
+        for column, most in self.rules.points.items() if can_be_marked else ():
             if mark := decisions.value(matter := case.matter(Kind.MARK, column)):
                 entry.manual[column] = float(mark)
                 maxima = [one.out_of or 0 for one in decisions.standing(matter) if one.new == mark]
@@ -241,7 +238,7 @@ class Ledger:
             ):
                 if matter.kind is Kind.SETTLED:
                     entry.settled.append(matter.part)
-                elif matter.kind is Kind.COMMENT:
+                elif matter.kind is Kind.COMMENT and can_be_marked:
                     comments[matter.part] = value
         part_of = {cell: part.column for part in self.parts.values() for cell in part.answer_cells}
         for cell in filter(comments.get, dict.fromkeys([*part_of, *comments])):

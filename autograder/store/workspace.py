@@ -28,7 +28,7 @@ def write_text(path: Path, text: str) -> None:
 
 def result_name(submission: Submission, tests: str) -> str:
     """Differs whenever anything that is marked does."""
-    marked = [submission.digest, submission.student_id, sorted(submission.modules.items())]
+    marked = [submission.digest, submission.marked_as, sorted(submission.modules.items())]
     return f"{tests[:16]}/{hashlib.sha256(json.dumps(marked).encode()).hexdigest()}"
 
 

@@ -2,14 +2,17 @@
 
 import itertools
 import json
+import math
 import re
 from importlib import resources
+from typing import Any
 
 from w2vlab.selfcheck import report
 from w2vlab.selfcheck.bands import Band
 from w2vlab.selfcheck.cells import Cell, saved_results
 from w2vlab.selfcheck.checks import Check, Finding, points_for, total_credit
 from w2vlab.selfcheck.digests import written_code
+from w2vlab.selfcheck.ids import StudentId
 from w2vlab.selfcheck.report_origin import Mismatch, differences
 from w2vlab.selfcheck.syntax import is_unfinished, parse_or_skip
 
@@ -40,6 +43,10 @@ def readiness(cells: list[Cell], student_id: str = "") -> list[Check]:
             f"{_NOT_YOURS[one.kind].format(one.detail)} {RUN_ALL}" for one in not_yours[:1]
         ),
     }
+    count, most = len(StudentId(student_id).members), _term().get("group_size", math.inf)
+    if count > most:
+        allowed = "This lab is done alone" if most == 1 else f"A group may have {most} students"
+        problems["Your group"] = f"{allowed}, but you typed {count} ids."
     checks = [plain_check(name, problem) for name, problem in problems.items()]
     return checks + report.judge_report(results, bands, shares)
 
@@ -69,11 +76,14 @@ def is_work(cell: Cell) -> bool:
     return cell.kind == "code" and has_code and not calls_hand_in(cell)
 
 
+def _term() -> dict[str, Any]:
+    file = resources.files("w2vlab") / report.RULES_FILE
+    return json.loads(file.read_bytes()) if file.is_file() else {}
+
+
 def _rules() -> tuple[dict[str, Band], dict[str, float]]:
     """This term's bands and shares. A helper that is not from the course zip has only defaults."""
-    file = resources.files("w2vlab") / report.RULES_FILE
-    if file.is_file():
-        rules = json.loads(file.read_bytes())
+    if rules := _term():
         return {name: Band(**band) for name, band in rules["bands"].items()}, rules["shares"]
     from w2vlab.plots import published_curve
     from w2vlab.recipes import recipe_for

@@ -11,6 +11,7 @@ from typing import Self
 from w2vlab import LabError
 
 _SEEDS = 1 << 31
+_BETWEEN_IDS = re.compile(r"\s*[,;+&/、]\s*|\s+and\s+|(?<=\w{5})[\s_]+(?=\w{5})")
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,23 @@ class StudentId:
 
     @classmethod
     def typed(cls, value: object) -> Self:
-        """What a student typed, which may be nothing. It must be fit for a file's name."""
-        text = _plain(str(value))
-        if text and not re.fullmatch(r"(?=.*\d)[A-Za-z0-9][A-Za-z0-9-]{0,63}", text):
+        """What a student typed: nothing, an id, or a group's. It must be fit for a file's name."""
+        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        ids = {one.casefold(): one for one in _BETWEEN_IDS.split(_plain(text)) if one}
+        if not all(re.fullmatch(r"(?=.*\d)[A-Za-z0-9][A-Za-z0-9-]{0,63}", one) for one in ids):
             raise LabError(
                 'A student id is letters and digits between quotes, such as "111000001".'
             )
-        return cls(text)
+        return cls.of_group(ids.values())
+
+    @classmethod
+    def of_group(cls, ids: Iterable[str]) -> Self:
+        """The same in whichever order the members come."""
+        return cls("+".join(sorted(ids, key=str.casefold)))
+
+    @property
+    def members(self) -> list[str]:
+        return self.text.split("+") if self.text else []
 
     @property
     def key(self) -> str:
@@ -46,6 +57,12 @@ class StudentId:
         """Whether the two may be one id. `KnownIds` can tell whether they must be."""
         shorter, longer = sorted((self, StudentId(other)), key=lambda one: len(one.key))
         return shorter.without_zeros in (longer.without_zeros, longer.number)
+
+    def is_within(self, group: str) -> bool:
+        """Whether each of these ids may be one of that group's."""
+        return all(
+            any(map(StudentId(one).matches, StudentId(group).members)) for one in self.members
+        )
 
     def seed(self, seed: int = 0) -> int:
         """With an id, the same `seed` gives each student another run. Without one it is unchanged."""

@@ -47,7 +47,7 @@ def downloaded_text8() -> Path | None:
 def signer(record: Record) -> str | None:
     """The id in a result: "" if the line was left empty, None if there was no such line."""
     student = (origin_of(record) or record).get("student")
-    return None if student is None else re.sub(r"[^A-Za-z0-9-]", "?", str(student)[:64])
+    return None if student is None else re.sub(r"[^A-Za-z0-9+-]", "?", str(student)[:500])
 
 
 def code_of(record: Record) -> dict[str, str]:
@@ -67,7 +67,7 @@ def differences(
     found = []
     if student_id and signers & {None, ""}:
         found.append(Difference(Mismatch.NO_ID))
-    others = sorted(one for one in signers if one and not StudentId(one).matches(student_id))
+    others = sorted(one for one in signers if one and not StudentId(one).is_within(student_id))
     if student_id and others:
         found.append(Difference(Mismatch.OTHER_STUDENT, ", ".join(others[:3])))
     if not all(_seed_fits(record) for record in results if origin_of(record)):

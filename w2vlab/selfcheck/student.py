@@ -9,11 +9,15 @@ _current: str | None = None  # None in the lessons; "" while the assignment's li
 
 
 def set_student(student_id: str) -> int:
-    """Seed every later `train` from this id, and save the id with its results. Gives the seed."""
+    """Seed every later `train` from this id, and save the id with its results. Gives the seed.
+
+    A group gives all its ids, as in "111000001, 111000002".
+    """
     global _current
-    _current = StudentId.typed(student_id).text
+    typed = StudentId.typed(student_id)
+    _current = typed.text
     if _current:
-        print(f"This notebook belongs to student {_current}.")
+        print(f"This notebook belongs to student {' and student '.join(typed.members)}.")
     else:
         print("No student id yet. Type it between the quotes before you train.")
     return own_seed(0)

@@ -4,8 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from autograder.core.roster import RosterTable, Student, plain_header
+from autograder.core.roster import Roster, RosterTable, Student, plain_header
 from autograder.core.submission import LmsKey, Submission
+
+_BLANKS = {"", "-", "--", "—", "–", "n/a", "na", "none", "null", "no submission", "未繳交", "未交"}
+_OTHER_WORK = re.compile(
+    r"(?i)quiz|\bpre|\bpost|bonus|extra|survey|attend|review|exam|test|part|late"
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Label:
     time: str = ""
     zone: str = ""  # of `time`, as the LMS abbreviates it
     late: bool = False
+    members: tuple[str, ...] = ()  # of its group, by the export
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,9 @@ class Form:
     maximum: str  # as the export writes it; empty if it does not say
     comment: int | None = None
     defaults: dict[int, str] = field(default_factory=dict)  # for cells that the export left empty
-    untouchable: tuple[str, ...] = ()  # marks that must stay, such as "excused"
+    untouchable: dict[str, str] = field(default_factory=dict)  # cells that must stay, and why
+    in_percent: bool = False  # the column shows percentages, whatever its maximum
+    groups_thousands: bool = True  # so 1,000 may be a thousand
     capped: bool = False  # the import drops a mark above the maximum
     quote_all: bool = False
 
@@ -59,10 +67,33 @@ class Lms:
         """Add what the LMS's receipt says: the file that has the label and the own name ''."""
         return label
 
+    def times_in(self, sheet: RosterTable) -> dict[str, str]:
+        """By login: the hand-in times in a spreadsheet that the LMS puts beside the work."""
+        return {}
+
+    def group_of(self, label: Label, roster: Roster) -> tuple[LmsKey, list[Student]]:
+        """The label's key as a group's, and the members, as far as this LMS's export shows them."""
+        return label.key, []
+
     # Its export, as a roster. For each kind of column, the plain headers that it may have.
     headers: ClassVar[dict[str, str]] = {}
 
     def exported(self, headers: list[str]) -> bool:
+        return False
+
+    def layout(self, table: RosterTable) -> dict[str, int]:
+        """The columns that their places give away, in any language. Empty for another's table."""
+        return {}
+
+    def unclear(self, table: RosterTable, columns: dict[str, int]) -> list[str]:
+        """A warning for each column that may matter, and that only a TA can name."""
+        return []
+
+    def extension(self, cells: dict[str, str]) -> str:
+        """The end of this student's extension, as the export writes it."""
+        return ""
+
+    def is_draft(self, cells: dict[str, str]) -> bool:
         return False
 
     def is_student(self, cells: dict[str, str]) -> bool:
@@ -78,7 +109,7 @@ class Lms:
     marks_steps: tuple[str, ...] = ("Enter the marks from marks.csv.",)
     feedback_steps: tuple[str, ...] = ("Give each student their own folder of feedback.zip.",)
 
-    def form(self, table: RosterTable, lab: str) -> Form:
+    def form(self, roster: Roster, lab: str) -> Form:
         raise self.no_export()
 
     def no_export(self) -> Unfit:
@@ -92,32 +123,33 @@ class Lms:
         return submission.lms if submission.lms and submission.lms.system == self.system else None
 
 
-def column(table: RosterTable, spellings: str) -> int | None:
-    """Where the first of these plain headers is."""
-    headers = [plain_header(header) for header in table.header]
-    return next((headers.index(name) for name in spellings.split() if name in headers), None)
+def is_blank(cell: str) -> bool:
+    return cell.strip().lower() in _BLANKS
 
 
-def lab_column(table: RosterTable, titles: dict[int, str], lab: str, export: str) -> int:
+def lab_column(roster: Roster, titles: dict[int, str], lab: str) -> int:
     """Which of a gradebook's assignments is this lab. A wrong guess would overwrite marks."""
-    pieces = [piece.lstrip("0") or "0" for piece in re.findall(r"\d+|[A-Za-z]+", lab)]
-    pattern = re.compile(r"(?<![a-z\d])" + r"[\W_]*0*".join(pieces) + r"(?!\.?\d)", re.IGNORECASE)
-    exact = [place for place, title in titles.items() if pattern.fullmatch(title.strip())]
-    found = exact or [place for place, title in titles.items() if pattern.search(title)]
-    if not found and len(titles) == 1:
-        ((place, title),) = titles.items()
-        people = [row for row in table.rows if row[1]]  # a row of points has no key
-        marked = any(re.search(r"\d", row[place]) for row in people)
-        if not marked and not re.search(r"\d(?![A-Za-z])", title):
-            found = [place]
+    if named := roster.chosen.get("mark"):
+        headers = roster.table.header
+        found = [p for p in titles if plain_header(named) == plain_header(headers[p])]
+        found = found or [p for p in titles if plain_header(named) == plain_header(titles[p])]
+    else:
+        # "Lab 10: Word2Vec" is the lab's own title. "Lab 10 Quiz" and "Pre-Lab 10" are not.
+        pieces = [piece.lstrip("0") or "0" for piece in re.findall(r"\d+|[A-Za-z]+", lab)]
+        name = r"[\W_]*0*".join(pieces)
+        found = [p for p in titles if re.fullmatch(name, titles[p].strip(), re.IGNORECASE)]
+        subtitled = re.compile(rf"(?i){name}\s*[:：(–—-]\s*(?P<rest>\D.*)")
+        found = found or [
+            place
+            for place in titles
+            if (title := subtitled.fullmatch(titles[place].strip()))
+            and not _OTHER_WORK.search(title["rest"])
+        ]
     if len(found) == 1:
         return found[0]
-    if found:
-        raise Unfit(
-            f"Several columns of the roster may be {lab}: {', '.join(titles[i] for i in found)}. "
-            "Delete the others from the file, and grade again."
-        )
+    choices = "; ".join(roster.table.header[place] for place in found or titles)
     raise Unfit(
-        f"No column of the roster is named {lab}. Put {lab} in the assignment's title, download "
-        f"{export}, and grade again with it as the roster."
+        f"{'Several columns of the roster are' if found else 'No column of the roster is'} named "
+        f'{named or lab}. Grade again with --column mark="its title". These can take marks: '
+        f"{choices or 'none'}."
     )

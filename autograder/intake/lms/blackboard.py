@@ -3,14 +3,17 @@
 import re
 from dataclasses import replace
 
-from autograder.core.roster import RosterTable
+from autograder.core.roster import Roster
 from autograder.core.submission import LmsKey
-from autograder.intake.lms.base import Form, Label, Lms, column, lab_column
+from autograder.intake.lms.base import Form, Label, Lms, Unfit, lab_column
 
 # <assignment>_<username>_attempt_<time>, then _<file name>, or .txt for the receipt.
 # The word "attempt" may be translated.
 _ATTEMPT = re.compile(r"_[^\W\d_]+_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(?:_(?=.)|\.txt$)")
 _GRADE_COLUMN = re.compile(r"(.*?)\s*(?:\[([^\[\]]*)\])?\s*\|\d+", re.DOTALL)
+
+_SCORE = ("score", "points", "punktzahl", "note", "puntuación", "分數", "分数")
+_PERCENTAGE = ("percentage", "prozentsatz", "pourcentage", "porcentaje", "百分比")
 
 
 class Blackboard(Lms):
@@ -57,21 +60,29 @@ class Blackboard(Lms):
         marked = any(re.search(r"totalpts|\d{5}$|^lastaccess$", name) for name in headers)
         return "username" in headers and marked and "endoflineindicator" not in headers
 
-    def form(self, table: RosterTable, lab: str) -> Form:
+    def form(self, roster: Roster, lab: str) -> Form:
+        table = roster.table
         found = {
             place: match
             for place, header in enumerate(table.header)
             if (match := _GRADE_COLUMN.fullmatch(header.strip()))
         }
-        mark = lab_column(table, {i: match[1] for i, match in found.items()}, lab, self.export)
-        maximum = re.search(r"\d[\d.,]*", found[mark][2] or "")
+        mark = lab_column(roster, {i: match[1] for i, match in found.items()}, lab)
+        maximum = re.search(r"(\d[\d.,]*)\s*(.*)", found[mark][2] or "")
+        display = maximum[2].strip().lower() if maximum else ""
+        if display and display not in (*_SCORE, *_PERCENTAGE):
+            raise Unfit(
+                f"The lab's column is shown as {maximum and maximum[2]}, which may not take a number. "
+                "Set its primary display to Score, and download it again."
+            )
         # Comments are exported only with a single column, and belong to that one.
-        comment = column(table, "feedbacktolearner feedbacktouser") if len(found) == 1 else None
-        kind = column(table, "feedbackformat")
+        comment = table.find("feedbacktolearner feedbacktouser") if len(found) == 1 else None
+        kind = table.find("feedbackformat")
         return Form(
             keep=tuple(i for i in range(len(table.header)) if i == mark or i not in found),
             mark=mark,
-            maximum=maximum[0] if maximum else "",
+            maximum=maximum[1] if maximum else "",
+            in_percent=display in _PERCENTAGE,
             comment=comment,
             defaults={kind: "SMART_TEXT"} if comment and kind else {},
             quote_all=True,

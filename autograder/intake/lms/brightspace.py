@@ -3,9 +3,9 @@
 import re
 from typing import ClassVar
 
-from autograder.core.roster import RosterTable, Student
+from autograder.core.roster import Roster, Student
 from autograder.core.submission import LmsKey
-from autograder.intake.lms.base import Form, Label, Lms, column, lab_column
+from autograder.intake.lms.base import Form, Label, Lms, lab_column
 
 # <user>-<assignment> - <name> - <time> is a folder, or the front of " - <file name>".
 _PREFIX = re.compile(r"(\d+)-\d+ - (.+?) - ((?:(?! - ).)*20\d\d(?:(?! - ).)*)( - |$)")
@@ -40,17 +40,18 @@ class Brightspace(Lms):
     def exported(self, headers: list[str]) -> bool:
         return "orgdefinedid" in headers or {"username", "endoflineindicator"} <= set(headers)
 
-    def form(self, table: RosterTable, lab: str) -> Form:
+    def form(self, roster: Roster, lab: str) -> Form:
+        table = roster.table
         found = {
             place: match
             for place, header in enumerate(table.header)
             if (match := _ITEM.fullmatch(header.strip()))
         }
-        mark = lab_column(table, {i: match[1] for i, match in found.items()}, lab, self.export)
+        mark = lab_column(roster, {i: match[1] for i, match in found.items()}, lab)
         maximum = re.search(r"MaxPoints:\s*(\d[\d.,]*)", found[mark][2] or "")
-        if (end := column(table, "endoflineindicator")) is None:
+        if (end := table.find("endoflineindicator")) is None:
             raise self.no_export()
-        keys = [column(table, "orgdefinedid"), column(table, "username")]
+        keys = [table.find("orgdefinedid"), table.find("username")]
         keep = (*(place for place in keys if place is not None), mark, end)
         return Form(keep, mark, maximum[1] if maximum else "", defaults={end: "#"})
 

@@ -1,15 +1,17 @@
 """Canvas: "Download Submissions" and the gradebook's CSV."""
 
 import re
+from dataclasses import replace
 from typing import ClassVar
 
-from autograder.core.roster import RosterTable, Student
+from autograder.core.roster import Roster, Student, names_agree
 from autograder.core.submission import LmsKey
-from autograder.intake.lms.base import Form, Label, Lms, column, lab_column
+from autograder.intake.lms.base import Form, Label, Lms, lab_column
 
 # <name>_[LATE_]<user>_<attachment>_<file name>. Typed text and links have no attachment.
 _REST = r"_(?:(?P<attachment>\d+)_(?=.)|(?=(?:text|link)\.html$))"
-_NAMED = re.compile(rf"(?P<name>[\w-]*?)_(?P<late>late_)?(?P<user>\d+){_REST}", re.IGNORECASE)
+_NAME = r"(?P<name>[\w\x80-\U0010ffff-]*?)"  # Canvas keeps combining marks, which \w lacks
+_NAMED = re.compile(rf"{_NAME}_(?P<late>late_)?(?P<user>\d+){_REST}", re.IGNORECASE)
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<user>anon_[A-Za-z\d]{{5}}){_REST}")
 _ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.DOTALL)
 
@@ -42,6 +44,12 @@ class Canvas(Lms):
             late=bool(found["late"]),
         )
 
+    def group_of(self, label: Label, roster: Roster) -> tuple[LmsKey, list[Student]]:
+        """A group's upload has one member's number, and the group's name in place of theirs."""
+        member = roster.with_key(label.key)
+        is_group = bool(member and label.name and not names_agree(label.name, member.name))
+        return replace(label.key, group=label.name if is_group else ""), []
+
     def exported(self, headers: list[str]) -> bool:
         return "id" in headers and not {"sisuserid", "sisloginid"}.isdisjoint(headers)
 
@@ -52,18 +60,27 @@ class Canvas(Lms):
         )
         return bool(cells["id"] or (cells["lms"] and not test_student))
 
-    def form(self, table: RosterTable, lab: str) -> Form:
-        if (section := column(table, "section")) is None:
+    def form(self, roster: Roster, lab: str) -> Form:
+        table = roster.table
+        if (section := table.find("section")) is None:
             raise self.no_export()
         titles = {
             place: found[1]
             for place, header in enumerate(table.header)
             if place > section and (found := _ASSIGNMENT.fullmatch(header.strip()))
         }
-        mark = lab_column(table, titles, lab, self.export)
+        mark = lab_column(roster, titles, lab)
         # That row itself stays out: its value would set the assignment's maximum.
         points = [row[mark] for row in table.rows if "Points Possible" in row[0]]
-        return Form((*range(section + 1), mark), mark, "".join(points[:1]), untouchable=("EX",))
+        return Form(
+            keep=(*range(section + 1), mark),
+            mark=mark,
+            maximum="".join(points[:1]),
+            untouchable={
+                "EX": "the student is excused there",
+                "N/A": "it is not assigned to them, or is anonymous: post the grades, and export again",
+            },
+        )
 
     def feedback_path(self, key: LmsKey | None, student: Student) -> str:
         label = f"{key.prefix}x" if key else ""

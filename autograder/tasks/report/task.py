@@ -9,7 +9,6 @@ from autograder.core.marks import Illustration, Mark, Result
 from autograder.core.reasons import Reason
 from autograder.core.term import Term
 from autograder.marking.task import Files, Task, Work
-from autograder.store.database import Record
 from autograder.tasks.report import illustrations
 from autograder.tasks.report.judge import report_mark
 from autograder.tasks.report.ownership import check_ownership
@@ -19,7 +18,7 @@ from autograder.tasks.shared.settings import Training
 from autograder.tasks.word2vec.reference import load_bands
 from w2vlab.selfcheck.bands import Band
 from w2vlab.selfcheck.cells import Cell
-from w2vlab.selfcheck.report import RULES_FILE, SHARES, judge_report, results_in, that_count
+from w2vlab.selfcheck.report import RULES_FILE, SHARES, Record, judge_report, results_in, that_count
 
 
 class Report(Task):
@@ -79,5 +78,9 @@ class Report(Task):
             name: asdict(Band(band.steps, band.low, band.high))
             for name, band in load_bands(term, assignment).corpora.items()
         }
-        rules = {"bands": bands, "shares": term.shares["report"]}
+        rules = {
+            "bands": bands,
+            "shares": term.shares["report"],
+            "group_size": term.settings.lab.group_size,
+        }
         return {f"w2vlab/{RULES_FILE}": (json.dumps(rules, sort_keys=True) + "\n").encode()}

@@ -18,6 +18,8 @@ def graded(room):
     )
     files = {A: work(), B: work(0, blank=True), C: work(open_part="report")}
     room.grade({f"Lab10_{key}.ipynb": content for key, content in files.items()}, roster)
+    for key in (B, C):
+        room.act(key, "settled", "no_time", "yes")
     room.act(A, "comment", "tsne", COMMENT)
     room.act(A, "extra", "curve", "5")
     return room
@@ -55,7 +57,8 @@ def test_feedback_as_a_notebook(graded):
     ledger = graded.ledger
     notebook = nbformat.reads(feedback_notebook(ledger.rows[A], [], ledger.rules), 4)
     nbformat.validate(notebook)
-    assert "Total: 84 of 100" in notebook.cells[0].source and COMMENT in notebook.cells[0].source
+    text = notebook.cells[0].source
+    assert "Total: 84 of 100" in text and text.endswith(COMMENT.replace("<", "&lt;"))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from grader.intake import lms_downloads as downloads
 from grader.intake.lms_downloads import ADA, BO, CALENDAR, CY, EXPORTS, LAYOUTS, roster_of, take_in
 from support import from_format_1, zip_of
 
+from autograder.core.rows import Entry, Row
 from autograder.core.submission import Submission
 from autograder.export.returns import write_returns
 from autograder.intake.lms import recognise
@@ -16,10 +17,8 @@ SHEET = SimpleNamespace(name="Lab10", points={"model": 80, "report": 20}, calend
 
 
 def row_of(submission, status="graded", total=87.5, late_penalty=0, comments=()):
-    entry = SimpleNamespace(scores={"model": total - 20, "report": 20}, comments=list(comments))
-    return SimpleNamespace(
-        submission=submission, status=status, entry=entry, total=total, late_penalty=late_penalty
-    )
+    entry = Entry({"model": total - 20, "report": 20}, comments=list(comments))
+    return Row(submission, status, entry, total, late_penalty)
 
 
 def handed_in(folder, layout, roster, people=(ADA, BO)):
@@ -32,7 +31,12 @@ def send(folder, rows, roster):
     roster = roster_of(folder, roster)
     lms = recognise([row.submission for row in rows], roster)
     returned = write_returns(
-        folder / "return", rows, roster, SHEET, lms, lambda *a: "".join(a).encode()
+        folder / "return",
+        rows,
+        roster,
+        SHEET,
+        lms,
+        lambda row, end: f"{row.student_id}{end}".encode(),
     )
     files = {path.name: path.read_bytes() for path in (folder / "return").glob("*")}
     assert sorted(files) == sorted(returned.files)
@@ -131,7 +135,10 @@ def test_no_canvas_name_is_taken_for_a_number(tmp_path, prefix):
     [
         (["Lab 10: Word2Vec", "Lab 100", "Lab 1"], "Lab 10: Word2Vec"),
         (["Lab10 quiz", "Lab10"], "Lab10"),
-        (["Word2Vec"], "Word2Vec"),
+        (["Word2Vec"], None),
+        (["Pre-Lab 10 Quiz", "Word2Vec"], None),
+        (["Lab 10 Quiz"], None),
+        (["Lab 10: quiz"], None),
         (["Lab10 quiz", "Lab10 report"], None),
         (["Lab 9"], None),
         (["Word2Vec", "Essay"], None),
@@ -190,3 +197,43 @@ def test_an_excused_student_never_gets_a_number(tmp_path, layout):
         assert marks.split()[-1].endswith(b",EX" if system == "canvas" else b",excused")
     else:
         assert "cannot import" in dict(returned.left_out)[BO.student_id]
+
+
+def sent_mark(folder, system, roster, **row):
+    ada = handed_in(folder, system, roster)[0]
+    returned, marks, _ = send(folder, [row_of(ada, **row)], roster)
+    return getattr(imports, f"{system}_marks")(marks, PEOPLE)[ADA] if marks else returned
+
+
+@pytest.mark.parametrize("maximum", ["100", "100.0", "100.000", "100.00000"])
+def test_moodles_decimals_are_never_thousands(tmp_path, maximum):
+    cells = {person: {downloads.MAXIMUM: maximum} for person in PEOPLE}
+    assert sent_mark(tmp_path, "moodle", downloads.moodle_worksheet(PEOPLE, cells=cells))[0] == 87.5
+
+
+@pytest.mark.parametrize(
+    ("kind", "mark"), [("20 Percentage", 87.5), ("20 Score", 17.5), ("20 Letter", None)]
+)
+def test_blackboards_display_type(tmp_path, kind, mark):
+    roster = downloads.blackboard_column(PEOPLE).replace(b"100 Score", kind.encode())
+    sent = sent_mark(tmp_path, "blackboard", roster)
+    assert sent[0] == mark if mark else "shown as Letter" in sent.warnings[0]
+
+
+@pytest.mark.parametrize("typed", ["55", "N/A", "B+"])
+def test_what_a_person_or_canvas_put_into_the_cell_stays(tmp_path, typed):
+    returned = sent_mark(tmp_path, "canvas", downloads.canvas_gradebook(PEOPLE, mark=typed))
+    assert f"Canvas has {typed}" in returned.left_out[0][1]
+
+
+def test_a_name_is_no_formula(tmp_path):
+    roster = downloads.canvas_gradebook([replace(ADA, last="=1+1"), BO])
+    assert b'"\'=1+1, Ada",70412' in send(tmp_path, [row_of(Submission(ADA.student_id))], roster)[1]
+
+
+@pytest.mark.parametrize("name", ["ตัวอย่างน้อง", "i̇smail"])
+def test_canvas_names_with_combining_marks(tmp_path, name):
+    (one,) = take_in(
+        tmp_path, [f"{name}_LATE_4821_990017_Lab10_900000001.ipynb"]
+    ).submissions.values()
+    assert one.marked_late and send(tmp_path, [row_of(one)], b"")[2]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+import openpyxl
 from support import zip_of
 
 from autograder.core.calendar import Calendar
@@ -66,6 +67,14 @@ def table(rows, **dialect):
     return text.getvalue()
 
 
+def workbook(rows):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
 MOODLE_WORDS = {
     "en": (
         "Identifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,"
@@ -88,6 +97,29 @@ MOODLE_WORDS = {
         "100.00",
         "2026年 10月 21日(三) 21:40",
     ),
+    "fr": (
+        "Identifiant,Nom complet,Adresse de courriel,Statut,Note,Note maximale,"
+        "La note peut être modifiée,Dernière modification (travail remis),"
+        "Dernière modification (note),Feedback par commentaires",
+        "Participant",
+        "100,00",
+        "mercredi 21 octobre 2026, 21:40",
+    ),
+    "es": (
+        "Identificador,Nombre completo,Dirección de correo,Estado,Calificación,Calificación máxima,"
+        "La calificación puede ser cambiada,Última modificación (entrega),"
+        "Última modificación (calificación),Comentarios de retroalimentación",
+        "Participante",
+        "100,00",
+        "miércoles, 21 de octubre de 2026, 21:40",
+    ),
+    "pl": (
+        "Identyfikator,Imię i nazwisko,Poczta,Stan,Ocena,Maksymalna ocena,Można zmienić,"
+        "Ostatnia zmiana (zadanie),Ostatnia zmiana (ocena),Komentarz zwrotny",
+        "Uczestnik",
+        "100,00",
+        "środa, 21 października 2026, 21:40",
+    ),
     "older zh": (
         "識別碼,全名,電子郵件,狀態,成績,最高分,可以改變成績,最後修改（學生）,最後修改（老師）,評語",
         "參與者",
@@ -97,15 +129,22 @@ MOODLE_WORDS = {
 }
 
 
-def moodle_worksheet(people, language="en", with_ids=False, comment=""):
+STATUS, GRADE, MAXIMUM, TIME = 3, 4, 5, 7
+
+
+def moodle_worksheet(people, language="en", with_ids=False, comment="", cells=None, more=None):
+    """By person: `cells` has other values by their place, and `more` columns after the status."""
     header, participant, maximum, date = MOODLE_WORDS[language]
     rows = [header.split(",")] + [
         [f"{participant}{p.number}", p.name, f"{p.login}@example.org", "Submitted", ""]
         + [maximum, "Yes", date, "-", comment]
         for p in people
     ]
-    for row, cell in zip(rows, ["ID number", *(p.student_id for p in people)], strict=True):
-        row[2:2] = [cell] * with_ids
+    for row, person in zip(rows, [None, *people], strict=True):
+        for place, cell in (cells or {}).get(person, {}).items():
+            row[place] = cell
+        row[4:4] = [column[person] if person else title for title, column in (more or {}).items()]
+        row[2:2] = [person.student_id if person else "ID number"] * with_ids
     return table(rows).encode("utf-8-sig")
 
 

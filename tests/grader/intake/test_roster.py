@@ -30,12 +30,10 @@ def test_rosters_as_they_are_saved(tmp_path, text):
     ("content", "cause"),
     [
         (b"student_id\n1.11E+08", "line 2: a spreadsheet has rounded"),
-        (b"student_id,submitted_at\n1,01/02/2026 10:00", "day first or month first"),
-        (b"student_id,submitted_at\n1,2026-10-21", "needs a year, month, day and time"),
-        (b"student_id,name\n1,a\n1,b", "twice"),
         (b"who,what\na,b", "no column of student ids"),
         (b"student_id\n../x", "not an id"),
-        ("學號\n1".encode("big5"), "not UTF-8"),
+        (b"PK\3\4 cut short", "damaged"),
+        (b"\xd0\xcf\x11\xe0", "Save it as .xlsx"),
     ],
 )
 def test_an_unclear_roster_names_its_cause(tmp_path, content, cause):
@@ -84,4 +82,47 @@ def test_a_student_without_an_id_is_kept_under_a_name_of_their_own(tmp_path):
         "x-3",
         "x-4",
         "canvas-5",
+    ]
+
+
+ROWS = [
+    ["學號", "姓名", "上傳時間"],
+    ["0812345", "王小明", "2026-10-21 21:05:00"],
+    ["0812346", "陳大文", "2026-10-25 09:40:00"],
+]
+WESTERN = [["SID", "Name"], ["812345", "José Müller"], ["812346", "Zoë François"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "encoding"), [(ROWS, "cp950"), (WESTERN, "cp1252"), (ROWS, "xlsx")]
+)
+def test_excels_own_files_give_the_same_students(tmp_path, rows, encoding):
+    clean = roster_of(tmp_path, lms.table(rows))
+    if encoding == "xlsx":
+        content = lms.workbook(
+            [
+                ["Class list"],
+                [],
+                *rows[:1],
+                *([i, n, datetime.fromisoformat(t)] for i, n, t in rows[1:]),
+            ]
+        )
+    else:
+        content = lms.table(rows, delimiter=";").encode(encoding)
+    assert roster_of(tmp_path, content).students == clean.students and len(clean.students) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Email\nAda Example,900000001@example.org\n",
+        "Nom complet;Courriel\nAda Example;900000001@example.org\n",
+        "Ada Example,900000001@example.org\n",
+        "First Name,Last Name,SID,Email,Role\nAda,Example,900000001,a@example.org,Student\n"
+        "A,Teacher,,t@example.org,Instructor\n",
+    ],
+)
+def test_lists_of_addresses_and_gradescopes_export(tmp_path, text):
+    assert list(roster_of(tmp_path, text).students.values()) == [
+        Student("900000001", "Ada Example")
     ]
