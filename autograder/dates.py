@@ -12,7 +12,7 @@ END_OF_DAY = time(23, 59)
 _EXAMPLE = "2026-10-21 23:59"
 _MOST_CHARACTERS = 100
 _IN_FIGURES = re.compile(r"(?<![\d:])(\d{1,4})[/.-] ?(\d\d?)[/.-] ?(\d{1,4})(?![\d:])")
-_CLOCK = re.compile(r"(?i)\d[:h時时点點]\s*\d|\d\s*[ap]\.?m|\dT\d")
+_CLOCK = re.compile(r"(?i)\d[:h時时点點]\s*\d|\d\s*[ap]\.?m|\dT\d|^\d{5}[.,]\d")
 _ZONE_NAME = re.compile(r"\d\s+(?:[AP]M\s+)?(?![AP]M$|UTC$|GMT$)([A-Z]{2,5})$")
 
 

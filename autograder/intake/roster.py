@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 from autograder.core.roster import Roster, RosterTable, Student, plain_header
 from autograder.intake.columns import (
@@ -112,13 +113,20 @@ def _is_remark(row: tuple[str, ...], cells: dict[str, str], roster: Roster, lms:
     heading = plain_header(student_id) in (*HEADERS["id"].split(), "username", "total")
     comment = row[0].startswith("#") and (" " in row[0].strip() or not lms.system)
     sentence = sum(map(bool, row)) == 1 and " " in _repaired(student_id) and len(roster.columns) > 1
-    return heading or comment or sentence or row == roster.table.header
+    return (
+        heading
+        or comment
+        or sentence
+        or not re.search(r"\w", "".join(row))
+        or row == roster.table.header
+    )
 
 
 def _cells(row: tuple[str, ...], columns: dict[str, int]) -> dict[str, str]:
     cells = defaultdict[str, str](str)
     for kind, place in columns.items():
-        cells[kind] = unicodedata.normalize("NFKC", row[place]).strip()
+        form: Literal["NFC", "NFKC"] = "NFC" if kind in ("name", "first", "last") else "NFKC"
+        cells[kind] = unicodedata.normalize(form, row[place]).strip()
     for kind in ("id", "login"):
         # An id is kept as text by writing '0123, ="0123" or #0123.
         cells[kind] = cells[kind].lstrip("='#").strip('"')

@@ -1,8 +1,9 @@
 """What a roster says about times. A cell that cannot be read is a problem of its own row alone."""
 
+import re
 from collections import Counter
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from autograder.core.roster import RosterTable, Timing
 from autograder.dates import END_OF_DAY, day_comes_first, has_clock, parse_time
@@ -68,6 +69,9 @@ class RosterTimes:
     def _read(self, text: str, place: int | None) -> datetime | None:
         if is_blank(text):
             return None
+        if re.fullmatch(r"[45]\d{4}[.,]\d+", text):  # a spreadsheet's count of days
+            seconds = round(float(text.replace(",", ".")) * 86_400)
+            return datetime(1899, 12, 30) + timedelta(seconds=seconds)
         day_first = None if place is None else self._day_first[place]
         return parse_time(text, END_OF_DAY, day_first, self.deadline)
 

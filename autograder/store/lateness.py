@@ -8,7 +8,7 @@ from autograder.core.calendar import Calendar
 from autograder.core.reasons import Cause, Concern, Reason
 from autograder.core.record import StudentRecord
 from autograder.core.roster import Roster, Timing
-from autograder.core.submission import Submission
+from autograder.core.submission import Progress, Submission
 from autograder.intake.causes import UNREADABLE_TIME
 
 _WHEN = Concern.LATENESS
@@ -47,7 +47,8 @@ def judge_times(
         for upload in record.uploads[-1:]:
             own = _Case(upload.submission, timing, calendar, record.extension)
             upload.lateness = [_DRAFT()] if timing.is_draft else []
-            if calendar.late.percent_per_day and calendar.late.max_percent:
+            can_lose = upload.submission.progress != Progress.BLANK and calendar.late.max_percent
+            if can_lose and calendar.late.percent_per_day:
                 upload.lateness += own.doubts(has_times, now)
 
 

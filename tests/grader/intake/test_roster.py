@@ -13,6 +13,7 @@ from w2vlab import LabError
     "text",
     [
         "student_id,name,submitted_at\n0123,王 明,2026-10-21 21:05\n",
+        "student_id,name,submitted_at\n0123,王 明,46316.8784722222\n",
         "\ufeffsep=;\r\nClass list\r\n\r\n"
         "Name;Student ID;Submitted At\r\n;;\r\n王 明; 0123 ;21.10.2026 21:05",
         "學號\t姓名\t繳交時間\n'0123\t王 明\t2026/10/21 下午 09:05:00\n",
