@@ -18,8 +18,8 @@ unconfined = $(if $(filter 1,$(UNCONFINED)),--unconfined)
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
 
-demo: $(READY) ## run the lessons, the release and a synthetic class on the sample
-	$(W2VLAB) demo
+demo: $(READY) ## run a lesson, the release and a synthetic class on the sample [ALL=1]
+	$(W2VLAB) demo $(if $(ALL),--all)
 
 lab: $(READY) ## open the first lesson in JupyterLab, in a working copy under lab/
 	$(W2VLAB) lab

@@ -259,11 +259,15 @@ def _site(
 
 
 @_command
-def _demo(out: _Out = Path("build/demo"), course: _CourseFile = None) -> None:
-    """Run the lessons, the release and a synthetic class on the sample."""
+def _demo(
+    every_lesson: Annotated[bool, Option("--all", help="run every lesson, not only one")] = False,
+    out: _Out = Path("build/demo"),
+    course: _CourseFile = None,
+) -> None:
+    """Run a lesson, the release and a synthetic class on the sample."""
     from autograder.commands.demo import run_demo
 
-    run_demo(_load(course), out)
+    run_demo(_load(course), out, every_lesson)
 
 
 @contextmanager

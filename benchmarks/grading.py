@@ -17,13 +17,13 @@ import torch
 from tqdm import tqdm
 
 from autograder.authoring.execution import execute
-from autograder.authoring.preview import with_answer
+from autograder.authoring.preview import with_answer, with_id
 from autograder.course.course import Course
 from autograder.course.sources import assignment
 from autograder.notebook.parts import grade_id
 from autograder.tasks import load_course
-from autograder.tasks.report.synthetic import as_own, with_id
 from benchmarks.measure import Cost, measure
+from tests.synthetic.students import as_own
 from tests.synthetic.word2vec import RIGHT
 
 CLASS_SIZE = 100  # more students than this are graded apart, to show how the cost grows

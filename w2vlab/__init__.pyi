@@ -15,6 +15,8 @@ from ._support.word_groups import known_words as known_words, group_score as gro
 from .vectors import save_vectors as save_vectors, load_vectors as load_vectors
 from .selfcheck.student import set_student as set_student
 from .selfcheck import check_model as check_model
+from .own_results import record_curve as record_curve, record_map as record_map
+from .own_results import record_neighbors as record_neighbors
 from .handin import hand_in as hand_in
 from . import extras as extras
 

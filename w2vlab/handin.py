@@ -6,6 +6,7 @@ In a terminal: python -m w2vlab.handin NOTEBOOK STUDENT_ID
 import argparse
 import importlib
 import itertools
+import json
 import os
 import re
 import sys
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from w2vlab import LabError
 from w2vlab._support import handin_kernel as kernel
-from w2vlab._support.handin_checks import RUN_ALL, readiness, report_forecast
+from w2vlab._support.handin_checks import calls_hand_in, readiness, report_forecast, run_all
 from w2vlab.selfcheck.cells import Cell, read_cells, shown_results
 from w2vlab.selfcheck.checks import print_checks
 from w2vlab.selfcheck.ids import StudentId
@@ -35,7 +36,7 @@ def hand_in(
         raise LabError('A student id is letters and digits between quotes, such as "111000001".')
     if not (student_id := StudentId.typed(student_id).text):
         where = "between the quotes" if current_student() is None else "at the top"
-        print(f"Not ready: your student id is empty. Type it {where}. {RUN_ALL}")
+        print(f"Not ready: your student id is empty. Type it {where}. {run_all()}")
         return
     in_name = "_".join(StudentId(student_id).members)
     on_colab = "google.colab" in sys.modules and notebook is None
@@ -53,11 +54,13 @@ def hand_in(
     # A kernel that has shown no result is not the kernel of the notebook that it names.
     if inputs is not None and (notebook is None or shown_results):
         # Run All ends here, before the student can have saved, so this is advice and no error.
-        if problem := kernel.out_of_step(cells, inputs):
+        is_old = not on_colab and kernel.may_be_old(path)
+        unsaved = f"the file was last saved at {_saved_at(path)}. {kernel.SAVE}" if is_old else ""
+        if problem := kernel.out_of_step(cells, inputs) or unsaved:
             print(f"✗ Saved: {problem}{_outdated(copy, path)}")
             return
         print("✓ Saved" + ("" if on_colab else f" as {path.name} at {_saved_at(path)}"))
-    checks = readiness(cells, student_id)
+    checks = readiness(cells, student_id, path.parent)
     is_ready = all(check.passed for check in checks)
     print_checks(checks)
     print(report_forecast(cells))
@@ -67,6 +70,8 @@ def hand_in(
             f"No copy was written. Mend each ✗. To hand in unfinished work, {how}."
             + _outdated(copy, path)
         )
+    if on_colab or copy.name != path.name:
+        content = _without_old_refusals(content, cells)
     _write_without_loss(copy, content, None if on_colab else path)
     verdict = "✓ Ready." if is_ready else "Not finished, but copied."
     print(f"{verdict} Upload {copy.resolve()}")
@@ -81,6 +86,21 @@ def _read(path: Path, content: bytes | None) -> tuple[bytes, list[Cell]]:
     except (OSError, LabError) as error:
         cause = getattr(error, "strerror", None) or error
         raise LabError(f"Cannot read {path}: {cause}.") from None
+
+
+def _without_old_refusals(content: bytes, cells: list[Cell]) -> bytes:
+    """The saved file has what hand-in said last time, which is no longer true."""
+    refused = [
+        place
+        for place, cell in enumerate(cells)
+        if calls_hand_in(cell)
+        and any("error" in o or "✗" in o.get("text/plain", "") for o in cell.outputs)
+    ]
+    if not refused or "cells" not in (notebook := json.loads(content)):
+        return content
+    for place in refused:
+        notebook["cells"][place]["outputs"] = []
+    return json.dumps(notebook, indent=1).encode()
 
 
 def _saved_at(path: Path) -> str:

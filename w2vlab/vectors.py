@@ -1,6 +1,7 @@
 """Trained word vectors: cosine similarity, neighbours and analogies."""
 
 import difflib
+import functools
 import zlib
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from w2vlab import LabError
 from w2vlab._support.figures import show_output
 from w2vlab._support.text import spellings, split_words
 from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.selfcheck.report import FROM_OUTPUT_MATRIX
 from w2vlab.selfcheck.student import signature
 
 
@@ -87,11 +89,21 @@ class WordVectors:
         cosines = np.corrcoef(frequent - frequent.mean(0))
         # Untrained rows are independent, so their cosines spread by 1 / sqrt(width): 1.0 here.
         spread = cosines[np.triu_indices(len(cosines), 1)].std() * self.matrix.shape[1] ** 0.5
-        return signature() | {
+        return self._signature | {
             "corpus": self.corpus,
             "structure": round(float(np.nan_to_num(spread)), 3),
             "checksum": zlib.crc32(self.matrix[1:401].tobytes()),
         }
+
+    @functools.cached_property
+    def _signature(self) -> dict[str, str]:
+        if not signature():  # in the lessons, any matrix may be looked at
+            return {}
+        from w2vlab._support.student_run import source_of
+
+        if (source := source_of(self.matrix)) == "output":
+            print(f"! {FROM_OUTPUT_MATRIX}")
+        return signature() | {"source": source}
 
     def _nearest(self, vector: np.ndarray, k: int, left_out: list[int]) -> list[tuple[str, float]]:
         if k < 1:

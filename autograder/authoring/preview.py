@@ -68,7 +68,9 @@ def with_answer(notebook: NotebookNode, answer: str, cell_id: str) -> NotebookNo
     """A copy whose answer cell holds the answer. Where `# %%` splits it, cells are added above."""
     notebook = copy.deepcopy(notebook)
     place = next(i for i, cell in enumerate(notebook.cells) if grade_id(cell) == cell_id)
-    cells = [nbformat.v4.new_code_cell(source) for source in answer.split("# %%\n")]
+    is_text = notebook.cells[place].cell_type == "markdown"
+    new_cell = nbformat.v4.new_markdown_cell if is_text else nbformat.v4.new_code_cell
+    cells = [new_cell(source) for source in answer.split("# %%\n")]
     cells[-1].metadata = notebook.cells[place].metadata
     notebook.cells[place : place + 1] = cells
     return notebook
@@ -86,3 +88,11 @@ def _trials(marker: Marker, solved: bytes, blank: bytes, part: str | None) -> It
             jobs.append((f"{task.answer_cell}: {name}", alone, content))
     trials = side_by_side(lambda job: Trial(job[0], job[1].mark(job[2]).marks), jobs)
     yield from tqdm(trials, "marking", len(jobs), unit="answer", delay=2)
+
+
+def with_id(notebook: NotebookNode, student_id: str) -> NotebookNode:
+    """A copy with the id typed in, as a student would before running it."""
+    notebook = copy.deepcopy(notebook)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace('student_id = ""', f'student_id = "{student_id}"')
+    return notebook

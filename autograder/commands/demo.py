@@ -1,6 +1,6 @@
-"""The whole lab on the sample: lessons to HTML, a student zip, and a graded synthetic class.
+"""The whole lab on the sample: a lesson as HTML, a student zip, and a graded synthetic class.
 
-It works on a copy of the course that has one extra task switched on.
+It works on a copy of the course that has a coding task and a written question switched on.
 """
 
 import os
@@ -23,7 +23,7 @@ from autograder.authoring.generation import generate, student_zip
 from autograder.authoring.layout import data_files, lay_out, released_files, released_names
 from autograder.authoring.pages import write_html
 from autograder.authoring.release import archive_path, prove
-from autograder.commands.demo_class import write_demo_class
+from autograder.commands.demo_class import SOLUTION, WRITTEN, run_students, write_demo_class
 from autograder.core.rows import Row
 from autograder.course.course import Course
 from autograder.course.markers import marker_for_own_code
@@ -34,49 +34,58 @@ from w2vlab import LabError
 from w2vlab.corpus import load_corpus
 from w2vlab.files import replacing
 
-_EXTRA_TASK, _EXTRA_POINTS = "gradient", 20
+_MORE_POINTS = {"gradient": 20, WRITTEN: 10}
 
 
-def run_demo(course: Course, out: Path) -> None:
+def run_demo(course: Course, out: Path, every_lesson: bool = False) -> None:
     print(load_corpus("sample"), flush=True)
-    demo = _with_extra_task(course, out / "demo-course")
+    demo = _with_more_tasks(course, out / "demo-course")
     marker, files, sources = marker_for_own_code(demo), generate(demo), source_notebooks(demo)
+    assignment = without_hidden_tests(sources.pop(demo.name))
 
-    def run(name: str) -> NotebookNode:
-        return execute_as_student(demo, without_hidden_tests(sources[name]), files, **ONE_CORE)
+    def run(notebook: NotebookNode) -> NotebookNode:
+        return execute_as_student(demo, notebook, files, **ONE_CORE)
 
-    names, solved = list(reversed(sources)), {}  # the longest ones come last in the course
-    for name, notebook in zip(
-        names, tqdm(side_by_side(run, names), "notebooks", len(names)), strict=True
-    ):
-        solved[name] = notebook
+    def run_past_errors(notebook: NotebookNode) -> NotebookNode:
+        for cell in notebook.cells:
+            if re.search(r"\b(check_\w+|hand_in)\(", cell.source):
+                cell.metadata.tags = ["raises-exception"]
+        return run(notebook)
+
+    runs = run_students(assignment, run_past_errors)
+    write_html(runs[SOLUTION], out / "solved" / f"{demo.name}.html")
+    # The longest lessons come last in the course, so they start first.
+    names = list(reversed(sources)) if every_lesson else list(sources)[2:3]
+    lessons = side_by_side(lambda name: run(without_hidden_tests(sources[name])), names)
+    for name, notebook in zip(names, tqdm(lessons, "lessons", len(names)), strict=True):
         write_html(notebook, out / "solved" / f"{name}.html")
-    prove(demo, files, marker.mark, nbformat.writes(solved[demo.name]).encode())
+    prove(demo, files, marker.mark, nbformat.writes(runs[SOLUTION]).encode())
     lay_out(files, demo.root / "notebooks")
 
     shutil.rmtree(out / "grading", ignore_errors=True)
-    download, roster = write_demo_class(demo, solved[demo.name], out, with_copy=True)
+    download, roster = write_demo_class(demo, runs, out)
     _print_class(demo, grade(download, out / "grading", demo, roster, unconfined=True))
-    print(f"\nSolved notebooks: {out / 'solved'}")
-    print(f"Class page:       {out / 'grading' / 'class.html'}")
-    print(f"As a TA:          make formgrader OUT={out / 'grading'}")
     if archive := _zip_last_release(course):
-        print(
-            f"Student zip:      {os.path.relpath(archive)} (the last release, with its own tasks)"
-        )
+        print(f"\nThe student zip of the last release is {os.path.relpath(archive)}.")
+    if not every_lesson:
+        print("To run every lesson too: make demo ALL=1")
+    print(f"""
+Open these, in this order:
+  1. {out / "solved" / f"{[*names[::-1], demo.name][0]}.html"}: what a student reads
+  2. {out / "grading" / "class.html"}: the graded class, with each student's feedback
+  3. make formgrader OUT={out / "grading"}: mark the written question, as a TA""")
 
 
-def _with_extra_task(course: Course, folder: Path) -> Course:
+def _with_more_tasks(course: Course, folder: Path) -> Course:
     if course.root.is_relative_to(folder.resolve()):
         raise LabError(f"The demo would overwrite {folder}, your course. Choose another --out.")
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(course.root / "solutions", folder / "solutions")
     text = course.file.read_text(encoding="utf-8-sig")
-    if _EXTRA_TASK not in course.points:
-        text = re.sub(rf"(?m)^\s*{_EXTRA_TASK}\s*=\s*0.*", "", text)
-        text = re.sub(
-            r"(?m)^\s*\[\s*points\s*\].*", rf"\g<0>\n{_EXTRA_TASK} = {_EXTRA_POINTS}", text
-        )
+    for column in (column for column in _MORE_POINTS if column not in course.points):
+        text = re.sub(rf"(?m)^\s*{column}\s*=\s*0.*", "", text)
+        line = f"{column} = {_MORE_POINTS[column]}"
+        text = re.sub(r"(?m)^\s*\[\s*points\s*\].*", rf"\g<0>\n{line}", text)
     (folder / "course.toml").write_text(text, encoding="utf-8")
     return load_course(folder)
 

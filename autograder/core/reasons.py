@@ -15,6 +15,7 @@ class Concern(StrEnum):
     GROUP = "group"
     LATENESS = "lateness"
     REPLACED = "replaced"
+    RETIRED = "retired"  # it answers an old version of a task; a mark already given stands
     SHARED_RUN = "shared run"
 
 

@@ -5,6 +5,7 @@ import re
 from autograder.core.settings import Late, did_you_mean
 from autograder.course.course import Course
 
+_QUESTION_MINUTES = 10  # for one that the instructor added
 _PLACEHOLDER = re.compile(r"\{\{ *([A-Za-z][\w .-]+?) *\}\}")
 _IN_LATEX = re.compile(r"[\w}^\\]")
 _IN_TEMPLATE = re.compile(r"""\b(f|rf|fr)["']|\.format\(""")  # Python doubles braces there
@@ -12,6 +13,9 @@ _IN_TEMPLATE = re.compile(r"""\b(f|rf|fr)["']|\.format\(""")  # Python doubles b
 
 def term_values(course: Course) -> dict[str, str]:
     lab = course.settings.lab
+    own = [c for c in course.questions if not any(c in task.columns for task in course.tasks)]
+    steps = [step for task in course.tasks for step in task.steps]
+    steps += [f"answer the question `{column}`" for column in own]
     values = {
         "lab": lab.name,
         "term": lab.term,
@@ -21,6 +25,9 @@ def term_values(course: Course) -> dict[str, str]:
         "late_policy": _late_policy(course.settings.late),
         "rubric": _rubric(course),
         "groups": _groups(lab.group_size),
+        "minutes": str(sum(task.minutes for task in course.tasks) + _QUESTION_MINUTES * len(own)),
+        "task_list": "\n".join(f"{number}. {step}," for number, step in enumerate(steps, 1)),
+        "last_task": str(len(steps) + 1),
     }
     for task in course.tasks:
         values |= task.placeholders(course)

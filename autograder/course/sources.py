@@ -113,7 +113,15 @@ def _add_tasks(notebook: NotebookNode, course: Course) -> None:
     """After the last graded cell, so that handing in stays the last step."""
     graded = grade_cells(notebook)
     place = 1 + notebook.cells.index(graded[-1]) if graded else len(notebook.cells)
-    notebook.cells[place:place] = [cell for task in course.tasks for cell in task.cells(course)]
+    added, number = [], 0
+    for task in course.tasks:
+        number += len(task.steps)
+        for cell in task.cells(course):
+            cell.source = filled(
+                cell.source, {"task": str(number), "task_minutes": str(task.minutes)}
+            )
+            added.append(cell)
+    notebook.cells[place:place] = added
 
 
 def _set_points(notebook: NotebookNode, course: Course) -> None:

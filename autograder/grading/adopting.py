@@ -4,6 +4,8 @@ import getpass
 from dataclasses import dataclass
 
 from autograder.core.decisions import US
+from autograder.core.marks import Result
+from autograder.core.reasons import Concern
 from autograder.core.record import KeptUpload, Marking
 from autograder.grading import rulebooks
 from autograder.grading.folder import GradingFolder
@@ -42,6 +44,8 @@ def adopt(
     old, today, marked_before = folder.state.rulebook, proposed.rulebook, set[str]()
     for upload in _uploads(kept):
         new = markings.get(upload.id)
+        if new and upload.marking:
+            _spare_from_retirement(new.result, upload.marking.result)
         if upload.marking:
             marked_before.add(upload.id)
             upload.marking.class_doubts = new.class_doubts if new else upload.marking.class_doubts
@@ -70,6 +74,14 @@ def adopt(
     for change in applied or (["taken from course.toml"] if folder.is_new else []):
         folder.note_rules(change, getpass.getuser() if accept else US)
     return Adoption(applied, list(moves.values()) if accept else [], folder.state.waiting)
+
+
+def _spare_from_retirement(new: Result, old: Result) -> None:
+    """Work that was marked before its task was replaced is not doubted for that."""
+    for column in new.marks.keys() & old.marks.keys():
+        if not old.marks[column].has(Concern.RETIRED):
+            mark = new.marks[column]
+            mark.review = [reason for reason in mark.review if reason.concern != Concern.RETIRED]
 
 
 def _was_marked(case: Case, marked_before: set[str], earlier: Ledger) -> bool:

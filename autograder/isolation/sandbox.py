@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from autograder.core.job import Job, Program
+from autograder.core.job import Job
 from autograder.core.settings import Limits
 from autograder.isolation import assertions, runner, trial, worker
 from autograder.isolation.bubblewrap import Bubblewrap
@@ -23,6 +23,7 @@ from autograder.isolation.view import View
 from autograder.isolation.watch import NotStarted
 from autograder.places import INSTALLED_PACK, PACKAGE
 from w2vlab import LabError
+from w2vlab.selfcheck.notebook.program import Program
 
 NOT_CONFINED = (
     "WARNING: nothing can confine students' code here, and --unconfined was given, so it is NOT "

@@ -54,6 +54,8 @@ class Task(ABC):
     optional: ClassVar[bool] = False  # on only where course.toml gives its columns points
     by_hand: ClassVar[bool] = False  # it only adds a written question, which a TA marks
     answer_cell: ClassVar[str] = ""  # the id of the cell that holds the answer
+    steps: ClassVar[tuple[str, ...]] = ()  # what the student does, for the handout's list
+    minutes: ClassVar[int] = 0  # an estimate of how long that takes
 
     def __init__(self, term: Term, assignment: NotebookNode, seed: int) -> None:
         """`assignment` is the solved notebook, with this term's settings filled in."""

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from autograder.core.job import Program
 from autograder.core.marks import Result
 from autograder.core.reasons import Reason
 from autograder.core.submission import Progress
 from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
 from autograder.marking.task import Work
-from autograder.notebook.answers import Notebook
-from autograder.notebook.picking import Wanted
 from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.checks import Finding
+from w2vlab.selfcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.notebook.picking import Wanted
+from w2vlab.selfcheck.notebook.program import Program
 
 MarkProgram = Callable[[Program], Attempt]
 

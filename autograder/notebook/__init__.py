@@ -1,1 +1,1 @@
-"""Read a notebook without running it: its marked parts, and the statements that an answer needs."""
+"""Read a notebook without running it: its marked parts, and its saved outputs."""

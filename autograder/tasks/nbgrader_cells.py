@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from autograder.core.job import Program
 from autograder.core.marks import Mark, Result
 from autograder.course.sources import assignment
 from autograder.isolation.in_process import run_here
@@ -16,10 +15,11 @@ from autograder.marking.task import GRADER_SEED, Work
 from autograder.places import INSTALLED_PACK
 from autograder.tasks import WORD2VEC, load_course
 from autograder.tasks.report.task import Report
-from autograder.tasks.shared.handout import CLASS_NAME
 from autograder.tasks.word2vec.task import Word2Vec
 from w2vlab.selfcheck.cells import Cell, shown_results
 from w2vlab.selfcheck.gpu import gpu_on_cpu_for
+from w2vlab.selfcheck.model_class import CLASS_NAME
+from w2vlab.selfcheck.notebook.program import Program
 
 
 def mark_class(namespace: dict[str, Any], column: str, out_of: str) -> float:

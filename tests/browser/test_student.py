@@ -16,9 +16,9 @@ from browser.driver import (
 )
 from fixed_term import fixed_root
 from support import ROOT, read_grades
+from synthetic.students import with_id
 
 from autograder.cli import main
-from autograder.tasks.report.synthetic import with_id
 from autograder.tasks.word2vec.mistakes import MISTAKES
 from autograder.tasks.word2vec.samplers import PLAIN
 

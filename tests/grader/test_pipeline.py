@@ -12,13 +12,13 @@ import nbformat
 from fixed_term import fixed_root
 from nbgrader.api import Gradebook
 from support import copy_of_checkout, notebook_of, read_grades, replace_in, zip_of
+from synthetic.students import as_own
 
 from autograder.authoring.preview import with_answer
 from autograder.cli import main
 from autograder.course.sources import assignment
 from autograder.grading.pipeline import grade
 from autograder.tasks import load_course
-from autograder.tasks.report.synthetic import as_own
 from autograder.tasks.word2vec.mistakes import MISTAKES
 from autograder.tasks.word2vec.samplers import PLAIN, edit
 
@@ -41,7 +41,9 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
         "Lab10_004.ipynb": BLANK[:900],
     }
     download.write_bytes(zip_of(files))
-    roster.write_text("student_id,submitted_at\n001,2026-10-22 08:00\n002,\n003,\n004,\n005,\n")
+    roster.write_text(
+        "student_id,submitted_at\n001,2026-10-22 08:00\n002,2026-10-21 08:00\n003,\n004,\n005,\n"
+    )
 
     def run(*options):
         assert (
@@ -66,7 +68,7 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
         "neighbors",
         "report",
     ]
-    assert "time is unknown for 3" in capsys.readouterr().out
+    assert "time is unknown for 2" in capsys.readouterr().out
     page = (out / "feedback/001.html").read_text(encoding="utf-8")
     assert page.count("data:image/png") == 4 and "Nearest to" in page and "mark_class" not in page
     with Gradebook(f"sqlite:///{out}/gradebook.db") as book:

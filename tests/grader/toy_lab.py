@@ -8,8 +8,8 @@ from autograder.course.course import Subject
 from autograder.marking.answer import Answer
 from autograder.marking.task import Task
 from autograder.marking.versions import best_version, progress_with
-from autograder.notebook.picking import Wanted
 from w2vlab.selfcheck.checks import Finding
+from w2vlab.selfcheck.notebook.picking import Wanted
 
 FUNCTION = Answer(Wanted("double", "double", "function"), ("double",))
 INPUTS = [0, 3, -8, 21]

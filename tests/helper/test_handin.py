@@ -2,10 +2,12 @@
 
 import copy
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+import time
 import types
 from pathlib import Path
 
@@ -14,15 +16,16 @@ import pytest
 from fixed_term import fixed_root
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from support import ROOT, zip_of
+from synthetic.students import as_own, records_of
 
 from autograder.authoring.layout import helper_files
 from autograder.course.sources import assignment
-from autograder.tasks.report.synthetic import as_own, records_of
 from autograder.tasks.report.task import Report
 from w2vlab import LabError
 from w2vlab._support import handin_checks, handin_kernel
 from w2vlab.handin import hand_in
 from w2vlab.selfcheck.bands import Band
+from w2vlab.selfcheck.cells import RESULT_TYPE, read_cells, saved_results
 from w2vlab.selfcheck.student import as_student
 
 ID = "007"
@@ -276,3 +279,66 @@ def test_hand_in_on_an_imitation_of_colab(work, kernel_ran, monkeypatch):
 def test_what_is_not_an_id(student_id):
     with as_student(None), pytest.raises(LabError, match="letters and digits"):
         hand_in(student_id)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ('student_id = "007"', 'student_id = ""', "your student id"),
+        (".mean()", ".sum()", "Word2Vec"),
+    ],
+)
+def test_what_changed_in_this_kernel_is_named(work, kernel_ran, capsys, old, new, named):
+    inputs = kernel_ran(work)
+    inputs.insert(1, cell_with(retyped(work, old, new), new).source)
+    for cell in (cell for cell in work.cells if cell.cell_type == "code"):
+        cell.execution_count += 1
+    nbformat.write(work, "Lab10.ipynb")
+    hand_in(ID, "Lab10")
+    assert f"you changed {named} after" in capsys.readouterr().out
+
+
+def test_a_file_from_before_a_restart_or_from_minutes_ago_must_be_saved(work, kernel_ran, capsys):
+    kernel_ran(work)
+    nbformat.write(work, "Lab10.ipynb")
+    os.utime("Lab10.ipynb", (time.time() - 300,) * 2)
+    hand_in(ID, "Lab10")
+    assert "✗ Saved: the file was last saved at" in capsys.readouterr().out
+    next(records_of(work))["number"] = "another kernel's"
+    nbformat.write(work, "Lab10.ipynb")
+    hand_in(ID, "Lab10")
+    assert "older than what you ran" in capsys.readouterr().out and file_names() == ["Lab10.ipynb"]
+
+
+def test_the_copy_does_not_end_with_an_old_refusal(work):
+    cell_with(work, "hand_in(").outputs = [new_output("stream", text="✗ Saved: the file is older")]
+    nbformat.write(work, "work.ipynb")
+    hand_in(ID, notebook="work.ipynb")
+    assert not cell_with(nbformat.read("Lab10_007.ipynb", 4), "hand_in(").outputs
+
+
+def test_an_editor_may_drop_our_output_type(solved):
+    dropped = copy.deepcopy(solved)
+    for output in (output for cell in dropped.cells for output in cell.get("outputs", ())):
+        output.get("data", {}).pop(RESULT_TYPE, None)
+    assert saved_results(read_cells(json.dumps(dropped).encode())) == list(records_of(solved))
+
+
+def test_nothing_waits_for_colabs_page_in_vs_code(monkeypatch):
+    silent = types.SimpleNamespace(eval_js=lambda *_, timeout_sec: None)
+    for name in ("google.colab", "google.colab.output"):
+        monkeypatch.setitem(sys.modules, name, silent)
+    with pytest.raises(LabError, match="VS Code"):
+        hand_in(ID, "Lab10")
+
+
+def test_a_pair_hands_in_under_both_ids_if_the_term_allows(solved, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    pair = as_own(solved, "007+008")
+    with monkeypatch.context() as patch:
+        rules = handin_checks._rules()
+        patch.setattr(handin_checks, "_rules", lambda: rules)
+        patch.setattr(handin_checks, "_term", lambda: {"group_size": 1})
+        assert list(refused(pair, capsys, "008, 007")) == ["Your group"]
+    hand_in("008, 007", notebook="work.ipynb")
+    assert "Lab10_007_008.ipynb" in file_names()

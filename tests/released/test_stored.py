@@ -57,6 +57,8 @@ def test_a_handed_in_notebook_keeps_full_marks(pack, stored, parts):
         .marks
     )
     marks.pop("posterior", None)  # a written answer
+    if fault := marks.get("fault"):  # a new answer to the old version
+        assert fault.review.pop().key == "old_version"
     assert [(mark.credit, mark.review) for mark in marks.values()] == [(1, [])] * parts
 
 

@@ -2,11 +2,12 @@
 
 from autograder.tasks.fault.catalogue import Fault
 from autograder.tasks.fault.mistakes import as_test
+from autograder.tasks.fault.rules import Rules
 
 # For each method, a test of that method alone, each in another style.
 TEST_OF = {
     "noise_dist": as_test("""
-        return np.allclose(cls(2, 3).noise_dist([81, 1]), [27 / 28, 1 / 28])
+        return np.allclose(cls(2, 3).noise_dist([81 - cls._rules.added, 1296 - cls._rules.added]), [1 / 9, 8 / 9])
     """),
     "pairs": as_test("""
         import unittest
@@ -15,7 +16,7 @@ TEST_OF = {
     """),
     "loss": as_test("""
         model = cls(5, 3)
-        v, u = model.embedding[:2], model.output
+        v, u = cls._rules.scale * model.embedding[:2], model.output
         right = (F.softplus(-(v * u[:2]).sum(1)) + F.softplus(v @ u[2:].T).sum(1)).mean()
         found = model.loss([0, 1], [0, 1], [2, 3, 4])
         torch.testing.assert_close(found, right)
@@ -23,7 +24,7 @@ TEST_OF = {
     """),
     "neighbors": as_test("""
         model = cls(4, 2)
-        model.embedding = nn.Parameter(torch.tensor([[1.0, 0], [9, 9], [2, 1], [-1, 1]]))
+        model.embedding = nn.Parameter(torch.tensor([[1.0, 0], [9, 9], [2, 1], [-1, 1]]) + cls._rules.shift)
         if model.neighbors(0, 3) != [2, 1, 3]:
             raise AssertionError("not ranked by cosine")
     """),
@@ -36,9 +37,10 @@ def mend(source: str, method: str) -> str:
     return f"class Mended(Faulty):\n    def {text}"
 
 
-def right_mends(fault: Fault) -> dict[str, str]:
+def right_mends(fault: Fault, rules: Rules) -> dict[str, str]:
+    right = rules.written_into(fault.right_class)
     return {
-        "one method again": mend(fault.right_class, fault.method),
-        "the whole class, pasted": fault.right_class.replace("Faulty", "Mended"),
-        "edited in place": f"{fault.right_class}\nMended = Faulty",
+        "one method again": mend(right, fault.method),
+        "the whole class, pasted": right.replace("Faulty", "Mended"),
+        "edited in place": f"{right}\nMended = Faulty",
     }

@@ -98,6 +98,27 @@ RIGHT = {
             " + self.b[noise]": "",
         }
     ),
+    "bias as a first column": edit(
+        {
+            OUTPUTS: "nn.Parameter(torch.zeros(vocabulary_size, embed_size + 1))",
+            BIAS: "None",
+            "self.a[center_words]": "F.pad(self.a[center_words], (1, 0), value=1.0)",
+            " + self.b[target_words]": "",
+            " + self.b[noise]": "",
+        }
+    ),
+    "as many tries as it took": edit(
+        {
+            f"noise = {DRAW}": "noise, tries = until_distinct(self.p, self.k)",
+            OFFSET: "torch.log(-torch.expm1(tries * torch.log1p(-self.p)))",
+        },
+        before="""def until_distinct(p, k):
+    words = {}
+    for tries, word in enumerate(torch.multinomial(p, 8 * k, True).tolist(), 1):
+        words[word] = None
+        if len(words) == k:
+            return torch.tensor(list(words)), tries""",
+    ),
     "one stacked table": edit(
         {
             INPUTS: "nn.Parameter(torch.randn(2, vocabulary_size, embed_size) * 0.1)",

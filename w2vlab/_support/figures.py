@@ -5,7 +5,7 @@ import html
 import io
 from typing import TYPE_CHECKING, Any
 
-from w2vlab.selfcheck.cells import RESULT_TYPE, shown_results
+from w2vlab.selfcheck.cells import RESULT_TYPE, shown_results, spare_copy
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -71,7 +71,8 @@ def show_output(output: dict[str, Any], result: dict[str, Any] | None) -> None:
 
     if result:
         shown_results.append(result)
-        output = {**output, RESULT_TYPE: result}
+        shown = output.get("text/html") or f"<pre>{html.escape(output['text/plain'])}</pre>"
+        output = {**output, RESULT_TYPE: result, "text/html": shown + spare_copy(result)}
     if get_ipython():
         display(output, raw=True)
     else:

@@ -4,19 +4,21 @@ import itertools
 import json
 import math
 import re
+import sys
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
+from w2vlab._support.handin_class import MarkedClass
 from w2vlab.selfcheck import report
 from w2vlab.selfcheck.bands import Band
-from w2vlab.selfcheck.cells import Cell, saved_results
+from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.checks import Check, Finding, points_for, total_credit
 from w2vlab.selfcheck.digests import written_code
 from w2vlab.selfcheck.ids import StudentId
 from w2vlab.selfcheck.report_origin import Mismatch, differences
 from w2vlab.selfcheck.syntax import is_unfinished, parse_or_skip
 
-RUN_ALL = "Choose Kernel → Restart Kernel and Run All Cells, then save."
 _HAND_IN = re.compile(r"^[^#\n]*\bhand_in\(", re.MULTILINE)
 _NOT_YOURS = {
     Mismatch.NO_ID: "Some results were made without your student id. Type it at the top.",
@@ -26,22 +28,30 @@ _NOT_YOURS = {
 }
 
 
-def readiness(cells: list[Cell], student_id: str = "") -> list[Check]:
+def run_all() -> str:
+    if "google.colab" in sys.modules:
+        return "Choose Runtime → Restart session and run all."
+    return "Choose Kernel → Restart Kernel and Run All Cells, then save."
+
+
+def readiness(cells: list[Cell], student_id: str, folder: Path) -> list[Check]:
     code = [cell for cell in cells if is_work(cell)]
     in_order = all(a < b for a, b in itertools.pairwise([0, *(c.run_number or 0 for c in code)]))
     errors = [out["error"] for cell in code for out in cell.outputs if "error" in out]
     bands, shares = _rules()
     results = report.results_in(cells)
     written = written_code(parse_or_skip(cell.source) for cell in code)
-    not_yours = differences(cells, report.that_count(results, bands), student_id, written)
+    counted, marked = report.that_count(results, bands), MarkedClass(cells, folder)
+    not_yours = differences(cells, counted, student_id, written)
     problems = {
         "Every task answered": "\n".join(_unanswered(cells)),
-        "Run from top to bottom": "" if in_order else RUN_ALL,
+        "Run from top to bottom": "" if in_order else run_all(),
         "No errors": f"A cell ended with {errors[0][:200]}" if errors else "",
-        "Self-check": "" if _passed_self_check(code) else "check_model(Word2Vec) has not passed.",
+        "Self-check": marked.why_not_checked(),
         "Your own run": "".join(
-            f"{_NOT_YOURS[one.kind].format(one.detail)} {RUN_ALL}" for one in not_yours[:1]
-        ),
+            f"{_NOT_YOURS[one.kind].format(one.detail)} {run_all()}" for one in not_yours[:1]
+        )
+        or marked.why_not_trained(counted),
     }
     count, most = len(StudentId(student_id).members), _term().get("group_size", math.inf)
     if count > most:
@@ -91,14 +101,6 @@ def _rules() -> tuple[dict[str, Band], dict[str, float]]:
     steps, losses = published_curve()
     sample = Band([recipe_for(0).steps], [], [])
     return {"sample": sample, "text8": Band(steps, losses, losses)}, report.SHARES
-
-
-def _passed_self_check(code: list[Cell]) -> bool:
-    if checks := [record for record in saved_results(code) if record.get("kind") == "self_check"]:
-        return checks[-1].get("passed") is True
-    # An older helper saved no record, but its check ended in an error unless it passed.
-    shown = [cell.outputs for cell in code if re.search(r"(?m)^[\w.]*check_model\(", cell.source)]
-    return bool(shown and shown[-1]) and not any("error" in output for output in shown[-1])
 
 
 def _unanswered(cells: list[Cell]) -> list[str]:

@@ -3,15 +3,19 @@
 import importlib
 import json
 import os
+import re
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from w2vlab import LabError
-from w2vlab._support.handin_checks import RUN_ALL, calls_hand_in, is_work
+from w2vlab._support.handin_checks import calls_hand_in, is_work, run_all
 from w2vlab.selfcheck.cells import Cell, read_cells, saved_results, shown_results
 
 SAVE = "Save the notebook (Ctrl+S, or ⌘S on a Mac), then run this cell again."
+_JUST_SAVED_SECONDS = 30
+_asked_to_save: dict[Path, tuple[int, float]] = {}  # the file's date then, and when we asked
 
 
 def last_saved_assignment(copy_ending: str) -> Path | None:
@@ -29,7 +33,26 @@ def last_saved_assignment(copy_ending: str) -> Path | None:
     return None
 
 
+def may_be_old(path: Path) -> bool:
+    """No editor tells the kernel of an unsaved edit, so only a save just now is proof."""
+    saved, now = path.stat().st_mtime_ns, time.monotonic()
+    before, asked_at = _asked_to_save.get(path, (saved, now))
+    # A network drive may keep another time. A new date since we asked needs no clock.
+    is_answer = saved != before and now - asked_at < _JUST_SAVED_SECONDS
+    _asked_to_save[path] = saved, now
+    return not is_answer and time.time() - saved / 1e9 > _JUST_SAVED_SECONDS
+
+
 def colab_notebook() -> bytes:
+    # VS Code can use Colab's kernel, and then never answers what is asked of Colab's page.
+    output = sys.modules.get("google.colab.output")
+    in_vs_code = hasattr(sys.modules["__main__"], "__vsc_ipynb_file__")
+    if in_vs_code or (output and not output.eval_js("1", timeout_sec=5)):
+        raise LabError(
+            "Colab's page does not answer. If you are in VS Code, your file is not on this computer. "
+            "Save it, and run this in a terminal in the lab's folder: "
+            "python -m w2vlab.handin NOTEBOOK STUDENT_ID"
+        )
     colab = importlib.import_module("google.colab._message")
     answer = colab.blocking_request("get_ipynb", timeout_sec=60)
     if not answer or "ipynb" not in answer:
@@ -55,15 +78,24 @@ def out_of_step(cells: list[Cell], inputs: list[str]) -> str:
         one in in_file for one in shown[-1:]
     )
     if not same_results or (ran and max(ran) not in saved):
-        return f"the file is older than what you ran. {SAVE} If you did save: {RUN_ALL}"
+        return f"the file is older than what you ran. {SAVE} If you did save: {run_all()}"
     for number, source in saved.items():
         if ran.get(number) != source:
             first_line = source.splitlines()[0][:60]
-            return f"cell [{number}] ({first_line}) is not the code that last ran. {RUN_ALL}"
+            return f"cell [{number}] ({first_line}) is not the code that last ran. {run_all()}"
     # A cell that was changed or deleted may have left something that the others rely on.
-    if set(ran.values()) - set(saved.values()):
-        return f"code has run that is no longer in the notebook. {RUN_ALL}"
+    if gone := [source for source in ran.values() if source not in saved.values()]:
+        return f"{_what_changed(gone[-1], list(saved.values()))} {run_all()}"
     return ""
+
+
+def _what_changed(old: str, saved: list[str]) -> str:
+    if re.search(r"(?m)^student_id\s*=", old):
+        return "you changed your student id after this kernel had used the old one."
+    for kind, name in re.findall(r"(?m)^(class|def) (\w+)", old):
+        if any(re.search(rf"(?m)^{kind} {name}\b", source) for source in saved):
+            return f"you changed {name} after this kernel had used its old version."
+    return f"code has run that is no longer in the notebook ({old.splitlines()[0][:60]})."
 
 
 def _plain(source: str) -> str:

@@ -2,6 +2,7 @@
 
 import weakref
 import zlib
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -90,3 +91,43 @@ def makeup(model: nn.Module) -> dict[str, list[float]]:
 def _plain(numbers: list[float]) -> list[float]:
     """As they will be after a browser has saved them as JSON."""
     return [float(f"{number:.6g}") for number in np.nan_to_num(numbers[:100]).clip(-1e30, 1e30)]
+
+
+def source_of(matrix: np.ndarray) -> str:
+    """ "embedding" or "output" for that matrix of a model trained here, "other" for neither.
+
+    It is "" where we cannot tell the models' matrices apart.
+    """
+    found = [_matrices(model, len(matrix)) for model in list(_trained.values())]
+    for role in ("embedding", "output"):
+        if any(role in tables and _points_alike(matrix, tables[role]) for tables in found):
+            return role
+    return "other" if found and all(found) else ""
+
+
+def _matrices(model: nn.Module, words: int) -> dict[str, torch.Tensor]:
+    """The embedding matrix is the one of which a pair uses only the center's row."""
+    tables = [one for one in model.parameters() if one.ndim == 2 and words in one.shape]
+    tables = [one for one in tables if one.requires_grad and min(one.shape) > 1]
+    if len(tables) != 2:
+        return {}
+    with suppress(Exception), torch.random.fork_rng([]), torch.enable_grad():
+        pair = torch.tensor([[1, 1], [2, 2]], device=tables[0].device)
+        slopes = torch.autograd.grad(model(*pair), tables)
+        by_word = [
+            one if len(one) == words else one.T
+            for one in (*tables, *(s.to_dense() for s in slopes))
+        ]
+        uses_target = [bool(slope[2].any()) for slope in by_word[2:]]
+        if sum(uses_target) == 1:
+            return {
+                "output" if use else "embedding": t
+                for use, t in zip(uses_target, by_word, strict=False)
+            }
+    return {}
+
+
+def _points_alike(matrix: np.ndarray, table: torch.Tensor) -> bool:
+    """Rows that were scaled to length 1 are still the same vectors."""
+    ours, theirs = table.detach()[1:401].float().cpu(), torch.from_numpy(matrix[1:401])
+    return ours.shape == theirs.shape and torch.cosine_similarity(ours, theirs).min().item() > 0.999

@@ -7,6 +7,10 @@ You need not read this folder to do the lab. `probe` records what the class does
 from w2vlab import LabError
 
 PASSED = "Your model passes the self-check."
+COULD_NOT_TELL = (
+    "The self-check could not tell whether your answer is right. Read the advice under each ?. "
+    "If you find no mistake, go on, and hand in with anyway=True: a TA will mark this part."
+)
 
 
 def check_model(model_class: type, seed: int = 0) -> None:
@@ -23,7 +27,9 @@ def check_model(model_class: type, seed: int = 0) -> None:
     for note in notes:
         print(f"! {note.text}")
     if not all(check.passed for check in checks):
-        first = next((fault.text for check in checks for fault in check.faults), "")
+        sure = [fault.text for check in checks if not check.is_unsure for fault in check.faults]
+        if not (first := "".join(sure[:1])):
+            raise LabError(COULD_NOT_TELL)
         raise LabError(f"Fix this first, then run your class's cell and this one again:\n{first}")
     code = running_code([model_class], in_files=True)
     record = {"kind": "self_check", "passed": True, "code": code}

@@ -63,6 +63,8 @@ _CORRECTIONS = {
     "no_log": "The correction term for {words} needs a log: subtract log(expected count).",
     "replacement": "Your noise words are distinct, but {words} use log(k P), which is for draws "
     "with replacement. Use log(1 - exp(-k P)), or draw with replacement.",
+    "shifted": "A constant, {shift:.3g}, is subtracted from the scores of {words}, besides the "
+    "correction. This lab has no fixed log Z: the bias learns it. Remove the constant.",
     "distinct": "Your noise words are drawn with replacement, but {words} use log(1 - exp(-k P)), "
     "which is for distinct words. Use log(k P), or draw distinct words.",
 }
@@ -87,11 +89,41 @@ BROADCAST = Finding(
 )
 UNKNOWN_FORMULA = Finding(
     "unknown_formula",
-    "The gradients are not those of the NCE loss. Compare your code with the formula, term by "
-    "term. Each word needs its own bias and its own correction, from noise_dist and num_sampled. "
-    "Each noise word needs its own sigmoid. Print your shapes: real scores are [batch] and noise "
-    "scores are [batch, num_sampled].",
+    "We could not tell whether your loss is right: its gradients fit no formula that we know, right "
+    "or wrong. Compare your code with the formula, term by term. Each word needs its own bias and "
+    "its own correction, and each noise word its own sigmoid. If you find no mistake, hand it in: "
+    "a TA will read it.",
 )
+SOFTMAX = Finding(
+    "softmax",
+    "The scores of one pair compete, as in a softmax or a sampled softmax. In NCE, each word has "
+    "its own sigmoid: the target with label 1, and each noise word with label 0.",
+)
+CORRECTION_IN_BIAS = Finding(
+    "correction_in_bias",
+    "We could not tell whether your loss is right. It has no correction term, but your bias starts "
+    "at one. Subtract the correction in forward, and start the bias at 0.",
+)
+PADDING = Finding(
+    "padding_idx",
+    "padding_idx stops the gradient of that word's row, so the word never learns. Remove it. "
+    "No word is padding here: word 0 is UNK, a frequent word.",
+)
+FLOAT64 = Finding(
+    "float64",
+    "Your class keeps a float64 tensor on the GPU. Apple's GPUs have no float64, so training would "
+    "crash on a Mac. Add .float() to that tensor.",
+)
+
+
+def shapes_broadcast(part: str) -> Finding:
+    return Finding(
+        "shapes_broadcast",
+        f"The target's {part} has the shape [batch, 1], and its dot product has [batch]. Together "
+        "they broadcast to [batch, batch], so each pair also gets the other pairs' values. Print "
+        "your shapes, and use .squeeze(1) or [:, 0].",
+        "[batch] and [batch, 1] are broadcast",
+    )
 
 
 def at_real_sizes(problem: Problem, cause: str) -> str:
@@ -153,13 +185,20 @@ def crashed(failure: Failure, problem: Problem) -> Finding:
     )
 
 
-def wrong_value(yours: float, expected: float) -> Finding:
-    return Finding(
-        "wrong_value",
-        f"The loss and its gradients disagree. Yours is {yours:.4f}, but the gradients belong to a "
-        f"loss of {expected:.4f}. Remove any .detach(), added constant or change to the result.",
-        "The loss and its gradients disagree",
+def wrong_value(yours: float, expected: float, is_explained: bool) -> Finding:
+    """It is explained if one constant, added or multiplied, accounts for every batch."""
+    numbers = f"Yours is {yours:.4f}, but the gradients belong to a loss of {expected:.4f}."
+    if is_explained:
+        text = (
+            f"The loss and its gradients disagree by a constant. {numbers} Remove any .detach(), "
+        )
+        text += "added number or factor."
+        return Finding("wrong_value", text, "The loss and its gradients disagree")
+    text = (
+        f"We could not tell what your loss is: it and its gradients disagree. {numbers} Look for "
     )
+    text += ".detach() or .data. If you find no mistake, hand it in: a TA will read it."
+    return Finding("unknown_value", text, "The loss and its gradients disagree")
 
 
 def formula_faults(
@@ -187,7 +226,9 @@ def formula_faults(
     right = {None: ["distinct", "replacement"], True: ["distinct"], False: ["replacement"]}
     for kind in sorted(set(kinds.values()) - set(right[distinct])):
         words = " and ".join(words for words in kinds if kinds[words] == kind)
-        faults.append(Finding(f"correction_{kind}", _CORRECTIONS[kind].format(words=words)))
+        faults.append(
+            Finding(f"correction_{kind}", _CORRECTIONS[kind].format(words=words, shift=noise.shift))
+        )
     return faults
 
 

@@ -1,6 +1,8 @@
 """Read a saved notebook, however an editor or an LMS has left it."""
 
+import base64
 import json
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -8,6 +10,7 @@ from w2vlab import LabError
 
 # The numbers behind a result are saved in the notebook under this type, for the report mark.
 RESULT_TYPE = "application/vnd.w2vlab.result+json"
+_SPARE_COPY = '<span hidden data-w2vlab="'
 shown_results: list[dict[str, Any]] = []  # those that this kernel has shown
 
 
@@ -42,6 +45,17 @@ def saved_results(cells: list[Cell]) -> list[dict[str, Any]]:
     return [record for record in records if isinstance(record, dict)]
 
 
+def spare_copy(record: dict[str, Any]) -> str:
+    """The record as unseen HTML, for an editor that drops output types which it does not know."""
+    return f'{_SPARE_COPY}{base64.b64encode(json.dumps(record).encode()).decode()}"></span>'
+
+
+def _from_spare_copy(page: str) -> object:
+    with suppress(ValueError, RecursionError):
+        return json.loads(base64.b64decode(page.partition(_SPARE_COPY)[2].partition('"')[0]))
+    return None
+
+
 def _cell(cell: dict[str, Any]) -> Cell:
     nbgrader = _mapping(_mapping(cell.get("metadata")).get("nbgrader"))
     number = cell.get("execution_count", cell.get("prompt_number"))
@@ -65,7 +79,7 @@ def _output(output: dict[str, Any]) -> dict[str, Any]:
         "image/jpeg": _text(data.get("image/jpeg", output.get("jpeg"))),
         "other": any(kind not in ("text/plain", "image/png", "image/jpeg") for kind in data),
         "error": "ename" in output and f"{_text(output['ename'])}: {_text(output.get('evalue'))}",
-        RESULT_TYPE: data.get(RESULT_TYPE),
+        RESULT_TYPE: data.get(RESULT_TYPE) or _from_spare_copy(_text(data.get("text/html"))),
     }
     return {kind: content for kind, content in found.items() if content}
 

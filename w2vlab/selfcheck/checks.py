@@ -28,6 +28,7 @@ class Check:
     title: str = ""  # if the key will not do
     measured: str = ""
     for_a_ta: Finding | None = None  # why this check alone cannot settle the mark
+    is_unsure: bool = False  # its "fault" only says that we could not tell
 
     @property
     def passed(self) -> bool:
@@ -36,9 +37,22 @@ class Check:
     def settle(self, faults: list[Finding], credit_if_wrong: float = 0.0) -> None:
         self.faults, self.credit = faults, credit_if_wrong if faults else 1.0
 
+    def cannot_tell(self, why: Finding) -> None:
+        """No known formula, right or wrong, explains the numbers. Nothing is lost for good."""
+        self.credit, self.faults, self.for_a_ta, self.is_unsure = 0.0, [why], why, True
+
 
 def total_credit(checks: Iterable[Check], shares: Mapping[str, float]) -> float:
     return round(sum(shares[check.key] * check.credit for check in checks), 6)
+
+
+def unmeasured(checks: Iterable[Check]) -> Finding | None:
+    """Says which checks another fault was in the way of. They are for a TA, and not lost."""
+    hidden = [(c.title or c.key).lower() for c in checks if not (c.credit or c.faults)]
+    text = (
+        f"We could not check {', '.join(hidden)}: the fault above is in the way. A TA decides that."
+    )
+    return Finding("not_measured", text, "Some checks could not be made") if hidden else None
 
 
 def points_for(credit: float, out_of: float) -> float:
@@ -53,9 +67,11 @@ def print_checks(checks: Iterable[Check]) -> None:
         name = check.title or check.key
         if check.passed:
             print(f"✓ {name}")
+        elif check.is_unsure:
+            print(f"? {name}")
         elif check.faults:
             print(f"✗ {name}")
         else:
-            print(f"○ {name} (not checked yet)")
+            print(f"○ {name} (not checked: mend the lines above first)")
         for fault in check.faults:
             print(textwrap.indent(fault.text, "    "))

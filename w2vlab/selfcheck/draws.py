@@ -11,11 +11,11 @@ from w2vlab.selfcheck.problem import Problem
 # With 16 groups of words, a right sampler passes this chi-square in all but 1 run in 10^10.
 CHI_SQUARE_LIMIT = 85
 _GROUP_STARTS = [0, 1, 2, 3, 4, 6, 9, 13, 19, 28, 42, 63, 95, 140, 200, 260]
-_UNCOUNTABLE = Finding(
+UNCOUNTABLE = Finding(
     "noise_uncountable",
-    "We cannot count your noise words until the loss is right. Mend the loss first.",
+    "We could not count your noise words, because we count them through the loss.",
 )
-_NO_NOISE = Finding(
+NO_NOISE = Finding(
     "no_noise", "No noise word gets a gradient. Draw num_sampled words and score them in forward."
 )
 _EVERY_WORD = Finding(
@@ -41,19 +41,24 @@ def noise_counts(entries: Matrix, problem: Problem) -> np.ndarray:
     return slopes / np.where(slopes > 0, slopes, np.inf).min(0)
 
 
+def are_distinct(counts: np.ndarray, problem: Problem) -> bool:
+    """The frequent words are so frequent that draws with replacement often repeat one."""
+    return bool((np.count_nonzero(counts, 2) == problem.num_sampled).mean() > 0.9)
+
+
 def noise_faults(counts: np.ndarray, problem: Problem) -> list[Finding]:
     if (np.abs(counts - counts.round()) > 0.05).sum() <= 0.05 * np.count_nonzero(counts):
         return _count_faults(counts.round(), problem)
     # A loss that mixes its noise words shows which were drawn, but not how often.
     if _count_faults(np.sign(counts), problem):
-        return [_UNCOUNTABLE]
+        return [UNCOUNTABLE]
     return []
 
 
 def _count_faults(counts: np.ndarray, problem: Problem) -> list[Finding]:
     k, totals = problem.num_sampled, counts.sum(2)
     if not totals.any():
-        return [_NO_NOISE]
+        return [NO_NOISE]
     if np.median(totals) > 0.95 * problem.vocabulary_size:
         return [_EVERY_WORD]
     if any(len({row.tobytes() for row in counts[:, side]}) < 0.9 * len(counts) for side in (0, 1)):

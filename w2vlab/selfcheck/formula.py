@@ -1,5 +1,7 @@
 """Work out which loss formula, right or wrong, explains a set of observed gradients."""
 
+import copy
+import functools
 import itertools
 from dataclasses import dataclass
 
@@ -12,12 +14,23 @@ COUNT_TOLERANCE = 5e-3  # how far from a whole number a recovered noise count ma
 RELATIVE_TOLERANCE = 3e-4
 
 
+def usual_draws(problem: Problem) -> float:
+    """How many draws with replacement give `num_sampled` distinct words."""
+    return _usual_draws(problem.noise_dist.tobytes(), problem.num_sampled)
+
+
+@functools.lru_cache(4)
+def _usual_draws(chances: bytes, k: int) -> float:
+    draws, p = float(k), np.frombuffer(chances)
+    for _ in range(50):
+        draws *= k / -np.expm1(-draws * p).sum()
+    return draws
+
+
 def corrections(problem: Problem) -> dict[str, np.ndarray]:
     """What might have been subtracted from each word's score."""
     p, k = problem.noise_dist, problem.num_sampled
-    draws = float(k)  # the number of draws with replacement that give k distinct words
-    for _ in range(50):
-        draws *= k / -np.expm1(-draws * p).sum()
+    draws = usual_draws(problem)
     usual = {"replacement": np.log(k * p), "distinct": np.log(-np.expm1(-k * p))}
     return usual | {
         "distinct, binomial": np.log(1 - (1 - p) ** k),
@@ -39,6 +52,7 @@ class Term:
     offsets: np.ndarray
     label: int
     weight: float
+    shift: float = 0  # the part of `offsets` that is the same for every word, in a "shifted" one
 
     def loss(self, scores: np.ndarray) -> np.ndarray:
         return self.weight * np.logaddexp(0, (1 - 2 * self.label) * (scores - self.offsets))
@@ -53,20 +67,29 @@ class Evidence:
 
     def __init__(self, trial: Trial, seen: TrialSeen) -> None:
         centers, rows = np.unique(trial.centers, return_inverse=True)
-        self.trial, self.seen, self.loss = trial, seen, seen.loss
+        self.trial, self.seen, self.loss, self.rows = trial, seen, seen.loss, rows
         self.scores = trial.inputs[centers] @ trial.outputs.T
         if seen.bias is not None:
             self.scores += trial.bias
         self.slopes = np.array(seen.scores, float).reshape(self.scores.shape)
         self.real_pairs = np.zeros_like(self.scores)
         np.add.at(self.real_pairs, (rows, trial.targets), 1)
-        self.touched = np.abs(self.slopes) > 1e-5 * np.abs(self.slopes).max()
+        # Rounding mixes only one word's own gradients, so a tiny one still shows that it was drawn.
+        self.touched = np.abs(self.slopes) > 1e-5 * np.abs(self.slopes).max(0)
+        self.is_target = self.real_pairs.any(0)
         self.only_noise = self.touched & (self.real_pairs == 0)
+
+    def without_real_term(self, slopes: np.ndarray, loss: float) -> "Evidence":
+        """What is left once each pair's own slope, and their loss, are taken away."""
+        rest = copy.copy(self)
+        rest.slopes, rest.loss = self.slopes.copy(), self.loss - loss
+        np.subtract.at(rest.slopes, (self.rows, self.trial.targets), slopes)
+        return rest
 
     def noise_counts(self, real: Term, noise: Term) -> np.ndarray:
         left = self.slopes - self.real_pairs * real.slope(self.scores)
         unit = noise.slope(self.scores)
-        visible = np.abs(unit) > 1e-4 * abs(noise.weight)
+        visible = np.abs(unit) > np.where(self.is_target, 1e-4, 1e-30) * abs(noise.weight)
         return np.divide(left, unit, out=np.zeros_like(left), where=visible).round().clip(0)
 
     def gradient_fits(self, real: Term, noise: Term) -> bool:
@@ -97,9 +120,12 @@ def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
     """The noise term under which every noise word was drawn a whole number of times."""
     if not any(one.only_noise.any() for one in evidence):
         return Term("missing", np.zeros(problem.vocabulary_size), 0, 0.0)
-    words = np.concatenate([one.only_noise.nonzero()[1] for one in evidence])
-    scores = np.concatenate([one.scores[one.only_noise] for one in evidence])
-    slopes = np.concatenate([one.slopes[one.only_noise] for one in evidence])
+    clean = [(one, one.only_noise & ~one.is_target) for one in evidence]
+    if not any(places.any() for _, places in clean):
+        return None
+    words = np.concatenate([places.nonzero()[1] for _, places in clean])
+    scores = np.concatenate([one.scores[places] for one, places in clean])
+    slopes = np.concatenate([one.slopes[places] for one, places in clean])
     fits = []
     for label, (name, offsets) in itertools.product((0, 1), corrections(problem).items()):
         ratios = slopes / Term(name, offsets[words], label, 1.0).slope(scores)
@@ -109,14 +135,40 @@ def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
         error = np.abs(ratios / counts / weight - 1).max()
         if error < COUNT_TOLERANCE and counts.min() >= 1 and np.median(counts) < problem.batch_size:
             fits.append((error, Term(name, offsets, label, weight)))
-    return min(fits, key=lambda fit: fit[0])[1] if fits else None
+    if fits:
+        return min(fits, key=lambda fit: fit[0])[1]
+    return _shifted_term(words, scores, slopes, problem)
+
+
+def _shifted_term(
+    words: np.ndarray, scores: np.ndarray, slopes: np.ndarray, problem: Problem
+) -> Term | None:
+    """A right correction, and one constant for all words: a fixed log Z."""
+    weight, known = 1 / problem.batch_size, corrections(problem)
+    for name in filter(is_right, known):
+        # A word that was drawn once has the smallest slope for its score.
+        logits = logit(slopes / weight) - scores + known[name][words]
+        shift = -float(np.min(logits, where=np.isfinite(logits), initial=np.inf))
+        counts = slopes / Term(name, known[name][words] + shift, 0, weight).slope(scores)
+        if (np.abs(counts / counts.round() - 1) < COUNT_TOLERANCE).all():
+            return Term("shifted", known[name] + shift, 0, weight, shift)
+    return None
+
+
+def is_right(correction: str) -> bool:
+    return correction.startswith(("replacement", "distinct"))
+
+
+def logit(chances: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return np.log(chances / (1 - chances))
 
 
 def fit_real_term(evidence: list[Evidence], problem: Problem, noise: Term) -> Term | None:
     """The real pairs' term that, with this noise term, explains the rest of the gradient."""
     batch, k = problem.batch_size, problem.num_sampled
     sizes = [1 / batch, abs(noise.weight), 1, 1 / (batch * k), k / batch, 1 / (2 * batch)]
-    offsets = corrections(problem)
+    offsets = corrections(problem) | {noise.correction: noise.offsets}
     names = dict.fromkeys([noise.correction, *offsets])
     weights = dict.fromkeys([*sizes, 0.0, *(-size for size in sizes)])  # the likeliest first
     fits = []

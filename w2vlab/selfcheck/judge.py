@@ -5,20 +5,24 @@ from typing import Any
 import numpy as np
 
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.checks import Check
-from w2vlab.selfcheck.draws import noise_counts, noise_faults
+from w2vlab.selfcheck.checks import Check, Finding
+from w2vlab.selfcheck.draws import NO_NOISE, UNCOUNTABLE, are_distinct, noise_counts, noise_faults
 from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.formula import (
     RELATIVE_TOLERANCE,
     Evidence,
     Term,
+    corrections,
     fit_noise_term,
     fit_real_term,
 )
+from w2vlab.selfcheck.measured import measured_terms
 from w2vlab.selfcheck.observations import ModelSeen, TrialSeen
 from w2vlab.selfcheck.problem import Problem, small_problem
+from w2vlab.selfcheck.slips import broadcast, by_a_constant, is_softmax
 
 SHARES = {"weights": 0.2, "noise_words": 0.2, "loss": 0.35, "gradients": 0.15, "large_scores": 0.1}
+_WITH_ANOTHER_CALLS_CORRECTION = 0.01  # at huge scores, no gradient shows the call's own
 
 
 def judge_model(seen: ModelSeen | Failure, seed: int) -> list[Check]:
@@ -33,15 +37,33 @@ def judge_model(seen: ModelSeen | Failure, seed: int) -> list[Check]:
         weights.credit = 0.0 if fatal in ("no_matrix", "nothing_learns") else 0.5
         return [weights, noise, *_trial_checks()]
     weights.settle([advice.WEIGHTS[fault] for fault in seen.faults], 0.25)
+
     counts = noise_counts(seen.draws, problem)
     noise.settle(noise_faults(counts, problem), 0.25 if counts.any() else 0)
     if not counts.any():
-        return [weights, noise, *_trial_checks()]
-    distinct = bool(counts.max() < 1.5) if noise.passed else None
-    loss, *others = judge_trials(seen.trials, problem, distinct)
+        return [weights, noise, *_without_noise(seen.trials, problem)]
+
+    distinct = are_distinct(counts, problem) if noise.passed else None
+    loss, gradients, stability = judge_trials(seen.trials, problem, distinct)
     if noise.passed and loss.passed and _avoids_targets(seen.trials, problem):
         noise.settle([advice.TARGETS_AVOIDED], 0.25)
-    return [weights, noise, loss, *others]
+    # The words are counted by their gradients. An unexplained loss may give a drawn word none.
+    if noise.faults and (loss.is_unsure or UNCOUNTABLE in noise.faults):
+        noise.cannot_tell(UNCOUNTABLE)
+    if seen.has_padding:
+        gradients.settle([advice.PADDING, *gradients.faults])
+    if seen.bias_follows_noise and [fault.key for fault in loss.faults] == ["correction_missing"]:
+        loss.cannot_tell(advice.CORRECTION_IN_BIAS)
+    return [weights, noise, loss, gradients, stability]
+
+
+def _without_noise(seen: dict[str, TrialSeen], problem: Problem) -> list[Check]:
+    """If the loss is the targets' term alone, that explains all. Otherwise nothing was measured."""
+    checks = _trial_checks()
+    if judge_trials(seen, problem, None)[0].credit:
+        for check in checks:
+            check.faults = [NO_NOISE]
+    return checks
 
 
 def _avoids_targets(seen: dict[str, TrialSeen], problem: Problem) -> bool:
@@ -79,17 +101,66 @@ def judge_trials(
 
     noise = fit_noise_term(plain, problem)
     real = fit_real_term(plain, problem, noise) if noise else None
-    if not (real and noise):
-        loss.faults = [advice.BROADCAST if _targets_mixed(plain) else advice.UNKNOWN_FORMULA]
+    if real and noise:
+        _judge_formula(
+            loss, plain, real, noise, advice.formula_faults(real, noise, problem, distinct)
+        )
+        is_exact = not any(fault.key.endswith("_value") for fault in loss.faults)
+        holds = all(
+            _holds(one, real, noise, RELATIVE_TOLERANCE if is_exact else np.inf) for one in huge
+        )
+    elif distinct is not False and (terms := _sound_terms(plain, problem)):
+        loss.settle([])
+        holds = all(_holds(one, *terms[0], _WITH_ANOTHER_CALLS_CORRECTION) for one in huge)
+    elif slip := advice.SOFTMAX if is_softmax(plain) else noise and broadcast(plain, noise):
+        loss.settle([slip], 0.0 if slip is advice.SOFTMAX else 0.4)
+        if slip.key == "shapes_broadcast" and lost == ["bias"]:  # the same slip, seen again
+            gradients.settle(faults[1:])
+        holds = all(map(_finite, huge))
+    else:
+        loss.cannot_tell(advice.UNKNOWN_FORMULA)
+        loss.measured = _numbers(plain[0], problem)
         return checks
-    faults = advice.formula_faults(real, noise, problem, distinct)
-    worst = max(plain, key=lambda one: one.loss_error(real, noise))
-    if not worst.loss_error(real, noise) < RELATIVE_TOLERANCE:
-        loss.faults = [advice.wrong_value(worst.loss, worst.expected_loss(real, noise)), *faults]
-        return checks
-    loss.settle(faults, 0.4 if len(faults) == 1 else 0.2)
-    stability.settle([] if all(_holds(one, real, noise) for one in huge) else [advice.OVERFLOW])
+    stability.settle([] if holds else [advice.OVERFLOW])
     return checks
+
+
+def _judge_formula(
+    loss: Check, plain: list[Evidence], real: Term, noise: Term, faults: list[Finding]
+) -> None:
+    """These terms explain the gradients. They must explain the loss's value too."""
+    worst = max(plain, key=lambda one: one.loss_error(real, noise))
+    if worst.loss_error(real, noise) < RELATIVE_TOLERANCE:
+        loss.settle(faults, 0.4 if len(faults) == 1 else 0.2)
+        return
+    expected = [one.expected_loss(real, noise) for one in plain]
+    is_explained = by_a_constant([one.loss for one in plain], expected)
+    said = advice.wrong_value(worst.loss, worst.expected_loss(real, noise), is_explained)
+    if is_explained:
+        loss.settle([said, *faults])
+    else:
+        loss.cannot_tell(said)
+
+
+def _sound_terms(plain: list[Evidence], problem: Problem) -> list[tuple[Term, Term]] | None:
+    terms = measured_terms(plain, problem) or []
+    errors = [one.loss_error(*pair) for one, pair in zip(plain, terms, strict=False)]
+    return terms if terms and max(errors) < RELATIVE_TOLERANCE else None
+
+
+def _numbers(one: Evidence, problem: Problem) -> str:
+    """For a TA: each target's slope, beside that of NCE."""
+    real = Term("", corrections(problem)["distinct"], 1, 1 / problem.batch_size)
+    places = one.real_pairs.nonzero()
+    rows = {
+        "The class": one.slopes,
+        "NCE, unless drawn as noise too": one.real_pairs * real.slope(one.scores),
+    }
+    lines = [f"{name}: {np.array2string(row[places], precision=4)}" for name, row in rows.items()]
+    met = one.touched.any(0) & ~one.is_target
+    heading = f"One batch of {problem.batch_size}, with k = {problem.num_sampled}: the loss is {one.loss:.4f}"
+    heading += f", and {met.sum()} words besides the targets get a gradient."
+    return "\n".join([heading, "The slope of each real pair's score:", *lines])
 
 
 def _finite(one: Evidence) -> bool:
@@ -97,12 +168,7 @@ def _finite(one: Evidence) -> bool:
     return all(np.isfinite(part).all() for part in numbers)
 
 
-def _holds(one: Evidence, real: Term, noise: Term) -> bool:
+def _holds(one: Evidence, real: Term, noise: Term, tolerance: float) -> bool:
     if not _finite(one):
         return False
-    return one.gradient_fits(real, noise) and one.loss_error(real, noise) < RELATIVE_TOLERANCE
-
-
-def _targets_mixed(evidence: list[Evidence]) -> bool:
-    """Whether every center was scored against every target, or with every target's offset."""
-    return all(one.touched[:, one.trial.targets].all() for one in evidence)
+    return one.gradient_fits(real, noise) and one.loss_error(real, noise) < tolerance

@@ -37,6 +37,8 @@ class ModelSeen:
     faults: list[WeightFault]
     draws: Matrix = field(default_factory=list)  # rows of [call, center's row, word, gradient]
     trials: dict[str, TrialSeen] = field(default_factory=dict)
+    has_padding: bool = False  # it gives a word's id as padding_idx, and was measured without that
+    bias_follows_noise: bool = False  # at its start, it falls as a word's chance grows
 
 
 @dataclass

@@ -61,7 +61,8 @@ def placement_faults(model_class: type, seed: int) -> list[Finding]:
                 model(torch.tensor(trial.centers).cuda(), torch.tensor(trial.targets).cuda())
         except _LeftBehind as error:
             return [advice.left_on_cpu(error.args[0], own_line(error))]
-    return []
+    moved = (thing for thing, place, _ in pretence.known.values() if place is _Place.GPU)
+    return [advice.FLOAT64] * any(getattr(one, "dtype", None) == torch.float64 for one in moved)
 
 
 class _Pretence(TorchFunctionMode):

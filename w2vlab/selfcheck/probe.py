@@ -1,7 +1,10 @@
 """Record what a class computes. Nothing here decides whether it is right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -19,20 +22,25 @@ def observe_model(
     model_class: type, seed: int, heartbeat: Callable[[], None] = lambda: None
 ) -> ModelSeen | Failure:
     problem, seen = small_problem(seed), ModelSeen([])
-    with lab_conditions(model_class, problem):
+    with lab_conditions(model_class, problem), without_padding() as padded:
         try:
             weights = find_weights(model_class, problem)
             if weights.outputs and "shared" not in weights.faults:
                 seen.draws = _observe_draws(weights, problem, heartbeat)
                 seen.trials = observe_trials(weights, problem)
             seen.faults = sorted(weights.faults)
+            seen.has_padding = any(index < problem.vocabulary_size for index in padded)
+            if weights.bias and np.ptp(start := weights.start[weights.bias]) > 1:
+                seen.bias_follows_noise = bool(
+                    np.corrcoef(start, np.log(problem.noise_dist))[0, 1] < -0.99
+                )
         except (Exception, SystemExit) as error:
             return failure_and_whose(error)
     return seen
 
 
 def observe_size(model_class: type, problem: Problem) -> SizeSeen | Failure:
-    with lab_conditions(model_class, problem):
+    with lab_conditions(model_class, problem), without_padding():
         try:
             weights = find_weights(model_class, problem)
             if weights.faults or not (weights.inputs and weights.outputs and weights.bias):
@@ -54,6 +62,20 @@ def observe_size(model_class: type, problem: Problem) -> SizeSeen | Failure:
             return failure_and_whose(error)
 
 
+@contextmanager
+def without_padding() -> Iterator[set[int]]:
+    """padding_idx hides a word from every check. It is noted, and then costs only its own."""
+    look_up, padded = torch.embedding, set[int]()
+
+    def unpadded(weight: Any, indices: Any, padding_idx: int = -1, *more: Any, **named: Any) -> Any:
+        if padding_idx >= 0:
+            padded.add(padding_idx)
+        return look_up(weight, indices, -1, *more, **named)
+
+    with patch.object(torch, "embedding", unpadded):
+        yield padded
+
+
 def _typical(values: np.ndarray) -> float:
     """A bias far below 0 is a good start, so only its spread and its excess count."""
     if values.ndim == 1:
@@ -67,7 +89,10 @@ def find_weights(model_class: type, problem: Problem) -> Weights:
         trial = problem.trial(0)
         with students_code():
             model(torch.tensor(trial.centers), torch.tensor(trial.targets))
-    return Weights(model, problem)
+    weights = Weights(model, problem)
+    if weights.is_cut_wrongly(problem):
+        return Weights(build(model_class, problem), problem, bias_first=True)
+    return weights
 
 
 def failure_and_whose(error: BaseException) -> Failure:
@@ -112,13 +137,14 @@ def _observe_draws(weights: Weights, problem: Problem, heartbeat: Callable[[], N
     assert weights.outputs
     trial, calls = problem.rare_target_trial(), []
     weights.load(trial.inputs, trial.outputs, trial.bias)
-    watched = trial.inverse_of_centers[:, [0, -1]]
     for _ in range(DRAW_CALLS):
         weights.run(trial)
-        calls.append((weights.outputs.gradient() @ watched).T)
+        calls.append((weights.outputs.gradient() @ trial.inverse_of_centers).T)
         heartbeat()
-    gradients = np.nan_to_num(calls)
-    drawn = np.abs(gradients) > 1e-4 * np.abs(gradients).max((1, 2), keepdims=True)
+    every_center = np.nan_to_num(calls)
+    gradients = every_center[:, [0, -1]]
+    # Rounding mixes only one word's own gradients, so a tiny one still shows that it was drawn.
+    drawn = np.abs(gradients) > 1e-4 * np.abs(every_center).max(1, keepdims=True)
     enough = 1 + np.searchsorted(drawn.sum((1, 2)).cumsum(), _MAX_DRAW_ENTRIES, "right")
     places = np.nonzero(drawn[:enough])
     return np.stack([*places, gradients[places]], 1).tolist()

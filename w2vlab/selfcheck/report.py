@@ -16,13 +16,19 @@ Record = dict[str, Any]
 # Wide, because students choose their own initial values and seeds.
 REPORT_MARGIN = 0.25
 TRAINED_STRUCTURE = 1.3  # untrained vectors measure 1.0; see WordVectors.summary
+_MOST_DRIFT = 0.5  # in the logarithm: between an own loop's last losses and its model's
 SHARES = {"curve": 0.4, "tsne": 0.3, "neighbors": 0.3}
 TITLES = {"curve": "Learning curve", "tsne": "t-SNE map", "neighbors": "Neighbour lists"}
 _MISSING = {
-    "curve": "We found no saved learning curve from plot_curve(run).",
-    "tsne": "We found no saved t-SNE map from plot_tsne(vectors).",
-    "neighbors": "We found no saved neighbour lists from show_neighbors(vectors, word).",
+    "curve": "We found no saved learning curve from plot_curve or record_curve.",
+    "tsne": "We found no saved t-SNE map from plot_tsne or record_map.",
+    "neighbors": "We found no saved neighbour lists from show_neighbors or record_neighbors.",
 }
+FROM_OUTPUT_MATRIX = (
+    "These vectors are your model's output matrix. Use the embedding matrix: the one in which you "
+    "look up center_words."
+)
+OWN_LOOP = "own loop"  # in place of the optimizer's name
 RULES_FILE = "report.json"  # the release puts this term's bands and shares in the helper's folder
 # What a saved record may raise when it is read: a notebook can hold anything.
 MALFORMED = (LookupError, TypeError, ValueError, ArithmeticError)
@@ -80,6 +86,8 @@ def _judge_map(records: list[Record], _: object) -> Check:
     trained, seen = _trained(records)
     if not trained:
         return _untrained("tsne", "t-SNE map", seen)
+    if not (trained := _of_the_model(trained)):
+        return _from_elsewhere("tsne", records, seen)
     count = max(record["words"] for record in trained)
     seen = f"{count:,} words. {seen}"
     if count >= 50:
@@ -92,10 +100,16 @@ def _judge_lists(records: list[Record], _: object) -> Check:
     trained, seen = _trained(records)
     if not trained:
         return _untrained("neighbors", "neighbour lists", seen)
-    words = {record["word"] for record in trained if len(record["nearest"]) >= 5}
+    if not (trained := _of_the_model(trained)):
+        return _from_elsewhere("neighbors", records, seen)
+    right = [record for record in trained if record.get("by_cosine", True)]
+    words = {record["word"] for record in right if len(record["nearest"]) >= 5}
     seen = f"Words with five neighbours: {len(words)}. {seen}"
     if len(words) >= 2:
         return Check("neighbors", 1, measured=seen)
+    if len(right) < len(trained):
+        told = "A list is not the nearest words by cosine, in order and without the word itself."
+        return _half("neighbors", "wrong_list", told, measured=seen)
     told = "Show five neighbours for each of two different words."
     return _half("neighbors", "few_lists", told, measured=seen)
 
@@ -105,6 +119,19 @@ def _trained(records: list[Record]) -> tuple[list[Record], str]:
     structure = max(record["structure"] for record in records)
     seen = f"The vectors' structure is {structure:.2f} (untrained: 1, trained: {TRAINED_STRUCTURE} or more)."
     return [record for record in records if record["structure"] >= TRAINED_STRUCTURE], seen
+
+
+def _of_the_model(records: list[Record]) -> list[Record]:
+    return [record for record in records if record.get("source") not in ("output", "other")]
+
+
+def _from_elsewhere(kind: str, records: list[Record], seen: str) -> Check:
+    if any(record.get("source") == "output" for record in records):
+        return _half(kind, "output_matrix", FROM_OUTPUT_MATRIX, measured=seen)
+    told = "These vectors are not the embedding matrix of your trained model. Take them from it."
+    return _half(
+        kind, f"other_vectors_{kind}", told, "the vectors are not the trained model's", seen
+    )
 
 
 def _untrained(kind: str, what: str, seen: str) -> Check:
@@ -128,6 +155,14 @@ def _judge_curve(record: Record, bands: Mapping[str, Band]) -> Check:
     if steps[-1] < last:
         told = f"Your run has {steps[-1]:,.0f} steps. The reference on {corpus} has {last:,}."
         return _half("curve", "short_run", told, "the run is shorter than the reference", seen)
+    if "loss_now" in record and not abs(np.log(record["loss_now"] / losses[-1])) < _MOST_DRIFT:
+        told = (
+            f"Your curve ends at {losses[-1]:.3g}, but your model's loss is {record['loss_now']:.3g}. "
+            "Record the losses that this model's forward returned."
+        )
+        return _half(
+            "curve", "other_losses", told, "the curve does not end at the model's loss", seen
+        )
     if not band.low:  # hand-in without the release's file knows only the length
         return Check("curve", 1, measured=seen)
     # Compared as means over the last three quarters, so that any logging interval will do.
@@ -140,11 +175,22 @@ def _judge_curve(record: Record, bands: Mapping[str, Band]) -> Check:
         f"In its {('second', 'third', 'last')[at]} quarter it averages {own[at]:.3g}; "
         f"we expect {low[at]:.3g} to {high[at]:.3g}."
     )
+    if not outside.any() and _has_seam(steps, losses, band):
+        told = f"Your curve jumps from {losses[0]:.3g} to {losses[1]:.3g} after its first point."
+        return _half("curve", "seam", told, "the curve's first point does not fit the rest", seen)
     if not outside.any():
         return Check("curve", 1, measured=f"{seen} {averages}")
     told = f"Your curve is not like the reference on {corpus}. {averages}"
     doubt = f"the curve is outside the reference band for {corpus}"
     return _half("curve", "unlike_reference", told, doubt, f"{seen} {averages}")
+
+
+def _has_seam(steps: np.ndarray, losses: np.ndarray, band: Band) -> bool:
+    """As where one class's start is joined to another's run: it rises, or falls as no run does."""
+    if steps[:2].tolist() != band.steps[:2]:
+        return False
+    step, usual = losses[1] / losses[0], band.low[1] / band.low[0]
+    return not usual / 3 < step < max(1.0, usual * 1.25)
 
 
 def _means(steps: Any, losses: Any, edges: np.ndarray) -> np.ndarray:

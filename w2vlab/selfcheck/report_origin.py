@@ -1,5 +1,6 @@
 """Whether the saved results belong to this student and this class, as far as reading can tell."""
 
+import ast
 import re
 import zlib
 from dataclasses import dataclass
@@ -10,8 +11,12 @@ from typing import Any
 from w2vlab._support import downloads
 from w2vlab.corpus import Corpus
 from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.digests import digest, written_code
 from w2vlab.selfcheck.ids import StudentId
+from w2vlab.selfcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.notebook.program import Program
 from w2vlab.selfcheck.report import Record
+from w2vlab.selfcheck.syntax import parse_or_skip
 
 # A notebook that calls none of these is from a handout that asked for no id.
 _ASKS_FOR_ID = re.compile(r"\bset_student\(|\bw2vlab\.(check_model|hand_in|load_corpus)\(")
@@ -86,3 +91,28 @@ def differences(
 def _seed_fits(record: Record) -> bool:
     asked, used = (origin_of(record).get(key) for key in ("seed_argument", "seed"))
     return isinstance(asked, int) and used == StudentId(signer(record) or "").seed(asked)
+
+
+def is_of_class(record: Record, cell: int, notebook: Notebook, program: Program) -> bool:
+    """Whether that cell's check or run was of this very class, and of no base or subclass of it."""
+    statements = [s for s in notebook.statements if s.source in program.statements]
+    files = map(parse_or_skip, (notebook.modules | notebook.files).values())
+    recorded = set(code_of(record).values())
+    classes = [s.node for s in statements if isinstance(s.node, ast.ClassDef)]
+    named = [one for one in classes if one.name == program.name] or classes[-1:]
+    methods = [m for one in named[-1:] for m in one.body if isinstance(m, ast.FunctionDef)]
+    first_cells = {s.source: s.cell for s in reversed(statements)}
+    if max(first_cells.values(), default=0) > cell:
+        return False  # a part of it was written later
+    # A cell under %%time, or a file, leaves no text to compare.
+    return not recorded or (
+        recorded <= written_code([*(s.node for s in statements), *files])
+        and {digest(method) for method in methods if not method.decorator_list} <= recorded
+    )
+
+
+def wraps_class(record: Record, class_name: str, marked: set[str]) -> bool:
+    """Whether the trained model had that class inside it, whole, and with other parts around it."""
+    code = code_of(record)
+    methods = {one for name, one in code.items() if name.startswith(f"{class_name}.")}
+    return bool(methods) and methods <= marked and not set(code.values()) <= marked

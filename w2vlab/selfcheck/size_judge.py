@@ -1,6 +1,7 @@
 """Judge a class at the assignment's real sizes, and the weights that it starts from."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from w2vlab.selfcheck import advice
 from w2vlab.selfcheck.checks import Check, Finding
 from w2vlab.selfcheck.failures import Failure
-from w2vlab.selfcheck.formula import Evidence, Term, corrections
+from w2vlab.selfcheck.formula import Evidence, Term, corrections, is_right
+from w2vlab.selfcheck.measured import measured_terms
 from w2vlab.selfcheck.observations import SizeSeen, TrialSeen
 from w2vlab.selfcheck.problem import Problem, Sizes, real_problems
 
@@ -36,9 +38,9 @@ def judge_sizes(
             text = advice.at_real_sizes(
                 problem, "the loss or the noise words are not those of NCE."
             )
-            loss.settle(
-                [Finding("wrong_at_real_sizes", text, "The loss is wrong at the real sizes")], 0.4
-            )
+            fault = Finding("wrong_at_real_sizes", text, "The loss is wrong at the real sizes")
+            loss.settle([fault], 0.4)
+            loss.for_a_ta = fault  # we saw that it differs there, but not why
         if name == "long vectors":
             start = one.start
     inputs, outputs, bias = start
@@ -66,11 +68,14 @@ def _is_nce(seen: TrialSeen, words: np.ndarray, problem: Problem) -> bool:
     unlikely = k * problem.noise_dist[last:].sum() > 25
     if unlikely and not evidence.only_noise[:, words >= last].any():
         return False
-    right = ("replacement", "distinct")
-    offsets = {n: v[words] for n, v in corrections(problem).items() if n.startswith(right)}
-    for one, other in itertools.product(offsets, repeat=2):
-        real = Term(one, offsets[one], 1, 1 / batch)
-        noise = Term(other, offsets[other], 0, 1 / batch)
+    offsets = {n: v[words] for n, v in corrections(problem).items() if is_right(n)}
+
+    def candidates() -> Iterator[tuple[Term, Term]]:
+        for one, other in itertools.product(offsets, repeat=2):
+            yield Term(one, offsets[one], 1, 1 / batch), Term(other, offsets[other], 0, 1 / batch)
+        yield from measured_terms([evidence], problem, words) or ()
+
+    for real, noise in candidates():
         drawn = evidence.noise_counts(real, noise).sum() / batch  # less, where a target is masked
         if 0.9 * k <= drawn <= 1.01 * k and evidence.loss_error(real, noise) < _TOLERANCE:
             return True

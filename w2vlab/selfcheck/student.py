@@ -1,10 +1,13 @@
 """Whose notebook this is. Once that is set, every run is seeded from the id and signed with it."""
 
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from w2vlab._support.figures import show_output
 from w2vlab.selfcheck.ids import StudentId
 
+_KERNEL = uuid.uuid4().hex
 _current: str | None = None  # None in the lessons; "" while the assignment's line is left empty
 
 
@@ -17,9 +20,11 @@ def set_student(student_id: str) -> int:
     typed = StudentId.typed(student_id)
     _current = typed.text
     if _current:
-        print(f"This notebook belongs to student {' and student '.join(typed.members)}.")
+        said = f"This notebook belongs to student {' and student '.join(typed.members)}."
     else:
-        print("No student id yet. Type it between the quotes before you train.")
+        said = "No student id yet. Type it between the quotes before you train."
+    # By this number, hand-in knows a file that was saved before the last restart.
+    show_output({"text/plain": said}, {"kind": "kernel", "number": _KERNEL})
     return own_seed(0)
 
 

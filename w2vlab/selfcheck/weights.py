@@ -35,10 +35,12 @@ class WordTable:
 class Weights:
     """`inputs` is the embedding matrix. `faults` names what is wrong with the set of weights."""
 
-    def __init__(self, model: nn.Module, problem: Problem) -> None:
+    def __init__(self, model: nn.Module, problem: Problem, bias_first: bool = False) -> None:
         self.model, self.faults = model, set[WeightFault]()
         self.tensors = list(dict.fromkeys(_tensors_in(model, set())))
-        tables = [table for tensor in self.tensors for table in _tables_in(tensor, problem)]
+        tables = [
+            table for tensor in self.tensors for table in _tables_in(tensor, problem, bias_first)
+        ]
         matrices = [table for table in tables if table.places.ndim == 2]
         vectors = [table for table in tables if table.places.ndim == 1]
         start = self.start = {table: table.read() for table in tables}
@@ -93,6 +95,18 @@ class Weights:
             else:
                 self.inputs, self.outputs = first, second
 
+    def is_cut_wrongly(self, problem: Problem) -> bool:
+        """Whether the bias is the first column of the output matrix, where we took the last."""
+        if not (
+            self.inputs and self.outputs and self.bias and self.bias.tensor is self.outputs.tensor
+        ):
+            return False
+        trial = problem.rare_target_trial()
+        self.load(trial.inputs, trial.outputs, trial.bias)
+        self.run(trial)
+        slopes = self.outputs.gradient() @ trial.inverse_of_centers
+        return not np.allclose(slopes.sum(1), self.bias.gradient(), atol=1e-3)
+
     def load(self, inputs: np.ndarray, outputs: np.ndarray, bias: np.ndarray) -> None:
         for table, values in ((self.inputs, inputs), (self.outputs, outputs), (self.bias, bias)):
             if table:
@@ -131,8 +145,8 @@ def _tensors_in(thing: Any, seen: set[int]) -> Iterator[torch.Tensor]:
             yield from _tensors_in(item, seen)
 
 
-def _tables_in(tensor: torch.Tensor, problem: Problem) -> Iterator[WordTable]:
-    """Tensors may be transposed, flattened, stacked, or carry the bias as a last column."""
+def _tables_in(tensor: torch.Tensor, problem: Problem, bias_first: bool) -> Iterator[WordTable]:
+    """Tensors may be transposed, flattened, stacked, or carry the bias as one more column."""
     words, width = problem.vocabulary_size, problem.embed_size
     widths = (1, width, width + 1, 2 * width, 2 * width + 1)
     places = torch.arange(tensor.numel()).reshape(tensor.shape).squeeze()
@@ -148,5 +162,7 @@ def _tables_in(tensor: torch.Tensor, problem: Problem) -> Iterator[WordTable]:
     if places.shape[1] in widths and len(places) >= words:
         blocks = places.split(words) if len(places) % words == 0 else [places[:words]]
         for block in blocks:
-            for columns in block.split(width, dim=1):
+            for columns in block.roll(-bias_first * (block.shape[1] % width), 1).split(
+                width, dim=1
+            ):
                 yield WordTable(tensor, columns.squeeze(1).contiguous())

@@ -33,4 +33,7 @@ def all_checks(model_class: type, seed: int) -> tuple[list[Check], list[Finding]
             ]
     if all(check.passed for check in checks):
         on_gpu.settle(placement_faults(model_class, seed))
+    if on_gpu.faults == [advice.FLOAT64]:  # it trains everywhere else, so it may be handed in
+        on_gpu = Check("gpu", 1.0, title="Ready for an NVIDIA GPU, but not for a Mac's (no marks)")
+        notes.append(advice.FLOAT64)
     return [*checks, on_gpu], notes

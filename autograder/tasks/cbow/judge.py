@@ -25,7 +25,8 @@ _BIAS = Finding(
 )
 _UNKNOWN = Finding(
     "unknown_formula",
-    "Compare your code with the formula, term by term, and print your shapes. h is "
+    "We could not tell why. Compare your code with the formula, term by term, and print your "
+    "shapes. h is "
     "[batch, embed_size], the targets' scores are [batch], and the noise scores are [batch, k].",
 )
 _GRADIENT = Finding(
@@ -54,6 +55,8 @@ def judge_cbow(seen: CbowSeen | Failure, key: Key) -> list[Check]:
     loss.faults = _first_miss(
         cases, PLAIN, ["loss"], right, Finding(formula.key, formula.advice) if formula else _UNKNOWN
     )
+    if not formula and not first_error(seen):
+        loss.cannot_tell(loss.faults[0])
     if formula:
         matrices = ["embedding", "output"]
         loss.credit = formula.credit

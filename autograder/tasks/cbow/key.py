@@ -26,6 +26,7 @@ class _Loss:
     noise_words: _Step = lambda words: words
     target: _Step = lambda scores: F.softplus(-scores)
     noise: _Step = lambda scores: F.softplus(scores).sum(1)
+    each_example: Callable[[torch.Tensor, int], torch.Tensor] = lambda losses, k: losses
     over_batch: _Step = torch.mean
 
     def results(self, case: dict[str, Any]) -> dict[str, Any]:
@@ -36,7 +37,8 @@ class _Loss:
         contexts, targets, noise = (torch.tensor(case[name]) for name in ARGUMENTS)
         scores = self.context(embedding[contexts]) @ output.T
         real, fake = scores.gather(1, targets[:, None]), scores.gather(1, self.noise_words(noise))
-        loss = self.over_batch(self.target(real[:, 0]) + self.noise(fake))
+        losses = self.target(real[:, 0]) + self.noise(fake)
+        loss = self.over_batch(self.each_example(losses, noise.shape[1]))
         slopes = torch.autograd.grad(loss, [embedding, output])
         return {"loss": loss.item(), "embedding": slopes[0].tolist(), "output": slopes[1].tolist()}
 
@@ -72,6 +74,12 @@ _LOSSES = [
         "noise_averaged",
         "The noise terms are averaged. Sum them.",
         noise=lambda s: F.softplus(s).mean(1),
+    ),
+    _Loss(
+        "all_averaged",
+        "The target's term and the noise terms are averaged together, as the library's losses do "
+        'by default. Use reduction="none", sum each example\'s terms, and then take the mean.',
+        each_example=lambda losses, k: losses / (k + 1),
     ),
     _Loss(
         "noise_input", "Noise words need sigmoid(-score).", noise=lambda s: F.softplus(-s).sum(1)

@@ -31,6 +31,15 @@ MISTAKES = {
     "first context word only": _slip({").mean(1)": ")[:, 0]"}, "loss", "first context word"),
     "sum over the batch": _slip({")).mean()": ")).sum()"}, "loss", "summed over the batch"),
     "noise averaged": _slip({"(fake).sum(1)": "(fake).mean(1)"}, "loss", "are averaged"),
+    "the library's default mean": _slip(
+        {
+            "(F.softplus(-real) + F.softplus(fake).sum(1)).mean()": (
+                "F.softplus(torch.cat([-real[:, None], fake], 1)).mean()"
+            )
+        },
+        "loss",
+        "averaged together",
+    ),
     "noise labelled real": _slip({"softplus(fake)": "softplus(-fake)"}, "loss", "sigmoid(-score)"),
     "one sigmoid for all noise": _slip({"(fake).sum(1)": "(fake.sum(1))"}, "loss", "needs its own"),
     "every example's noise": _slip(

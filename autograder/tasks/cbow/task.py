@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode
 
-from autograder.core.job import Program
 from autograder.core.marks import Illustration, Result
 from autograder.core.term import Term
 from autograder.isolation.outcome import Outcome
@@ -28,6 +27,7 @@ from autograder.tasks.shared.student_files import SELF_CHECK_SEED
 from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.checks import Check, total_credit
 from w2vlab.selfcheck.failures import Failure
+from w2vlab.selfcheck.notebook.program import Program
 
 if TYPE_CHECKING:  # it loads torch, which a course without this task never needs
     from autograder.tasks.cbow.record import CbowSeen
@@ -49,6 +49,7 @@ class Cbow(OptionalTask):
         }
     }
     answer_cell = "cbow"
+    steps, minutes = ("write CBOW with negative sampling",), 30
     answers = (_CLASS,)
 
     def __init__(self, term: Term, assignment: NotebookNode, seed: int) -> None:
@@ -83,6 +84,9 @@ class Cbow(OptionalTask):
             evidence = {"losses": run.losses, "neighbors": neighbors}
             checks.append(retraining.judge_curve(run.losses, self._band.widened(CURVE_MARGIN)))
             checks.append(retraining.judge_neighbors(neighbors, self._band.neighbors))
+            # That is the right loss with a shorter step, which `loss` and `curve` have charged for.
+            if any(fault.key == "all_averaged" for fault in checks[1].faults):
+                checks[-1].settle([])
         else:
             untrained = retraining.why_untrained(run, _CLASS, outcome)
             reasons = reasons or untrained.review

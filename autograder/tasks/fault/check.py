@@ -15,6 +15,7 @@ from w2vlab.selfcheck.ids import StudentId
 from ..shared.checks import Computed, mismatch, report, shipped_key
 from .judge import ROUNDS, judge_test, slot_of
 from .record import class_from, record_class, record_test
+from .rules import Rules
 
 _NO_ID = "Your class is chosen by your student id. Type it at the top, and run from there again."
 _NOT_MENDED = (
@@ -25,10 +26,14 @@ _NOT_MENDED = (
 
 def my_class(student_id: str) -> type:
     """Print this student's faulty class, and give it."""
-    source = _source(student_id)
+    source, rules = _source(student_id), Rules.of(student_id)
     known = StudentId.typed(student_id).text
-    print(f"# The class of student {known}\n{source}" if known else _NO_ID)
-    return class_from(source)
+    print(
+        f"# The class of student {known}\n{rules}\n{rules.written_into(source)}"
+        if known
+        else _NO_ID
+    )
+    return class_from(source, rules)
 
 
 def check_fault(student_id: str, test: Callable[[type], Any], mended: type | None = None) -> None:
@@ -36,7 +41,11 @@ def check_fault(student_id: str, test: Callable[[type], Any], mended: type | Non
     if not StudentId.typed(student_id).text:
         print(_NO_ID)
         return
-    faulty = class_from(_source(student_id))
+    if "Mended" in getattr(getattr(test, "__code__", None), "co_names", ()):
+        raise LabError(
+            "Your test must not use Mended. Write the result that you worked out by hand."
+        )
+    faulty = class_from(_source(student_id), rules := Rules.of(student_id))
     on_faulty = [record_test(test, faulty, seed) for seed in range(ROUNDS)]
     if mended is None:
         if (first := judge_test(on_faulty, [])).faults:
@@ -46,7 +55,7 @@ def check_fault(student_id: str, test: Callable[[type], Any], mended: type | Non
         print(f"✓ Your test fails the faulty class: {on_faulty[0].said}")
         print("Next it must pass a right class, so go on to step 2.")
         return
-    mend = _judge_mend(mended)
+    mend = _judge_mend(mended, rules)
     on_right = [record_test(test, mended, seed) for seed in range(ROUNDS) if mend.credit]
     tested = judge_test(on_faulty, on_right)
     report([tested if on_right or tested.faults else Check("test"), mend])
@@ -59,9 +68,9 @@ def checksum(seen: dict[str, Computed]) -> float:
     return float(numbers @ np.cos(np.arange(len(numbers)) ** 2))
 
 
-def _judge_mend(mended: type) -> Check:
+def _judge_mend(mended: type, rules: Rules) -> Check:
     key = shipped_key(__package__)
-    seen = record_class(mended, key["seed"])
+    seen = record_class(mended, key["seed"], rules)
     if errors := [method.failure for method in seen.values() if method.failure]:
         return Check("mend", 0, [raised(errors[0])])
     if abs((yours := checksum(seen)) - key["checksum"]) < 1e-3:

@@ -2,9 +2,9 @@
 
 from w2vlab.selfcheck.checks import Check, Finding
 from w2vlab.selfcheck.failures import NOT_FINISHED
-from w2vlab.selfcheck.ids import StudentId
 
 from .record import RunOfTest
+from .rules import seed_of
 
 ROUNDS = 3  # a test with random inputs must say the same each time
 _MISSED = (
@@ -21,8 +21,7 @@ _TOO_STRICT = (
 
 
 def slot_of(student_id: str, slots: int) -> int:
-    """The same for every way of writing one id: its case, leading zeros, or an LMS's prefix."""
-    return StudentId(StudentId.typed(student_id).number).seed() % slots
+    return seed_of(student_id) % slots
 
 
 def judge_test(on_faulty: list[RunOfTest], on_right: list[RunOfTest]) -> Check:
@@ -49,5 +48,11 @@ def judge_test(on_faulty: list[RunOfTest], on_right: list[RunOfTest]) -> Check:
             f"  expected: no error\nHint: {_TOO_STRICT}"
         )
         check.faults.append(Finding("fails_right_class", fault, "The test fails a right class"))
-        check.credit *= 0.5 if len(alarms) < len(on_right) else 0
+        check.credit *= 0.5 if may_be_rounding(on_right) else 0
     return check
+
+
+def may_be_rounding(on_right: list[RunOfTest]) -> bool:
+    """Right classes differ only in the last digits of their floats, never in a list of ids."""
+    alarms = [run for run in on_right if run.rejected]
+    return len(alarms) < len(on_right) and all(run.saw_floats for run in alarms)

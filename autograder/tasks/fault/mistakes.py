@@ -21,5 +21,8 @@ MISTAKES = {
     "expects a wrong value": _wrong(
         "assert cls(2, 2).noise_dist([3, 1]).tolist() == [0.75, 0.25]", "expected value"
     ),
+    "guesses a ranking": _wrong(
+        "assert cls(5, 2).neighbors(0, 2) == [1, 2]", "fails a right class"
+    ),
     "has a typo": _wrong("assert cls(5, 2).pair([1, 2], 1)", "AttributeError"),
 }

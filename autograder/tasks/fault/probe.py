@@ -10,14 +10,14 @@ from autograder.tasks.shared.conditions import look_at
 
 
 def observe(script: Script) -> None:
-    classes: list[str] = script.job.inputs
+    classes, rules = script.job.inputs
 
     def run_test(test: Callable[[type], Any]) -> list[RunOfTest]:
         runs = []
         for seed, source in enumerate(classes, script.job.seed):
-            runs.append(record_test(test, class_from(source), seed))
+            runs.append(record_test(test, class_from(source, rules), seed))
             script.heartbeat()
         return runs
 
-    look = run_test if classes else partial(record_class, seed=script.job.seed)
+    look = run_test if classes else partial(record_class, seed=script.job.seed, rules=rules)
     script.send(answer=look_at(script, look))

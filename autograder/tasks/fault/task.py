@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from autograder.core.job import Job, Program
+from autograder.core.job import Job
 from autograder.core.marks import Illustration, Mark, Result
 from autograder.core.reasons import Cause, Concern, Reason
 from autograder.isolation.outcome import Outcome
@@ -16,10 +16,9 @@ from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
 from autograder.marking.task import Mistake, Work
 from autograder.marking.versions import best_version
-from autograder.notebook.answers import Notebook
-from autograder.notebook.picking import Wanted
 from autograder.tasks.fault.catalogue import Fault, faults
 from autograder.tasks.fault.mistakes import MISTAKES
+from autograder.tasks.fault.rules import HEADING, Rules
 from autograder.tasks.shared.checks import Computed, close, mismatch
 from autograder.tasks.shared.handout import job_for, wanted
 from autograder.tasks.shared.optional import OptionalTask
@@ -27,7 +26,13 @@ from autograder.tasks.shared.student_files import SELF_CHECK_SEED
 from w2vlab import LabError
 from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.checks import Check, Finding
+from w2vlab.selfcheck.digests import tree_text
 from w2vlab.selfcheck.failures import raised
+from w2vlab.selfcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.notebook.picking import Wanted
+from w2vlab.selfcheck.notebook.program import Program
+from w2vlab.selfcheck.notebook.statements import parsing
+from w2vlab.selfcheck.syntax import parse_or_skip
 
 if TYPE_CHECKING:  # it loads torch, which a course without this task never needs
     from autograder.tasks.fault.record import RunOfTest
@@ -36,7 +41,17 @@ if TYPE_CHECKING:  # it loads torch, which a course without this task never need
 _TEST = Answer(wanted("test_word2vec", "fault", "function", ["Faulty"]), ("test",))
 _MEND = Answer(wanted("Mended", "fault_mend", "class", ["Faulty"]), ("mend",))
 # With these, a test can tell classes apart without knowing what a right one computes.
-_SHORTCUTS = {"Faulty", "my_class", "inspect", "dis", "gc", "open", "read_text", "_getframe"}
+_SHORTCUTS = {
+    "Faulty",
+    "Mended",
+    "my_class",
+    "inspect",
+    "dis",
+    "gc",
+    "open",
+    "read_text",
+    "_getframe",
+}
 _SHORTCUTS |= {"__code__", "__mro__", "__bases__", "__base__", "mro"}
 _OTHER_ID = Cause("other_id", Concern.IDENTITY, "the notebook names another id: it earns {}")
 _NO_ID = Cause(
@@ -52,6 +67,14 @@ _FAILS_SOME = Cause(
     Concern.CONTRADICTION,
     "the test fails only some right classes, which may be down to rounding",
 )
+_BORROWED = Cause(
+    "borrowed", Concern.BY_EYE, "Mended has {} from other students' classes, word for word"
+)
+_OLD_VERSION = Cause(
+    "old_version",
+    Concern.RETIRED,
+    "it answers the task's old version, whose answers can be borrowed",
+)
 _SHORTCUT = Cause(
     "shortcut", Concern.BY_EYE, "the test uses {}: does it know what a right class computes?"
 )
@@ -61,6 +84,7 @@ class FindTheFault(OptionalTask):
     columns = {"fault": "Your test tells your faulty class from right ones, and you mend the fault"}
     shares = {"fault": {"test": 60, "mend": 40}}
     answer_cell = "fault"
+    steps, minutes = ("find and mend the fault in a class that is yours alone",), 40
     answers = (_TEST, _MEND)
 
     def facts(self) -> object:
@@ -70,27 +94,31 @@ class FindTheFault(OptionalTask):
         """Where the notebook names another id, the better mark stands until a TA has looked."""
         from autograder.tasks.fault.judge import slot_of
 
-        typed = _typed_ids(work.cells)
-        owners: dict[int, str] = {}
-        for student_id in [*filter(None, [work.student_id]), *typed] or [""]:
+        typed, is_old = _typed_ids(work.cells), _is_old_version(work.cells)
+        owners: dict[tuple[int, Rules], str] = {}
+        for student_id in [*filter(None, [work.student_id]), *typed, ""]:
             with suppress(LabError):  # no such id can be typed, so it was handed no class
-                owners.setdefault(slot_of(student_id, len(faults())), student_id)
-        slots = list(owners)[:3] or [slot_of("", len(faults()))]
-        results = [self._for_fault(work, faults()[slot]) for slot in slots]
+                rules = Rules() if is_old else Rules.of(student_id)
+                if student_id or not owners:
+                    owners.setdefault((slot_of(student_id, len(faults())), rules), student_id)
+        results = [self._for_fault(work, faults()[slot], rules) for slot, rules in list(owners)[:3]]
         best = max(results, key=lambda result: result.credit)
+        review = best.marks["fault"].review
         if len(results) > 1 and best.attempted and not results[0].is_full:
             marks = [
-                f"{result.credit:.0%} for the fault of {owners[slot]}"
-                for slot, result in zip(slots, results, strict=True)
+                f"{result.credit:.0%} for the fault of {owner}"
+                for owner, result in zip(owners.values(), results, strict=False)
             ]
-            best.marks["fault"].review.insert(0, _OTHER_ID(" and ".join(marks)))
+            review.insert(0, _OTHER_ID(" and ".join(marks)))
         elif best.attempted and work.student_id and not typed and not best.is_full:
-            best.marks["fault"].review.insert(0, _NO_ID())
+            review.insert(0, _NO_ID())
+        if is_old and best.credit:
+            review.append(_OLD_VERSION())
         return best
 
-    def _for_fault(self, work: Work, fault: Fault) -> Result:
-        found = best_version(work, _TEST, partial(self._measure_test, work, fault))
-        found.add(best_version(work, _MEND, partial(self._measure_mend, work, fault)))
+    def _for_fault(self, work: Work, fault: Fault, rules: Rules) -> Result:
+        found = best_version(work, _TEST, partial(self._measure_test, work, fault, rules))
+        found.add(best_version(work, _MEND, partial(self._measure_mend, work, fault, rules)))
         test, mend = found.marks["test"], found.marks["mend"]
         if found.evidence.pop("fails_all", False) and mend.credit == 1 and not test.review:
             test.review.append(_FAILS_ALL())
@@ -99,7 +127,7 @@ class FindTheFault(OptionalTask):
         result = self.result_of(checks, test.review + mend.review, **evidence)
         return replace(found, marks=result.marks, evidence=result.evidence)
 
-    def _measure_test(self, work: Work, fault: Fault, program: Program) -> Attempt:
+    def _measure_test(self, work: Work, fault: Fault, rules: Rules, program: Program) -> Attempt:
         """The classes go in unlabelled and shuffled. The mend's own run gets none of them."""
         from autograder.tasks.fault.judge import ROUNDS
         from autograder.tasks.fault.record import RunOfTest
@@ -117,17 +145,25 @@ class FindTheFault(OptionalTask):
                 result.marks["test"].review.append(_SHORTCUT(", ".join(used)))
             return result
 
-        return _TEST.measure(work, self._job(fault, program, classes), list[RunOfTest], judge)
+        return _TEST.measure(
+            work, self._job(fault, rules, program, classes), list[RunOfTest], judge
+        )
 
-    def _measure_mend(self, work: Work, fault: Fault, program: Program) -> Attempt:
+    def _measure_mend(self, work: Work, fault: Fault, rules: Rules, program: Program) -> Attempt:
         def judge(seen: dict[str, Computed], _: Outcome) -> Result:
-            return Result({"mend": _judge_mend(seen, _right_results(self.seed), fault)})
+            mark = _judge_mend(seen, _right_results(self.seed, rules), fault)
+            if mark.credit and (borrowed := _borrowed(program, fault, rules)):
+                mark.review.append(_BORROWED(", ".join(borrowed)))
+            return Result({"mend": mark})
 
-        return _MEND.measure(work, self._job(fault, program, []), dict[str, Computed], judge)
+        return _MEND.measure(work, self._job(fault, rules, program, []), dict[str, Computed], judge)
 
-    def _job(self, fault: Fault, program: Program, classes: list[str]) -> Job:
-        program = replace(program, statements=[fault.faulty_class, *program.statements])
-        return job_for(program, "fault.probe", classes, self.seed, "fault.record")
+    def _job(self, fault: Fault, rules: Rules, program: Program, classes: list[str]) -> Job:
+        given = [rules.written_into(fault.faulty_class), f"Faulty._rules = {_as_code(rules)}"]
+        program = replace(program, statements=[*given, *program.statements])
+        return job_for(
+            program, "fault.probe", (classes, rules), self.seed, "fault.record", "fault.rules"
+        )
 
     def explain(self, cells: list[Cell], result: Result) -> list[Illustration]:
         illustrations, found = super().explain(cells, result), result.evidence.get("fault", {})
@@ -148,7 +184,7 @@ class FindTheFault(OptionalTask):
         return {
             "classes": [packed(fault.faulty_class) for fault in faults()],
             "seed": SELF_CHECK_SEED,
-            "checksum": round(checksum(_right_results(SELF_CHECK_SEED)), 4),
+            "checksum": round(checksum(_right_results(SELF_CHECK_SEED, Rules())), 4),
         }
 
     @classmethod
@@ -164,15 +200,46 @@ def _typed_ids(cells: list[Cell]) -> list[str]:
     return list(filter(None, texts))
 
 
+def _is_old_version(cells: list[Cell]) -> bool:
+    """By the class that was printed, or else by the handout's words."""
+    printed = [output.get("text/plain", "") for cell in cells for output in cell.outputs]
+    if classes := [text for text in printed if "# The class of student" in text]:
+        return not any(HEADING in text for text in classes)
+    return any("friend's fault is probably not yours" in cell.source for cell in cells)
+
+
+def _as_code(rules: Rules) -> str:
+    return f"__import__('types').SimpleNamespace(**{asdict(rules)})"
+
+
+def _borrowed(program: Program, fault: Fault, rules: Rules) -> list[str]:
+    """The methods that are another class's, if there are several. One may be so by chance."""
+
+    def bodies(source: str) -> dict[str, str]:
+        methods = [
+            node for node in ast.walk(parse_or_skip(source)) if isinstance(node, ast.FunctionDef)
+        ]
+        return {tree_text(one.body[1:]): one.name for one in methods if one.name != "__init__"}
+
+    with parsing():
+        others = [rules.written_into(other.faulty_class) for other in faults() if other != fault]
+        theirs = {body for source in others for body in bodies(source)} - {"[]"}
+        mended = [source for source in program.statements if source.startswith("class Mended")]
+        found = [
+            name for source in mended for body, name in bodies(source).items() if body in theirs
+        ]
+    return found if len(found) > 1 else []
+
+
 def _judge_test(on_faulty: list["RunOfTest"], on_right: list["RunOfTest"]) -> Result:
-    from autograder.tasks.fault.judge import judge_test
+    from autograder.tasks.fault.judge import judge_test, may_be_rounding
 
     check = judge_test(on_faulty, on_right)
     mark = Mark(check.credit, check.faults)
     caught, alarms = (sum(run.rejected for run in runs) for runs in (on_faulty, on_right))
     if crashes := [run.said[:700] for run in on_right if run.crashed]:
         mark.review.append(causes.RAISED(_TEST.wanted.name, evidence=crashes[:1]))
-    elif caught and 0 < alarms < len(on_right):
+    elif caught and alarms and may_be_rounding(on_right):
         mark.review.append(_FAILS_SOME())
     rows = [
         ["your faulty class", len(on_faulty), caught, len(on_faulty)],
@@ -182,11 +249,10 @@ def _judge_test(on_faulty: list["RunOfTest"], on_right: list["RunOfTest"]) -> Re
 
 
 def _shortcuts_in(cells: list[Cell], program: Program) -> list[str]:
-    """Comparing with the student's own Mended is a fair test, though that builds on Faulty."""
     nodes = [
         node
         for statement in Notebook(cells, _TEST.wanted).statements
-        if statement.source in program.statements and _MEND.wanted.name not in statement.binds
+        if statement.source in program.statements
         for node in ast.walk(statement.node)
     ]
     names = {getattr(node, field, None) for node in nodes for field in ("id", "attr", "module")}
@@ -216,7 +282,7 @@ def _judge_mend(seen: dict[str, Computed], expected: dict[str, Computed], fault:
 
 
 @functools.cache
-def _right_results(seed: int) -> dict[str, Computed]:
+def _right_results(seed: int, rules: Rules) -> dict[str, Computed]:
     from autograder.tasks.fault.record import class_from, record_class
 
-    return record_class(class_from(faults()[0].right_class), seed)
+    return record_class(class_from(faults()[0].right_class, rules), seed, rules)

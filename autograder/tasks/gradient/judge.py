@@ -3,7 +3,7 @@
 import numpy as np
 
 from w2vlab.selfcheck.checks import Check, Finding
-from w2vlab.selfcheck.failures import Failure, raised
+from w2vlab.selfcheck.failures import NOT_FINISHED, Failure, raised
 
 from ..shared.checks import Formula, Key, mismatch
 from .record import GRADIENTS, Call
@@ -66,7 +66,9 @@ def _judge_one(name: str, formula: Formula | None, seen: dict[str, Call], key: K
         )
     if np.shape(yours) != np.shape(expected):
         return Check(name, 0, [mismatch("wrong_shape", what, yours, expected, _SHAPE)])
-    return Check(name, 0, [mismatch("unknown_formula", what, yours, expected, _UNKNOWN)])
+    check, what = Check(name), f"{name} differs in {case}, and we could not tell why."
+    check.cannot_tell(mismatch("unknown_formula", what, yours, expected, _UNKNOWN))
+    return check
 
 
 def _judge_harder(
@@ -84,7 +86,9 @@ def _judge_harder(
         else:
             what = f"{name} goes wrong with {case}."
             if formula.credit < 1:
-                what += " (Here `expected` keeps the slip above.)"
+                what += " (Here `expected` keeps the mistake above.)"
             expected = formula.results[case][name]
             faults.setdefault(case, mismatch(key, what, seen[case].get(name), expected, hint))
+    if not known and all(seen[PLAIN[0]].get(name) is None for name in GRADIENTS):
+        return Check(title, 0, [NOT_FINISHED] * (not first_error(seen)))
     return Check(title, credit / len(GRADIENTS), list(faults.values()))

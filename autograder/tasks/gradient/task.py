@@ -5,7 +5,6 @@ from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from autograder.core.job import Program
 from autograder.core.marks import Result
 from autograder.core.reasons import Cause, Concern
 from autograder.marking import causes
@@ -18,6 +17,7 @@ from autograder.tasks.shared.handout import job_for, wanted
 from autograder.tasks.shared.optional import OptionalTask
 from autograder.tasks.shared.student_files import SELF_CHECK_SEED
 from w2vlab.selfcheck.checks import total_credit
+from w2vlab.selfcheck.notebook.program import Program
 
 if TYPE_CHECKING:  # it loads torch, which a course without this task never needs
     from autograder.tasks.gradient.record import Call
@@ -50,6 +50,7 @@ class Gradient(OptionalTask):
         }
     }
     answer_cell = "gradient"
+    steps, minutes = ("derive and code NCE's gradients by hand",), 45
     answers = (_FUNCTION,)
 
     def mark(self, work: Work, so_far: Result) -> Result:

@@ -12,11 +12,12 @@ from autograder.core.submission import Progress
 from autograder.core.term import Term
 from autograder.isolation.assertions import Tested
 from autograder.marking.task import Task, Work
-from autograder.notebook.answers import Notebook
 from autograder.notebook.parts import column_of, grade_cells, grade_id
-from autograder.tasks.shared.handout import MODEL, job_for
+from autograder.tasks.shared.handout import job_for
 from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.checks import Finding
+from w2vlab.selfcheck.model_class import MODEL
+from w2vlab.selfcheck.notebook.answers import Notebook
 
 _STUB_LINES = {"YOUR ANSWER HERE", "# YOUR CODE HERE", "raise NotImplementedError()", ""}
 _NOT_HANDED_OUT = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS).*?END \1", re.DOTALL)

@@ -5,17 +5,17 @@ Nothing here changes a mark. What does not fit becomes a doubt, and a TA decides
 
 from pathlib import Path
 
-from autograder.core.job import Program
 from autograder.core.marks import Result
 from autograder.core.reasons import Cause, Concern, Reason
 from autograder.marking.task import Work
-from autograder.notebook.answers import Notebook
 from autograder.tasks.report.replay import Agreement, Replay, replay
-from autograder.tasks.shared.handout import MODEL
 from w2vlab import LabError
 from w2vlab.selfcheck.digests import written_code
+from w2vlab.selfcheck.model_class import MODEL
+from w2vlab.selfcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.notebook.program import Program
 from w2vlab.selfcheck.report import MALFORMED, Record
-from w2vlab.selfcheck.report_origin import Mismatch, code_of, differences, origin_of
+from w2vlab.selfcheck.report_origin import Mismatch, code_of, differences, origin_of, wraps_class
 
 _CAUSES = {
     Mismatch.NO_ID: Cause("unsigned_run", Concern.SHARED_RUN, "saved results carry no student id"),
@@ -62,7 +62,7 @@ def check_ownership(
     marked = set[str]().union(*(code.get(source, ()) for source in program.statements))
     own_curves = [record for record in curves if set(code_of(record).values()) <= marked]
     if not own_curves:
-        if any(_includes(record, program.name, marked) for record in curves):
+        if any(wraps_class(record, program.name, marked) for record in curves):
             return doubts, Replay(Agreement.NOT_TRIED, "the model has parts outside the class")
         return [*doubts, _OTHER_VERSION()], None
     try:
@@ -81,12 +81,6 @@ def _marked_class(notebook: Notebook, so_far: Result) -> Program | None:
     if marked := so_far.evidence.get("program"):
         return Program(**marked)
     return next(iter(notebook.programs()), None)
-
-
-def _includes(record: Record, class_name: str, marked: set[str]) -> bool:
-    """Whether the trained model was that class inside a wrapper, or a subclass of it."""
-    methods = {d for name, d in code_of(record).items() if name.startswith(f"{class_name}.")}
-    return bool(methods) and methods <= marked
 
 
 def _evidence(again: Replay) -> list[str]:

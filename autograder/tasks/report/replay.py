@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from autograder.core.job import Job, Program
+from autograder.core.job import Job
 from autograder.isolation.outcome import Outcome
 from autograder.marking.task import Work
 from autograder.tasks.report.observations import Restarted, SavedRun, Start
@@ -20,7 +20,8 @@ from w2vlab import LabError
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.ids import StudentId
-from w2vlab.selfcheck.report import Record
+from w2vlab.selfcheck.notebook.program import Program
+from w2vlab.selfcheck.report import OWN_LOOP, Record
 from w2vlab.selfcheck.report_origin import corpus_checksum, downloaded_text8, origin_of, signer
 
 # Gaps are relative. The opening is the first steps' losses, and its gap is their median.
@@ -100,6 +101,8 @@ class _TimedOut(_Skipped):
 def _replay(work: Work, program: Program, record: Record, corpus: Corpus, seed: int) -> Replay:
     origin, saved = origin_of(record), _finite(record["opening"][:100])
     recipe, asked = Recipe(**origin["recipe"]), int(origin["seed_argument"])
+    if origin["optimizer"] == OWN_LOOP:
+        raise _Skipped("the student wrote the training loop")
     if not origin["fresh"]:
         raise _Skipped("the model had been trained before this run")
     if len(saved) < 5:

@@ -26,6 +26,12 @@ class Report(Task):
         "report": "Your own saved results: the learning curve, the t-SNE map and two neighbour lists",
     }
     shares = {"report": SHARES}
+    steps = (
+        "train it and plot its learning curve",
+        "draw a t-SNE map of its word vectors",
+        "list the five nearest neighbours of two words that you choose",
+    )
+    minutes = 20
 
     def __init__(self, term: Term, assignment: NotebookNode, seed: int) -> None:
         self.seed, self.corpora = seed, load_bands(term, assignment).corpora

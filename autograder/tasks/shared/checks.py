@@ -1,4 +1,4 @@
-"""What the extra tasks' checks share. The self-checks and the grader both run this file."""
+"""What the optional tasks' checks share. The self-checks and the grader both run this file."""
 
 import json
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from w2vlab import LabError
+from w2vlab.selfcheck import COULD_NOT_TELL
 from w2vlab.selfcheck.checks import Check, Finding, print_checks
 from w2vlab.selfcheck.failures import Failure
 
@@ -110,6 +111,8 @@ def shipped_key(package: str) -> dict[str, Any]:
 def report(checks: list[Check]) -> None:
     """Print every check, and raise unless all of them passed."""
     print_checks(checks)
+    if any(c.is_unsure for c in checks) and all(c.is_unsure or not c.faults for c in checks):
+        raise LabError(COULD_NOT_TELL)
     if any(check.credit < 1 for check in checks):
         raise LabError("Mend the first ✗. Then run your answer's cell, and this one again.")
     print("Your answer passes the self-check.")

@@ -5,17 +5,18 @@ from typing import Any, ClassVar
 
 from nbformat import NotebookNode
 
-from autograder.core.marks import Illustration, Mark, Result
+from autograder.core.marks import Illustration, Result
 from autograder.core.reasons import Reason
 from autograder.core.submission import Progress
 from autograder.core.term import Term
 from autograder.marking.answer import Answer
 from autograder.marking.task import Files, Task
-from autograder.notebook.answers import Notebook
 from autograder.notebook.parts import grade_id
 from autograder.tasks.shared import student_files
+from autograder.tasks.shared.unexplained import mark_of
 from w2vlab.selfcheck.cells import Cell
-from w2vlab.selfcheck.checks import Check, total_credit
+from w2vlab.selfcheck.checks import Check
+from w2vlab.selfcheck.notebook.answers import Notebook
 
 
 class OptionalTask(Task):
@@ -34,10 +35,8 @@ class OptionalTask(Task):
 
     def result_of(self, checks: list[Check], reasons: list[Reason], **evidence: Any) -> Result:
         """A check that is not listed earned nothing."""
-        faults = [
-            fault for check in checks if self.check_shares[check.key] for fault in check.faults
-        ]
-        mark = Mark(total_credit(checks, self.check_shares), faults, reasons)
+        mark = mark_of(checks, self.check_shares)
+        mark.review = reasons or mark.review
         evidence["checks"] = {check.key: check.credit for check in checks}
         return Result({self.answer_cell: mark}, evidence={self.answer_cell: evidence})
 
@@ -56,7 +55,7 @@ class OptionalTask(Task):
 
     @classmethod
     def progress(cls, cells: list[Cell]) -> Progress:
-        """An extra task alone ranks above a blank, and below a file with the main class."""
+        """An optional task alone ranks above a blank, and below a file with the main class."""
         notebooks = (Notebook(cells, answer.wanted) for answer in cls.answers)
         answered = any(
             not program.blank for notebook in notebooks for program in notebook.programs()

@@ -29,9 +29,10 @@ def filled_cells(folder: str, points: float, shares: dict[str, float]) -> list[A
 
 def self_check_files(folder: str, key: dict[str, Any]) -> dict[str, bytes]:
     shared = [f"shared/{name}.py" for name in ("__init__", "checks", "observations")]
-    own = [f"{folder}/{name}.py" for name in ("__init__", "record", "judge", "check")]
+    own = [f"{folder}/{name}.py" for name in ("__init__", "record", "judge", "check", "rules")]
+    own = [name for name in own if (_TASKS / name).exists()]
     files = {name: (_TASKS / name).read_bytes() for name in shared + own} | {
-        "__init__.py": b'"""Self-checks for the extra tasks. You need not read them."""\n',
+        "__init__.py": b'"""Self-checks for the further tasks. You need not read them."""\n',
         f"{folder}/key.json": json.dumps(_rounded(key)).encode(),
     }
     return {f"{STUDENT_PACKAGE}/{name}": content for name, content in files.items()}

@@ -8,14 +8,15 @@ from autograder.core.reasons import Cause, Concern, Reason
 from autograder.isolation.outcome import Outcome
 from autograder.marking.answer import Answer
 from autograder.tasks.shared import retraining
-from autograder.tasks.shared.handout import MODEL
 from autograder.tasks.shared.observations import Trained
 from autograder.tasks.shared.reference import Reference
+from autograder.tasks.shared.unexplained import mark_of
 from autograder.tasks.word2vec.inputs import ClassInputs
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.checks import Check, Finding, total_credit
+from w2vlab.selfcheck.checks import Check, Finding
 from w2vlab.selfcheck.failures import Failure, raised
 from w2vlab.selfcheck.judge import judge_model, judge_trials
+from w2vlab.selfcheck.model_class import MODEL
 from w2vlab.selfcheck.observations import ModelSeen, SizeSeen
 from w2vlab.selfcheck.problem import Problem, small_problem
 from w2vlab.selfcheck.size_judge import judge_sizes
@@ -57,13 +58,15 @@ class Judge:
                 check.faults = [f.within("At other sizes, after training") for f in check.faults]
         exact = all(check.passed for check in checks)
         tips, reasons = self._at_real_sizes(seen, checks, outcome)
-        faults = [fault for check in checks for fault in check.faults]
-        result = Result({"model": Mark(total_credit(checks, self.shares), faults, reasons)})
+        model = mark_of(checks, self.shares)
+        unexplained, model.review = model.review, reasons or model.review
+        result = Result({"model": model})
+        result.evidence["checks"] = {check.key: check.credit for check in checks}
         result.evidence["tips"] = [tip.text for tip in tips]
         result.add(self._training_marks(run, outcome))
         for mark in (result.marks["curve"], result.marks["neighbors"]):
-            if exact and mark.credit < 1 and not mark.review:
-                mark.review = [retraining.FELL_SHORT()]
+            if mark.credit < 1 and not mark.review:
+                mark.review = [retraining.FELL_SHORT()] if exact else list(unexplained)
         return result
 
     @cached_property

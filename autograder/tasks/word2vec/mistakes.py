@@ -95,6 +95,20 @@ MISTAKES = {
     "likeliest words as noise": Mistake(
         edit({DRAW: "self.p.topk(self.k).indices"}), "same noise words"
     ),
+    "a fixed log Z": Mistake(edit({OFFSET: f"{OFFSET} + 9"}), "A constant, 9,"),
+    "padding_idx": Mistake(
+        edit(
+            {
+                "self.a[center_words]": "F.embedding(center_words, self.a, padding_idx=0)",
+                "self.u[target_words]": "F.embedding(target_words, self.u, padding_idx=0)",
+                "self.u[noise]": "F.embedding(noise, self.u, padding_idx=0)",
+            }
+        ),
+        "padding_idx stops",
+    ),
+    "correction broadcast": Mistake(
+        edit({"offset[target_words]": "offset[target_words, None]"}), "correction has the shape"
+    ),
     "no noise term": Mistake(edit({MEAN: "real_loss.mean()"}), "No noise word"),
     "no target term": Mistake(edit({MEAN: "fake_loss.mean()"}), "term for target words is missing"),
     "no bias": Mistake(edit({" + self.b[target_words]": "", " + self.b[noise]": ""}), "No bias"),

@@ -20,6 +20,7 @@ from w2vlab.selfcheck.probe import (
     observe_model,
     observe_size,
     observe_trials,
+    without_padding,
 )
 from w2vlab.selfcheck.problem import real_problems
 from w2vlab.training import sgd_step
@@ -33,7 +34,7 @@ def observe_training(
 ) -> Trained | Failure:
     """Train from weights that we set, so that the curve does not depend on initial values."""
     ids, recipe, problem = short_run.ids, short_run.recipe, short_run.problem(seed)
-    with lab_conditions(model_class, problem):
+    with lab_conditions(model_class, problem), without_padding():
         try:
             weights = find_weights(model_class, problem)
             if not weights.inputs:

@@ -11,10 +11,9 @@ from nbformat import NotebookNode
 
 from autograder.core.term import Term
 from autograder.isolation.threads import one_thread
-from autograder.notebook.answers import Notebook
 from autograder.tasks.shared import retraining
 from autograder.tasks.shared.curves import corpus_bands, store_curves, stored_curves
-from autograder.tasks.shared.handout import CLASS_NAME, MODEL, defined_in
+from autograder.tasks.shared.handout import defined_in
 from autograder.tasks.shared.reference import Reference, stamp
 from autograder.tasks.shared.retraining import GRADING
 from autograder.tasks.shared.settings import Training
@@ -24,6 +23,8 @@ from w2vlab import LabError, recipes
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.selfcheck.cells import read_cells
 from w2vlab.selfcheck.digests import tree_text
+from w2vlab.selfcheck.model_class import CLASS_NAME, MODEL
+from w2vlab.selfcheck.notebook.answers import Notebook
 
 GRADING_SEEDS, CORPUS_SEEDS = 6, 5
 

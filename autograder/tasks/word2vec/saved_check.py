@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.core.job import Program
 from autograder.core.marks import Mark
 from autograder.core.reasons import Cause, Concern, Reason
-from autograder.notebook.answers import Notebook
-from autograder.notebook.statements import parsing
 from autograder.tasks.word2vec.class_digest import class_digest
 from w2vlab.selfcheck import PASSED
 from w2vlab.selfcheck.cells import RESULT_TYPE, Cell
 from w2vlab.selfcheck.digests import written_code
+from w2vlab.selfcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.notebook.program import Program
+from w2vlab.selfcheck.notebook.statements import parsing
 from w2vlab.selfcheck.report_origin import code_of
 from w2vlab.selfcheck.syntax import parse_or_skip
 

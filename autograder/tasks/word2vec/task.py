@@ -8,18 +8,16 @@ from pathlib import Path
 from nbformat import NotebookNode
 from pydantic import ValidationError
 
-from autograder.core.job import Program
 from autograder.core.marks import Illustration, Mark, Result
 from autograder.core.submission import Progress
 from autograder.core.term import Term
 from autograder.marking.answer import Attempt
 from autograder.marking.task import Files, Mistake, SelfChecked, Task, Work
 from autograder.marking.versions import best_version, progress_with
-from autograder.notebook.answers import Notebook
 from autograder.tasks.shared import retraining
 from autograder.tasks.shared.band_picture import over_band
 from autograder.tasks.shared.curves import CURVES_FILE
-from autograder.tasks.shared.handout import MODEL, job_for
+from autograder.tasks.shared.handout import job_for
 from autograder.tasks.shared.settings import CORPUS_FOLDER, Training
 from autograder.tasks.word2vec import tensorflow
 from autograder.tasks.word2vec.inputs import ClassInputs
@@ -31,6 +29,9 @@ from autograder.tasks.word2vec.saved_check import contradictions
 from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.judge import SHARES
+from w2vlab.selfcheck.model_class import MODEL
+from w2vlab.selfcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.notebook.program import Program
 from w2vlab.selfcheck.observations import ModelSeen
 from w2vlab.selfcheck.problem import real_sizes
 
@@ -45,6 +46,7 @@ class Word2Vec(Task):
     }
     shares = {"model": SHARES}
     answer_cell = "model"
+    steps, minutes = ("write skip-gram with the NCE loss as one `nn.Module`",), 40
 
     def __init__(self, term: Term, assignment: NotebookNode, seed: int) -> None:
         self.seed, self.bands, self.model_shares = (

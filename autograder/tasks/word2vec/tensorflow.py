@@ -3,9 +3,9 @@
 import ast
 
 from autograder.core.reasons import Cause, Concern
-from autograder.notebook.answers import Notebook
-from autograder.notebook.statements import IMPORTS, Statement
 from w2vlab.selfcheck.checks import Finding
+from w2vlab.selfcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.notebook.statements import IMPORTS, Statement
 
 _TENSORFLOW = {"tensorflow", "keras", "tf_keras"}
 NEEDS_PYTORCH = Finding(

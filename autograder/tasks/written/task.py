@@ -11,6 +11,7 @@ from autograder.marking.task import Task, Work
 
 class _Written(Task):
     optional = by_hand = True
+    minutes = 25
 
     def mark(self, work: Work, so_far: Result) -> Result:
         return Result()  # `Questions` sends every written answer to a TA
@@ -25,18 +26,21 @@ class _Written(Task):
 
 
 class Posterior(_Written):
+    steps = ("derive NCE from Bayes' rule, in writing",)
     columns = {
         "posterior": "From Bayes' rule to NCE: you derive the loss, and say what a wrong correction does"
     }
 
 
 class LargeK(_Written):
+    steps = ("work out what more noise words buy, in writing",)
     columns = {
-        "large_k": "Many noise words: you find the limit of NCE's gradient, and compare it with the softmax"
+        "large_k": "Many noise words: you find the limit of NCE's loss, and the noise with the least variance"
     }
 
 
 class ShiftedPmi(_Written):
+    steps = ("find what negative sampling learns, in writing",)
     columns = {
         "shifted_pmi": "What negative sampling learns: you find the score that it converges to"
     }

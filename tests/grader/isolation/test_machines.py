@@ -244,7 +244,8 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_FSIZE, (10**8, 10**8))  # lower than ours, so it stays
 sys.path.insert(0, "tests")
 from machines import *
-from autograder.core.job import Job, Program
+from autograder.core.job import Job
+from w2vlab.selfcheck.notebook.program import Program
 from autograder.core.settings import Limits
 for statement in {statements}:
     job = Job("autograder.isolation.assertions", Program(), statement)

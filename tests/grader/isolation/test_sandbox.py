@@ -17,7 +17,7 @@ import pytest
 from machines import CONFINING, ON_MAC, linux_only, sandbox_of
 from support import copy_of_checkout, credits, notebook_of, run_python
 
-from autograder.core.job import Job, Program
+from autograder.core.job import Job
 from autograder.core.reasons import Concern
 from autograder.core.settings import Limits
 from autograder.course.markers import marker_of
@@ -28,6 +28,7 @@ from autograder.isolation.mechanism import Mechanism
 from autograder.isolation.sandbox import Sandbox
 from autograder.tasks.word2vec.mistakes import MISTAKES
 from autograder.tasks.word2vec.samplers import PLAIN, edit
+from w2vlab.selfcheck.notebook.program import Program
 
 confining = pytest.mark.parametrize("kind", CONFINING)
 any_kind = pytest.mark.parametrize("kind", [*CONFINING, Mechanism])
@@ -244,7 +245,8 @@ def test_a_job_ends_when_the_grader_is_killed(kind):
     script = f"""
 import sys; sys.path.insert(0, "tests")
 from machines import *
-from autograder.core.job import Job, Program
+from autograder.core.job import Job
+from w2vlab.selfcheck.notebook.program import Program
 from autograder.core.settings import Limits
 job = Job("autograder.isolation.assertions", Program(), "!sleep {token}")
 sandbox_of({kind.__name__}).run(job, Limits())
@@ -300,7 +302,7 @@ assert staff == ["checks.py", "conditions.py", "observations.py", "probe.py"], s
 """
     script = f"""
 import sys
-from autograder.core.job import Program
+from w2vlab.selfcheck.notebook.program import Program
 from autograder.isolation.sandbox import Sandbox
 from autograder.tasks import load_course
 from autograder.tasks.shared.handout import job_for

@@ -12,12 +12,14 @@ from autograder.tasks.fault.check import checksum
 from autograder.tasks.fault.judge import slot_of
 from autograder.tasks.fault.mistakes import MISTAKES
 from autograder.tasks.fault.record import METHODS, class_from, record_class
+from autograder.tasks.fault.rules import Rules
 from autograder.tasks.fault.task import FindTheFault
 from autograder.tasks.shared.checks import close
 
 FAULTS = faults()
 CLASS = [str(111_000_000 + number) for number in range(300)]
 ID_OF = {slot_of(student_id, len(FAULTS)): student_id for student_id in CLASS}
+RULES = {slot: Rules.of(student_id) for slot, student_id in ID_OF.items()}
 each_fault = pytest.mark.parametrize("slot", range(len(FAULTS)))
 SOLUTION = [FindTheFault.solution(), FindTheFault.solution("fault_mend")]
 BLANK_MEND = "class Mended(Faulty):\n    raise NotImplementedError()"
@@ -45,7 +47,16 @@ def test_an_id_gets_one_fault_however_it_is_written():
 def test_right_classes_agree_and_a_fault_changes_one_method(slot, seed):
     fault = FAULTS[slot]
     sources = FAULTS[0].right_class, fault.right_class, fault.faulty_class
-    first, right, faulty = (record_class(class_from(source), seed) for source in sources)
+    first, right, faulty = (
+        record_class(class_from(source, rules), seed, rules)
+        for source, rules in zip(sources, [Rules(), *[RULES[slot]] * 2], strict=True)
+    )
+    # The questions differ with the rules, and the answers must not.
+    for seen in (right, faulty):
+        for method in METHODS:
+            seen[method].numbers = dict(
+                zip(first[method].numbers, seen[method].numbers.values(), strict=True)
+            )
 
     def differing(seen):
         return [
@@ -72,7 +83,9 @@ def test_no_method_is_in_two_classes_so_a_diff_shows_nothing():
 @each_fault
 def test_right_answers_earn_everything(slot):
     fault = FAULTS[slot]
-    answers = [(TEST_OF[fault.method], mended) for mended in right_mends(fault).values()]
+    answers = [
+        (TEST_OF[fault.method], mended) for mended in right_mends(fault, RULES[slot]).values()
+    ]
     for answer in [SOLUTION, *answers]:
         found = mark(slot, *answer)
         assert (found.credit, found.faults, found.review) == (1, [], [])
@@ -92,7 +105,7 @@ def test_a_wrong_test_is_told_why_and_keeps_the_mends_share(name):
     found = mark(2, MISTAKES[name].answer, SOLUTION[1])
     assert found.credit == pytest.approx(0.4)
     assert MISTAKES[name].advice in told(found)
-    assert bool(found.review) == ("fails a right class" in found.faults[-1].text)
+    assert bool(found.review) == ("in 12 of 12 runs" in found.faults[-1].text)
 
 
 def test_a_test_alone_earns_its_share():
@@ -102,7 +115,8 @@ def test_a_test_alone_earns_its_share():
 
 def test_a_mend_that_breaks_another_method_earns_half():
     broken = (
-        mend(FAULTS[2].right_class, "pairs") + "\n    def noise_dist(self, c): return c / c.sum()"
+        mend(RULES[2].written_into(FAULTS[2].right_class), "pairs")
+        + "\n    def noise_dist(self, c): return c / c.sum()"
     )
     found = mark(2, TEST_OF["pairs"], broken)
     assert found.credit == 0.8 and "Your change broke this" in found.faults[0].text
@@ -111,23 +125,48 @@ def test_a_mend_that_breaks_another_method_earns_half():
 def test_a_test_that_compares_floats_exactly_goes_to_a_ta():
     test = TEST_OF["pairs"] + (
         "    counts = torch.arange(1.0, 50)\n"
-        "    assert torch.equal(cls(2, 2).noise_dist(counts), counts**0.75 / (counts**0.75).sum())"
+        "    assert torch.equal(cls(2, 2).noise_dist(counts - cls._rules.added), counts**0.75 / (counts**0.75).sum())"
     )
     found = mark(2, test, SOLUTION[1])
     assert (found.credit, found.review[0].concern) == (0.7, Concern.CONTRADICTION)
 
 
-def test_comparing_with_the_mended_class_is_fair_but_with_the_faulty_one_is_doubted():
+@pytest.mark.parametrize("end", ["== Mended", "!= Faulty"])
+def test_a_test_that_only_compares_two_classes_is_doubted(end):
+    test = f"def test_word2vec(cls):\n    assert cls(2, 2).pairs([0, 1], 1) {end}(2, 2).pairs([0, 1], 1)"
+    assert mark(2, test, SOLUTION[1]).review[0].concern == Concern.BY_EYE
+
+
+@each_fault
+def test_methods_pasted_from_other_ids_earn_nothing_by_themselves(slot):
+    def pasted(rules_of):
+        donors = {m: next(s for s in ID_OF if s != slot and FAULTS[s].method != m) for m in METHODS}
+        methods = [
+            mend(rules_of(s).written_into(FAULTS[s].faulty_class), m) for m, s in donors.items()
+        ]
+        return "\n".join([methods[0], *(method.partition("\n")[2] for method in methods[1:])])
+
     test = (
-        "def test_word2vec(cls):\n    assert cls(2, 2).pairs([0, 1], 1) {}(2, 2).pairs([0, 1], 1)"
+        "def test_word2vec(cls):\n    assert cls(2, 2).pairs([0], 1) == Mended(2, 2).pairs([0], 1)"
     )
-    fair, lazy = (mark(2, test.format(end), SOLUTION[1]) for end in ("== Mended", "!= Faulty"))
-    assert (fair.credit, fair.review) == (1, [])
-    assert (lazy.credit, lazy.review[0].concern) == (1, Concern.BY_EYE)
+    as_it_is = mark(slot, test, pasted(RULES.get))
+    assert as_it_is.credit == 0 or as_it_is.review
+    assert "word for word" in asked(mark(slot, test, pasted(lambda _: RULES[slot])))
+
+
+def test_a_friends_answer_to_the_same_fault_earns_nothing():
+    friend = next(Rules.of(one) for one in CLASS if slot_of(one, 10) == 0 and one != ID_OF[0])
+    test = TEST_OF["noise_dist"].replace("cls._rules.added", str(friend.added))
+    assert mark(0, test, mend(friend.written_into(FAULTS[0].right_class), "noise_dist")).credit == 0
 
 
 def test_an_answer_for_a_mistyped_id_keeps_its_mark_and_goes_to_a_ta():
-    found = mark(0, TEST_OF["pairs"], mend(FAULTS[2].right_class, "pairs"), typed=ID_OF[2])
+    found = mark(
+        0,
+        TEST_OF["pairs"],
+        mend(RULES[2].written_into(FAULTS[2].right_class), "pairs"),
+        typed=ID_OF[2],
+    )
     assert (found.credit, found.review[0].concern) == (1, Concern.IDENTITY)
     assert f"0% for the fault of {ID_OF[0]} and 100% for the fault of {ID_OF[2]}" in asked(found)
 

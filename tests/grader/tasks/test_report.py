@@ -1,9 +1,11 @@
+import copy
 import json
 
 import nbformat
 import pytest
 from fixed_term import copy_of_term
 from support import ROOT, run_python
+from synthetic.students import records_of
 
 from autograder.core.marks import Mark, Result
 from autograder.course.markers import marker_of
@@ -55,3 +57,12 @@ def test_the_shares_are_settings(tmp_path, solved):
 def test_the_task_loads_no_slow_library():
     loaded = "import sys, autograder.tasks.report.task; print(*sys.modules)"
     assert not {"torch", "matplotlib"} & set(run_python(ROOT, "-c", loaded).split())
+
+
+@pytest.mark.parametrize("factor", [0.2, 200])
+def test_a_curve_with_a_seam_goes_to_a_ta(marker, solved, factor):
+    curve = next(
+        record for record in records_of(copy.deepcopy(solved)) if record["kind"] == "curve"
+    )
+    curve["losses"][0] *= factor
+    assert marker.tasks[1].mark_results([curve], attempted=False).review[0].key == "seam"

@@ -10,6 +10,7 @@ import pytest
 from pydantic import TypeAdapter
 from support import ROOT, run_python
 from synthetic.runs import Disguise, Way, copied_run, honest_run
+from synthetic.students import as_own, records_of
 from synthetic.word2vec import RIGHT
 
 import w2vlab
@@ -20,7 +21,6 @@ from autograder.isolation.in_process import run_here
 from autograder.isolation.outcome import Outcome
 from autograder.marking.task import GRADER_SEED, Work
 from autograder.tasks.report.replay import Agreement
-from autograder.tasks.report.synthetic import as_own, records_of
 from autograder.tasks.report.task import Report
 from autograder.tasks.word2vec.samplers import PLAIN
 from w2vlab._support import downloads

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 import torch
 from support import class_from, credits, mark_here, told
+from synthetic import unseen
 from synthetic.word2vec import LAYERS, RIGHT
 
 from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.samplers import edit
 from w2vlab import LabError
 from w2vlab.selfcheck import check_model
 
@@ -48,3 +50,36 @@ def test_the_self_check_leaves_the_notebook_as_it_was(capsys):
     with pytest.raises(LabError):
         check_model(class_from(MISTAKES["no correction"].answer))
     assert "correction term is missing" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("name", "lost"),
+    [("padding_idx", "gradients"), ("a fixed log Z", "loss"), ("correction broadcast", "loss")],
+)
+def test_a_named_slip_costs_only_its_own_check_and_is_final(marker, name, lost):
+    result = mark_here(marker.tasks[0], [MISTAKES[name].answer])
+    assert [key for key, credit in result.evidence["checks"].items() if credit < 1] == [lost]
+    assert not any(mark.review for mark in result.marks.values())
+
+
+@pytest.mark.parametrize("name", ["correction in base 10", "shared matrix", "detached noise rows"])
+def test_what_cannot_be_explained_or_measured_goes_to_a_ta(marker, name):
+    mark = mark_here(marker.tasks[0], [MISTAKES[name].answer]).marks["model"]
+    assert mark.review[0].evidence and "could not" in told(mark)
+
+
+def test_the_self_check_says_when_it_cannot_tell_and_warns_of_float64(capsys):
+    with pytest.raises(LabError, match="could not tell"):
+        check_model(class_from(MISTAKES["correction in base 10"].answer))
+    assert "? Loss" in capsys.readouterr().out
+    buffer = {
+        "self.k, self.p = num_sampled, noise_dist": "self.k = num_sampled\n        self.register_buffer('p', noise_dist.double())"
+    }
+    check_model(class_from(edit(buffer)))
+    assert "Apple's GPUs have no float64" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", [*unseen.RIGHT, *unseen.WRONG])
+def test_a_class_written_without_sight_of_the_judge(marker, name):
+    result = mark_here(marker.tasks[0], [(unseen.RIGHT | unseen.WRONG)[name]])
+    assert result.is_full == (name in unseen.RIGHT), result.marks

@@ -13,13 +13,13 @@ from autograder.core.reasons import Concern
 from autograder.core.settings import Limits
 from autograder.course.markers import marker_of
 from autograder.isolation.outcome import Outcome
-from autograder.notebook.answers import MAX_CELL_CHARACTERS
 from autograder.tasks.word2vec.class_digest import class_digest
 from autograder.tasks.word2vec.mistakes import MISTAKES
 from autograder.tasks.word2vec.samplers import PLAIN, edit
 from w2vlab.selfcheck import PASSED
 from w2vlab.selfcheck.cells import RESULT_TYPE, read_cells
 from w2vlab.selfcheck.digests import digest
+from w2vlab.selfcheck.notebook.answers import MAX_CELL_CHARACTERS
 
 IMPORTS = "import torch\nfrom torch import nn\nimport torch.nn.functional as F\n"
 BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()

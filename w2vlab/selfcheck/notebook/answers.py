@@ -6,17 +6,17 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.core.job import Program
-from autograder.notebook import in_order
-from autograder.notebook.picking import Picker, Wanted
-from autograder.notebook.statements import (
+from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.notebook import in_order
+from w2vlab.selfcheck.notebook.picking import Picker, Wanted
+from w2vlab.selfcheck.notebook.program import Program
+from w2vlab.selfcheck.notebook.statements import (
     DEFINITIONS,
     Statement,
     analyse,
     parsing,
     simple_statements,
 )
-from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.syntax import UNPARSABLE, is_stub, parse_cell
 
 MAX_DEFINITIONS = 4

@@ -1,6 +1,5 @@
 """Make one solved notebook into many synthetic students' own, without a whole run for each."""
 
-import copy
 import json
 import zlib
 from collections.abc import Iterator
@@ -8,26 +7,17 @@ from collections.abc import Iterator
 import numpy as np
 from nbformat import NotebookNode
 
+from autograder.authoring.preview import with_id
 from autograder.isolation.in_process import execute_here
 from autograder.isolation.script import Script
-from autograder.notebook.answers import Notebook
 from autograder.tasks.report.observations import Start
 from autograder.tasks.report.replay import replay_job
-from autograder.tasks.shared.handout import MODEL
 from w2vlab.corpus import load_corpus
 from w2vlab.selfcheck.cells import RESULT_TYPE, read_cells
 from w2vlab.selfcheck.ids import StudentId
+from w2vlab.selfcheck.model_class import MODEL
+from w2vlab.selfcheck.notebook.answers import Notebook
 from w2vlab.selfcheck.report import Record
-
-ID_LINE = 'student_id = ""'
-
-
-def with_id(notebook: NotebookNode, student_id: str) -> NotebookNode:
-    """A copy with the id typed in, as a student would before running it."""
-    notebook = copy.deepcopy(notebook)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace(ID_LINE, f'student_id = "{student_id}"')
-    return notebook
 
 
 def records_of(notebook: NotebookNode) -> Iterator[Record]:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from autograder.notebook.statements import DEFINITIONS, IMPORTS, Statement
+from w2vlab.selfcheck.notebook.statements import DEFINITIONS, IMPORTS, Statement
 from w2vlab.selfcheck.syntax import is_stub
 
 

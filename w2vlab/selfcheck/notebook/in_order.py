@@ -1,6 +1,6 @@
 """What a second opinion runs: the notebook's statements in their own order."""
 
-from autograder.notebook.statements import DEFINITIONS, IMPORTS, Statement
+from w2vlab.selfcheck.notebook.statements import DEFINITIONS, IMPORTS, Statement
 
 
 def until_used(

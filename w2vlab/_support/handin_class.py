@@ -1,0 +1,73 @@
+"""The class that the grader will mark, and whether that is the one that was checked and trained."""
+
+import re
+from pathlib import Path
+
+from w2vlab.selfcheck.cells import Cell, saved_results
+from w2vlab.selfcheck.digests import written_code
+from w2vlab.selfcheck.model_class import CLASS_NAME, MODEL
+from w2vlab.selfcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.report import Record
+from w2vlab.selfcheck.report_origin import code_of, is_of_class, origin_of, wraps_class
+
+
+class MarkedClass:
+    def __init__(self, cells: list[Cell], folder: Path) -> None:
+        modules = {
+            path.name: path.read_text("utf-8-sig", "replace")
+            for path in folder.glob("*.py")
+            if path.is_file()
+        }
+        self.cells, self.notebook = cells, Notebook(cells, MODEL, modules)
+        self.program = next((one for one in self.notebook.programs() if not one.blank), None)
+        self.saved = [
+            (n, record) for n, cell in enumerate(cells) for record in saved_results([cell])
+        ]
+
+    def why_not_checked(self) -> str:
+        if not self.program:
+            return f"We found no written class {CLASS_NAME}. That is the one that is marked."
+        checks = [(n, record) for n, record in self.saved if record.get("kind") == "self_check"]
+        passed = [(n, record) for n, record in checks if record.get("passed") is True]
+        if any(is_of_class(record, n, self.notebook, self.program) for n, record in passed):
+            return ""
+        if passed:
+            other = self._other(passed[-1][1])
+            return f"{self._which()} The self-check passed on {other}. {self._remedy('check')}"
+        return (
+            ""
+            if not checks and self._passed_without_a_record()
+            else f"check_model({self.program.name}) has not passed."
+        )
+
+    def why_not_trained(self, counted: list[Record]) -> str:
+        runs = [(n, record) for n, record in self.saved if record in counted and origin_of(record)]
+        if not (program := self.program) or not runs:
+            return ""
+        marked = written_code(
+            s.node for s in self.notebook.statements if s.source in program.statements
+        )
+        for n, record in runs:
+            if is_of_class(record, n, self.notebook, program) or wraps_class(
+                record, program.name, marked
+            ):
+                return ""
+        return f"{self._which()} Your curve is from {self._other(runs[-1][1])}. {self._remedy('train')}"
+
+    def _which(self) -> str:
+        assert self.program
+        number = self.cells[self.program.cell].run_number
+        return f"The grader marks the class {self.program.name} in cell [{number or ' '}]."
+
+    def _other(self, record: Record) -> str:
+        assert self.program
+        classes = {name.partition(".")[0] for name in code_of(record) if name.endswith(".forward")}
+        return " and ".join(sorted(classes - {self.program.name})) or "another version of it"
+
+    def _remedy(self, verb: str) -> str:
+        return f"Keep one class, name it {CLASS_NAME}, and {verb} that one, below its last change."
+
+    def _passed_without_a_record(self) -> bool:
+        """Version 1.0 saved none, but its check ended in an error unless it passed."""
+        shown = [c.outputs for c in self.cells if re.search(r"(?m)^[\w.]*check_model\(", c.source)]
+        return bool(shown and shown[-1]) and not any("error" in output for output in shown[-1])
