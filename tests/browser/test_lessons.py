@@ -56,7 +56,7 @@ def test_the_explorer_answers(page, tmp_path, explorer):
             page.get_by_label("Query").press("Enter")
             expect(area).to_contain_text(shown)
         assert_list_under_map(area)
-        expect(page.get_by_alt_text("A map of the words")).to_have_count(1)
+        expect(page.get_by_role("img", name="A map of the words")).to_have_count(1)
 
 
 def test_the_explorer_is_a_still_picture_on_a_phone(page, tmp_path, explorer):

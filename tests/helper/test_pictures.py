@@ -1,15 +1,15 @@
 import base64
 import io
 import warnings
+from dataclasses import replace
 
 import ipywidgets
 import numpy as np
 import pytest
-from matplotlib import font_manager, image
+from matplotlib import font_manager, image, rc_context, rcParams
 
 import w2vlab
 from w2vlab._support import figures
-from w2vlab.pictures import _slider
 
 WORDS = ["my", "old", "cat", "sleeps"]
 DATA, NOISE = np.array([0.4, 0.3, 0.2, 0.1]), np.full(4, 0.25)
@@ -18,8 +18,7 @@ DATA, NOISE = np.array([0.4, 0.3, 0.2, 0.1]), np.full(4, 0.25)
 @pytest.fixture
 def shown(monkeypatch):
     outputs = []
-    for module in (figures, _slider):
-        monkeypatch.setattr(module, "show_output", lambda output, _: outputs.append(output))
+    monkeypatch.setattr(figures, "show_output", lambda output, _: outputs.append(output))
     return outputs
 
 
@@ -42,7 +41,8 @@ def test_a_slider_redraws_and_leaves_a_still_picture(
     shown, boxes, corpus, draw, at_first, value, afterwards
 ):
     draw(corpus)
-    (output,), (box,) = shown, boxes
+    (output, spare), (box,) = shown, boxes
+    assert output["text/html"] in spare["text/html"]
     assert output["application/vnd.jupyter.widget-view+json"]["model_id"] == box.model_id
     assert at_first in output["text/html"] and output["image/png"] in output["text/html"]
     slider, picture = box.children
@@ -80,3 +80,18 @@ def test_chinese_words_are_drawn_with_an_installed_font(shown):
         warnings.filterwarnings("error", "Glyph .* missing")
         w2vlab.pictures.sliding_window(["今天", "天氣", "很", "好"])
     assert "天氣" in shown[0]["text/plain"]
+
+
+@pytest.mark.parametrize(("name", "weight"), [("Droid Sans Fallback", 400), ("Heiti TC", 300)])
+def test_a_fallback_font_with_one_weight_brings_no_warning(
+    shown, monkeypatch, caplog, name, weight
+):
+    fonts = font_manager.fontManager.ttflist
+    stand_in = replace(next(f for f in fonts if f.name == "cmr10"), name=name, weight=weight)
+    others = [font for font in fonts if font.name != name]
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", [*others, stand_in])
+    with rc_context({"font.family": ["sans-serif"]}):
+        w2vlab.pictures.sliding_window(WORDS)  # it has bold words and plain ones
+        assert name in rcParams["font.family"] and not caplog.records
+        font_manager.findfont("No Such Font")
+    assert "No Such Font" in caplog.text

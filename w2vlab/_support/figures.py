@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import logging
 from typing import TYPE_CHECKING, Any
 
 from w2vlab.selfcheck.cells import RESULT_TYPE, shown_results, spare_copy
@@ -23,6 +24,15 @@ _MORE_FONTS = [
     *["Arial Unicode MS", "Heiti TC", "Hiragino Sans"],
     *["Noto Sans CJK TC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "Droid Sans Fallback"],
 ]
+
+
+def _worth_a_warning(record: logging.LogRecord) -> bool:
+    """Many of those fonts have one weight. Matplotlib says so even if no letter needs the font."""
+    message = record.getMessage()
+    return not ("font weight" in message and any(font in message for font in _MORE_FONTS))
+
+
+logging.getLogger("matplotlib.font_manager").addFilter(_worth_a_warning)
 
 
 def new_figure(

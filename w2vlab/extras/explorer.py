@@ -11,6 +11,7 @@ import numpy as np
 from w2vlab import LabError
 from w2vlab._support.figures import BLUE, ORANGE, figure_output, new_figure
 from w2vlab._support.labels import label_points
+from w2vlab._support.widgets import show_widgets
 from w2vlab.vectors import WordVectors
 
 _SHOWN = 20
@@ -28,7 +29,6 @@ class _Answer:
 def explore(vectors: WordVectors, query: str) -> None:
     """Show a text box, a map and a ranked list. Enter redraws them."""
     import ipywidgets
-    from IPython.display import display
 
     first = _output(vectors, query)
     box = ipywidgets.Text(query, description="Query", continuous_update=False)
@@ -39,13 +39,7 @@ def explore(vectors: WordVectors, query: str) -> None:
         area.value = _output(vectors, box.value)["text/html"]
 
     box.observe(redraw, "value")
-    # Spelled out, because Colab's ipywidgets 7 cannot give it. Without a kernel, `first` shows.
-    view = {
-        "version_major": 2,
-        "version_minor": 0,
-        "model_id": ipywidgets.VBox([box, area]).model_id,
-    }
-    display(first | {"application/vnd.jupyter.widget-view+json": view}, raw=True)
+    show_widgets([box, area], first, "Run this cell in the notebook to type a query.")
 
 
 def _terms(vectors: WordVectors, query: str) -> list[str]:

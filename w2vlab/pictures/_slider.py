@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from w2vlab._support.figures import figure_output, show_output
+from w2vlab._support.figures import figure_output
+from w2vlab._support.widgets import show_widgets
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
 
 
 def show_with_slider(
@@ -28,8 +27,5 @@ def show_with_slider(
         picture.value = figure_output(*draw(change.new))["text/html"]
 
     slider.observe(redraw, "value")
-    # Written out, because ipywidgets 7 has no method that returns it.
-    view = {"version_major": 2, "version_minor": 0}
-    view["model_id"] = ipywidgets.VBox([slider, picture]).model_id
-    note = f"<p><em>Here {name} is {start}. Run the notebook to move the slider.</em></p>"
-    show_output(still | {"text/html": still["text/html"] + note, _WIDGET_TYPE: view}, None)
+    note = f"Here {name} is {start}. Run this cell in the notebook to move the slider."
+    show_widgets([slider, picture], still, note)

@@ -38,7 +38,8 @@ def listed(page):
 
 def test_a_ranked_list_is_under_the_map_with_or_without_a_kernel(vectors, opened):
     output, _, area = opened
-    assert output["text/html"] == area.value and area.value.index("<img") < area.value.index("<ol")
+    assert output["text/html"].startswith(area.value)
+    assert area.value.index("<img") < area.value.index("<ol")
     assert output["application/vnd.jupyter.widget-view+json"]["model_id"]
     expected = [f"{cosine:.2f}" for _, cosine in vectors.neighbors("king", 20)]
     assert [cosine for _, cosine in listed(area.value)] == expected
