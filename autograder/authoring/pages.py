@@ -19,6 +19,7 @@ from w2vlab.selfcheck.cells import RESULT_TYPE
 _FORMULA_AND_STOP = re.compile(r'<span class="math inline">(?:(?!</span>).)*</span>[.,:;?)]+')
 _FUNCTION = re.compile(r"<mi>(log|ln|exp|sin|cos|tanh)</mi>(?=(<mo\b)?)")
 _SIGN = re.compile(r"(<mo[^>]*>(?:[(\[=]|&#x000(?:28|5B|3D);)</mo>)<mo>(?=&#x02212;)")
+_IMAGE = re.compile(r"<img [^>]*>")
 _PICTURES = ("image/png", "image/jpeg")
 _NEEDS_A_KERNEL = "<p><em>Run the notebook to see this output.</em></p>"
 
@@ -97,17 +98,25 @@ def _output(output: NotebookNode) -> str:
     if output.output_type == "error":
         return _printed(f"{output.ename}: {output.evalue}")
     data = output.data
+    if 'class="w2vlab-spare"' in data.get("text/html", ""):  # a hidden copy of that picture
+        return ""
     if "text/html" in data and "<script" not in data["text/html"]:
-        return f'<div class="wide">{data["text/html"]}</div>'
+        return f'<div class="wide">{_IMAGE.sub(lambda tag: _enlarging(tag[0]), data["text/html"])}</div>'
     for kind in (kind for kind in _PICTURES if kind in data):
         alt = html.escape(data.get("text/plain", ""))
-        return f'<img alt="{alt}" src="data:{kind};base64,{data[kind].strip()}">'
+        return _enlarging(f'<img alt="{alt}" src="data:{kind};base64,{data[kind].strip()}">')
     if "image/svg+xml" in data:
         return f'<div class="wide">{data["image/svg+xml"]}</div>'
     if text := data.get("text/markdown") or data.get("text/latex"):
         return _markdown(text)
     is_live = data.keys() - {"text/plain", RESULT_TYPE}
     return _NEEDS_A_KERNEL if is_live else _printed(data.get("text/plain", ""))
+
+
+def _enlarging(image: str) -> str:
+    """A tap shows the picture at its full size. Browsers refuse a link to a `data:` address."""
+    box = '<input type="checkbox" aria-label="Enlarge the picture"> Enlarge'
+    return f'<label class="zoom"><span class="wide">{image}</span><small>{box}</small></label>'
 
 
 def _printed(text: str) -> str:

@@ -28,6 +28,7 @@ CUT_OFF = """boxes => boxes.filter(box => {
     box.scrollLeft = hidden;
     return box.getBoundingClientRect().right > innerWidth || box.scrollLeft < hidden - 1;
 }).length"""
+TOO_WIDE = "all => all.filter(e => e.scrollWidth > e.clientWidth + 2).map(e => e.textContent)"
 BRIGHTNESS = "e => +getComputedStyle(e).backgroundColor.match(/\\d+/)[0]"
 
 
@@ -82,3 +83,26 @@ def test_formulas_tables_and_pictures_in_a_dark_theme(page, site):
     assert page.locator("body").evaluate(BRIGHTNESS) < 40
     assert page.locator(".output li").count() >= 10
     explorer.scroll_into_view_if_needed()
+
+
+def test_no_formula_of_a_lesson_needs_scrolling_on_a_phone(page, site):
+    page.set_viewport_size(PHONE)
+    lessons, seen = [address for address in site if address.rpartition("/")[2][0].isdigit()], 0
+    for address in lessons:
+        page.goto(address)
+        boxes = page.locator(".wide:has(> math), .math.inline")
+        seen += boxes.count()
+        assert boxes.evaluate_all(TOO_WIDE) == [], address
+    assert seen > 100
+
+
+def test_a_tap_enlarges_a_picture_without_widening_the_page(page, site):
+    page.set_viewport_size(PHONE)
+    page.goto(site[-1])
+    for picture in page.locator(".output img").all():
+        assert picture.bounding_box()["width"] < PHONE["width"]
+        picture.click()
+        assert picture.bounding_box()["width"] == int(picture.get_attribute("width")) > 500
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert page.get_by_label("Enlarge the picture").count() == 2
+    assert page.locator("pre, .wide").evaluate_all(CUT_OFF) == 0
