@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from w2vlab import LabError
-from w2vlab._support.curves import Run, curve_axes
+from w2vlab._support.curves import Run, label_curve
 from w2vlab._support.figures import BLUE, ORANGE, new_figure, show
 from w2vlab._support.maps import draw_map
 from w2vlab.vectors import WordVectors
@@ -23,11 +23,18 @@ def published_curve() -> tuple[list[int], list[float]]:
 
 
 def curve_figure(run: Run, published: bool = False) -> "Figure":
-    figure, axes = curve_axes(f"Learning curve (corpus: {run.corpus})")
+    steps, losses = published_curve()
+    # On one axis, the much shorter of two runs would be squeezed into a corner.
+    apart = published and not 0.5 <= run.steps[-1] / steps[-1] <= 2
+    figure, _ = new_figure(7, 6, rows=2) if apart else new_figure(7, 3.8)
+    axes, lectures = figure.axes[0], figure.axes[-1]
+    label_curve(axes, f"Learning curve (corpus: {run.corpus})")
+    if apart:
+        label_curve(lectures, "For comparison, on other scales")
     axes.plot(run.steps, run.losses, "o-", markersize=3, color=BLUE, label=f"run on {run.corpus}")
     if published:
-        axes.plot(*published_curve(), "--", color=ORANGE, label="the lecture's run on text8")
-        axes.legend()
+        lectures.plot(steps, losses, "--", color=ORANGE, label="the lecture's run on text8")
+        lectures.legend()
     return figure
 
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from w2vlab import WordVectors
+from w2vlab._support.curves import Run
 from w2vlab._support.figures import new_figure
 from w2vlab._support.maps import draw_map
-from w2vlab.plots import tsne_figure
+from w2vlab.plots import curve_figure, tsne_figure
 
 
 def overlapping(figure):
@@ -47,3 +48,13 @@ def test_another_language_has_no_groups_and_no_legend():
     figure, axes = new_figure()
     draw_map(axes, np.arange(10.0).reshape(5, 2), ["le", "la", "on", "me", "été"])
     assert not figure.legends and not any(text.get_bbox_patch() for text in axes.texts)
+
+
+@pytest.mark.parametrize(("steps", "panels"), [(8_000, 2), (50_000, 1), (80_000, 1), (800_000, 2)])
+def test_neither_curve_is_squeezed_by_the_other(steps, panels):
+    run = Run("toy", [steps // 40, steps // 2, steps], [30.0, 5.0, 4.0])
+    figure = curve_figure(run, published=True)
+    shares = [
+        np.ptp(line.get_xdata()) / np.ptp(a.get_xlim()) for a in figure.axes for line in a.lines
+    ]
+    assert len(figure.axes) == panels and len(shares) == 2 and min(shares) > 0.5

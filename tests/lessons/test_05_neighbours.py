@@ -112,6 +112,18 @@ def test_tables_fit_a_phone(lesson):
     assert not lesson.wide_tables()
 
 
+def test_it_says_whose_vectors_it_uses(lesson, tmp_path, monkeypatch, capsys):
+    cell = lesson.cell("load_vectors")
+    assert "this lesson's short run" in cell.printed
+    monkeypatch.chdir(tmp_path)
+    corpus = w2vlab.load_corpus()
+    matrix = np.random.default_rng(0).normal(size=(len(corpus.words), 3))
+    w2vlab.save_vectors(w2vlab.WordVectors(matrix, corpus), "checkpoints/lesson4-vectors.pt")
+    exec(cell.source, names := dict(cell.names))
+    assert "your vectors from lesson 4" in capsys.readouterr().out
+    assert names["vectors"].matrix.shape[1] == 3
+
+
 def test_it_runs_on_a_text_that_is_not_english(run_lesson, foreign_corpus):
     lesson = run_lesson("05", foreign_corpus)
     assert "three, north, rock" in " ".join(lesson.cell("load_vectors").printed.split())

@@ -25,13 +25,17 @@ class Run:
 
 def curve_axes(title: str) -> tuple[Any, Any]:
     figure, axes = new_figure(7, 3.8)
+    label_curve(axes, title)
+    return figure, axes
+
+
+def label_curve(axes: Any, title: str) -> None:
     axes.set(xlabel="training step", ylabel="mean loss (log scale)", yscale="log")
     axes.set_title(title, parse_math=False)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(lambda loss, _: f"{loss:g}" if f"{loss:e}"[0] in "23457" else "")
     axes.grid(which="both", alpha=0.2)
-    return figure, axes
 
 
 class LiveCurve:
