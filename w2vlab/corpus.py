@@ -13,6 +13,7 @@ import numpy as np
 
 from w2vlab import LabError
 from w2vlab._support.reading import text_files
+from w2vlab._support.settings import as_written
 from w2vlab._support.sources import (
     COURSE_TEXTS,
     Encoded,
@@ -21,13 +22,18 @@ from w2vlab._support.sources import (
     encoded_once,
     locate,
 )
-from w2vlab._support.text import Form, Tokenizer, read_words
+from w2vlab._support.text import Form, Tokenizer, UnspacedText, read_words
 from w2vlab.recipes import Recipe, recipe_for
 
 UNK = "UNK"
 MIN_WORDS = 1_000
 MIN_DISTINCT_WORDS = 50
 _SLICE = 1 << 20  # long arrays are changed a slice at a time, to avoid a second copy
+_SET_A_TOKENIZER = (
+    "To make each character a word, write this line in w2vlab.ini, and run the cell again:\n"
+    "    tokenizer = list\n"
+    "For real Chinese words, run `%pip install jieba`, and write `tokenizer = jieba.lcut`."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,21 +77,32 @@ def load_corpus(
     """
     name, path = locate(str(source or chosen_corpus()), fallback)
     files, loaded_with = text_files(path), None
+    cut_by = "the tokenizer that you gave"
     if tokenizer is None and name not in COURSE_TEXTS:
-        tokenizer = chosen_tokenizer()
+        tokenizer, cut_by = chosen_tokenizer(), as_written("tokenizer")
         loaded_with = {"source": path, "vocabulary_size": vocabulary_size, "min_count": min_count}
 
     def encode() -> Encoded:
         return _encode(read_words(files, tokenizer, unicode_form))
 
-    words, counts, ids = encode() if tokenizer else encoded_once(files, unicode_form, encode)
+    try:
+        words, counts, ids = encode() if tokenizer else encoded_once(files, unicode_form, encode)
+    except UnspacedText as error:
+        if source:
+            raise
+        # A notebook loads the chosen corpus in several cells, so only the setting mends them all.
+        raise UnspacedText(error.path, _SET_A_TOKENIZER) from None
+    cause = f" It was cut by {cut_by}. A text with spaces needs no tokenizer." if tokenizer else ""
     if len(ids) == 0:
-        raise LabError(f"{path} is empty: it has no words.")
+        raise LabError(f"{path} is empty: it has no words.{cause}")
     if len(ids) < MIN_WORDS or len(words) <= MIN_DISTINCT_WORDS:
         raise LabError(
             f"{path} is too small to learn from: {len(ids):,} words, {len(words) - 1:,} of them "
             f"different. It needs {MIN_WORDS:,} and {MIN_DISTINCT_WORDS}, with spaces between."
+            + cause
         )
+    if tokenizer and _mostly_letters(words, counts):
+        print(f"Note: most words of {name} are single letters.{cause}")
     if vocabulary_size is None:
         vocabulary_size = recipe_for(len(ids)).vocabulary_size
     size = min(vocabulary_size, 1 + int((counts[1:] >= min_count).sum()))
@@ -98,6 +115,12 @@ def corpus_from_words(name: str, text: list[str], min_count: int = 1) -> Corpus:
     """A corpus from words that are already in memory."""
     words, counts, ids = _encode([text])
     return _keep_frequent(name, words, counts, ids, 1 + int((counts[1:] >= min_count).sum()))
+
+
+def _mostly_letters(words: list[str], counts: np.ndarray) -> bool:
+    """Whether the text was cut into the letters of an alphabet such as Latin, Greek or Arabic."""
+    letters = [len(word) == 1 and word.isalpha() and word < "\u0800" for word in words]
+    return bool(counts[letters].sum() > 0.8 * counts.sum())
 
 
 def _keep_frequent(

@@ -170,3 +170,35 @@ def test_vectors_of_the_first_release_keep_their_own_words(saved, tmp_path):
     assert vectors.words == words
     assert (vectors["ﬁrst"] == matrix[2].numpy()).all() and vectors.id_of("ｆｉｒｓｔ") == 1
     assert w2vlab.load_vectors(tmp_path / "old.pt", w2vlab.load_corpus(path, 60)) is None
+
+
+def test_the_advice_for_the_chosen_corpus_is_the_setting(saved, tmp_path, monkeypatch):
+    monkeypatch.setenv("W2VLAB_CORPUS", str(saved(CHINESE)))
+    with pytest.raises(LabError, match="w2vlab.ini") as stop:
+        w2vlab.load_corpus()
+    (tmp_path / "w2vlab.ini").write_text("[lab]\n" + str(stop.value).splitlines()[1].strip())
+    assert "今" in w2vlab.load_corpus().words
+
+
+@pytest.mark.parametrize(
+    ("place", "named"),
+    [
+        ("file", "`tokenizer = list` in w2vlab.ini"),
+        ("environment", "W2VLAB_TOKENIZER=list"),
+        ("call", "the tokenizer that you gave"),
+    ],
+)
+def test_a_tokenizer_that_spoils_a_text_is_named(
+    saved, tmp_path, monkeypatch, capsys, place, named
+):
+    (tmp_path / "w2vlab.ini").write_text("[lab]\ntokenizer = " + "list" * (place == "file"))
+    monkeypatch.setenv("W2VLAB_TOKENIZER", "list" * (place == "environment"))
+    tokenizer = list if place == "call" else None
+    with pytest.raises(LabError, match=named):
+        w2vlab.load_corpus(saved(ENGLISH), tokenizer=tokenizer)
+    w2vlab.load_corpus(saved(CHINESE), tokenizer=tokenizer)
+    assert not capsys.readouterr().out
+    # With three alphabets there are enough different letters to load.
+    letters = "the quick brown fox jumps over a lazy dog, съешь ещё этих булок, ξεσκεπάζω. " * 40
+    w2vlab.load_corpus(saved(letters), tokenizer=tokenizer)
+    assert named in capsys.readouterr().out

@@ -16,6 +16,14 @@ def setting(name: str) -> str:
     return (os.environ.get(f"W2VLAB_{name.upper()}") or [*written, ""][0]).strip("\"' ")
 
 
+def as_written(name: str) -> str:
+    """A setting and its place, so that a message can say what to change."""
+    variable = f"W2VLAB_{name.upper()}"
+    if os.environ.get(variable):
+        return f"the environment variable {variable}={setting(name)}"
+    return f"`{name} = {setting(name)}` in {SETTINGS_FILE}"
+
+
 def overrides(title: str, record: Any) -> dict[str, Any]:
     """The lines under [title], each read as the type of that field of the dataclass `record`."""
     types, found = {field.name: field.type for field in dataclasses.fields(record)}, {}

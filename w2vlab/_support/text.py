@@ -22,6 +22,23 @@ _UNSPACED = {
 _KEYBOARD = str.maketrans("’‘ʼ‐‑‒–—−", "'''------")
 
 
+class UnspacedText(LabError):
+    """The text needs a tokenizer. Where to name one depends on where the text was named."""
+
+    def __init__(self, path: str, advice: str = "") -> None:
+        advice = advice or (
+            "This line makes each character a word:\n"
+            f"    corpus = w2vlab.load_corpus({path!r}, tokenizer=list)\n"
+            "For real Chinese words, run `%pip install jieba` and `import jieba`, and use "
+            "tokenizer=jieba.lcut. For the w2vlab command, set W2VLAB_TOKENIZER=list."
+        )
+        super().__init__(
+            f"{path} has no spaces between its words, so a whole clause would count as one word. "
+            + advice
+        )
+        self.path = path
+
+
 class _Separators(dict[int, str]):
     """A `str.translate` table that turns all but letters, accents and digits into spaces."""
 
@@ -97,15 +114,7 @@ def _refuse_unsegmented(text: str, files: list[Path]) -> None:
         runs = script.findall(text)
         unsegmented |= sum(map(len, runs)) > max(longest_mean * len(runs), len(text) / 10)
     if unsegmented:
-        path = Path(os.path.commonpath(files)).as_posix()
-        raise LabError(
-            f"{path} has no spaces between its words, so a whole clause would count as one word. "
-            "This line makes each character a word:\n"
-            f"    corpus = w2vlab.load_corpus({path!r}, tokenizer=list)\n"
-            "For real Chinese words, run `%pip install jieba` and `import jieba`, and use "
-            "tokenizer=jieba.lcut. To set it for every notebook, write `tokenizer = list` in "
-            "w2vlab.ini. For the w2vlab command, set W2VLAB_TOKENIZER=list."
-        )
+        raise UnspacedText(Path(os.path.commonpath(files)).as_posix())
 
 
 def _pieces(files: list[Path]) -> Iterator[str]:
