@@ -43,6 +43,10 @@ def main(
         "command": f"python -m benchmarks.saved_results {corpus.name}",
         "results": {name: names[name] for name in VARIABLES if name in names},
     }
+    write_rounded(saved, out)
+
+
+def write_rounded(saved: dict[str, Any], out: Path) -> None:
     rounded = json.loads(json.dumps(saved), parse_float=lambda text: round(float(text), 4))
     out.write_text(json.dumps(rounded, indent=1) + "\n", encoding="utf-8")
 

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+from itertools import pairwise
 from unittest import mock
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import torch
 
 from benchmarks import saved_results as command
+from w2vlab import LabError
 from w2vlab.extras import fast
 from w2vlab.extras.comparisons import beyond_chance, effects, saved_results
 
@@ -54,9 +56,15 @@ CLAIMS = [
     ("+ shuffling", "+ subsampling", "topics %", -1, 0),
     ("+ shuffling", "+ subsampling", "WordSim", None, 1),
     ("+ subsampling", "τ = 0.001", "grammar %", 1, None),
-    ("+ window of 5", "+ block trainer", "WordSim", 1, 1),
-    ("+ window of 5", "+ block trainer", "analogies %", 1, 1),
-    ("+ shuffling", "+ block trainer", "grammar %", -1, -1),
+    ("+ window of 5", "+ blocks", "grammar %", None, -1),
+    ("+ blocks", "+ more text", "WordSim", 1, 1),
+    ("+ blocks", "+ more text", "analogies %", 1, 1),
+    ("+ more text", "+ one table", "analogies %", None, 1),
+    ("+ more text", "+ one table", "grammar %", None, -1),
+    ("+ falling rate", "+ wider vectors", "analogies %", None, 1),
+    ("+ window of 5", "+ tuned recipe", "WordSim", 1, 1),
+    ("+ window of 5", "+ tuned recipe", "analogies %", 1, 1),
+    ("+ shuffling", "+ tuned recipe", "grammar %", -1, -1),
 ]
 
 
@@ -87,6 +95,17 @@ def test_centring_and_a_wider_window_add_little(lesson):
     assert as_trained > 0.8 and abs(centred) < 0.05
 
 
+def test_more_text_and_wider_vectors_are_the_large_gains():
+    ladder = SAVED["ladder"]
+    gains = {}
+    for before, after in pairwise(row for row in ladder if row.startswith("+")):
+        effect = effects(ladder, before, after)["analogies %"]
+        gains[after] = effect.after - effect.before
+    del gains["+ tuned recipe"]  # several changes at once, as the lesson says
+    assert sorted(gains, key=gains.get)[-2:] == ["+ wider vectors", "+ more text"]
+    assert all(abs(gains[row]) < 3 for row in ("+ blocks", "+ weight decay", "+ falling rate"))
+
+
 def test_the_large_first_gradient_comes_from_the_start(lesson):
     assert lesson["first_gradient"]["0"] > 5 * lesson["first_gradient"]["-log V"]
 
@@ -110,7 +129,8 @@ def test_the_block_steps_agree_with_autograd_and_the_helper(lesson):
 
 def test_the_sample_cannot_show_gender_and_the_saved_result_does(lesson):
     cell = lesson.cell('show_against_chance("leans"')
-    assert "cannot show" in cell.printed and "benchmarks.saved_results wiki17m" in cell.printed
+    assert "cannot show" in cell.printed and "SAVED RESULT on wiki17m" in cell.printed
+    assert "run in advance" in " ".join(cell.printed.split()) and "python -m" not in lesson.printed
     assert "saved result, corpus: wiki17m" in cell.shown[-1]["text/plain"]
     leans = SAVED["leans"]["words"]
     assert lesson["leans"]["words"].keys() < leans.keys()  # the sample lacks most of the jobs
@@ -133,13 +153,31 @@ def test_your_own_text_is_explored_and_exported(lesson, foreign_corpus, capsys):
         mock.patch.dict(lesson.namespace, lesson.cells[-1].names, my_text=foreign_corpus) as names,
         contextlib.chdir(lesson.folder),
     ):
-        for text in ("load_for_fast", "extras.explore", "save_word2vec"):
+        for text in ("load_my_text", "extras.explore", "save_word2vec"):
             exec(lesson.cell(text).source, names)
     mine = lesson.folder / "exports/κείμενο-txt"
     words = (mine / "metadata.tsv").read_text(encoding="utf-8").split()
     assert set(words) <= set(foreign_corpus.read_text(encoding="utf-8").split())
     assert f"(corpus: {foreign_corpus.name})" in capsys.readouterr().out
     assert (mine / "vectors.bin").exists() and course.read_bytes() == before
+
+
+def test_the_advice_on_a_text_without_spaces_works_and_a_failure_keeps_your_vectors(
+    lesson, tmp_path
+):
+    letters = np.random.default_rng(0).choice([chr(0x4E00 + i) for i in range(80)], (300, 9))
+    (tmp_path / "mine.txt").write_text("。".join(map("".join, letters)), encoding="utf-8")
+    source = lesson.cell("load_my_text").source
+    names = lesson.cells[-1].names | {"my_text": str(tmp_path / "mine.txt")}
+    with pytest.raises(LabError, match="no spaces") as stop:
+        exec(source, names)
+    exec(str(stop.value).splitlines()[1].strip(), names)
+    exec(source, names)
+    assert names["my_vectors"].corpus == "mine.txt" and names["corpus"] is lesson["corpus"]
+    names["my_text"] = str(tmp_path / "absent.txt")
+    with pytest.raises(LabError, match="no file"):
+        exec(source, names)
+    assert names["my_vectors"].corpus == "mine.txt"
 
 
 def test_tables_fit_a_phone(lesson, foreign):

@@ -46,9 +46,9 @@ def beyond_chance(result: dict[str, Any]) -> list[str]:
     return [word for word, runs in result["words"].items() if min(runs) > high or max(runs) < low]
 
 
-def saved_results() -> dict[str, Any]:
-    """What lesson 7 measured on a long corpus, with that corpus and the command."""
-    file = resources.files("w2vlab.extras") / "saved-results.json"
+def saved_results(name: str = "saved-results.json") -> dict[str, Any]:
+    """What a lesson measured on a long corpus, with that corpus and the command."""
+    file = resources.files("w2vlab.extras") / name
     return json.loads(file.read_text(encoding="utf-8"))
 
 
@@ -72,7 +72,7 @@ def show_change(ladder: Ladder, before: str, after: str, corpus: Corpus) -> None
         there = effects(saved["results"]["ladder"], before, after)
         unclear = [score for score in there if score in here and not here[score].direction]
         if clearer := {score: there[score] for score in unclear if there[score].direction}:
-            _introduce(saved, "This corpus cannot show every effect.")
+            introduce(saved, "This corpus cannot show every effect.")
             _print_effects(clearer)
 
 
@@ -80,12 +80,12 @@ def show_ladder(ladder: Ladder, corpus: Corpus) -> None:
     """Draw the rows whose changes add up, and the saved result if the corpus shows too little."""
     saved = saved_results()
     if np.isnan([list(runs[0].values()) for runs in ladder.values()]).all():
-        _introduce(saved, f"The tests are in English, and {corpus.name} lacks their words.")
+        introduce(saved, f"The tests are in English, and {corpus.name} lacks their words.")
     else:
         drawings.draw_ladder(ladder, f"corpus: {corpus.name}")
         if len(corpus.ids) > saved["words"] / 2:
             return
-        _introduce(saved, "This corpus is too short to show what the changes do on a long one.")
+        introduce(saved, "This corpus is too short to show what the changes do on a long one.")
     drawings.draw_ladder(saved["results"]["ladder"], f"saved result, corpus: {saved['corpus']}")
 
 
@@ -97,16 +97,19 @@ def show_against_chance(name: str, result: dict[str, Any], corpus: Corpus) -> No
         say(f"Beyond chance for every seed: {', '.join(clear) or 'no word'}.")
     there = saved["results"][name]
     if len(clear) < _FEWEST_CLEAR:
-        _introduce(saved, "This corpus cannot show the effect.")
+        introduce(saved, "This corpus cannot show the effect.")
         source = f"saved result, corpus: {saved['corpus']}"
         drawings.draw_against_chance(name, there, beyond_chance(there), source)
 
 
-def _introduce(saved: dict[str, Any], reason: str) -> None:
+def introduce(saved: dict[str, Any], reason: str) -> None:
+    """Say why a saved result follows, and where it is from."""
     print()
     say(reason)
-    say(f"SAVED RESULT on {saved['corpus']}, made with:")
-    print(saved["command"])
+    say(
+        f"SAVED RESULT on {saved['corpus']}: these same cells, run in advance on that text "
+        f"of {saved['words']:,} words."
+    )
 
 
 def _print_effects(found: dict[str, Effect]) -> None:

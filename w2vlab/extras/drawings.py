@@ -114,7 +114,7 @@ def draw_ladder(ladder: dict[str, list[dict[str, float]]], source: str) -> None:
     """A panel for each score: a bar for the mean, a dot for each seed. Side trials are left out."""
     first, *others = ladder
     rows = [first, *(row for row in others if row.startswith("+"))]
-    figure, _ = new_figure(7, 6, columns=2, rows=2)
+    figure, _ = new_figure(7, 1.6 + 0.48 * len(rows), columns=2, rows=2)
     for axes, score in zip(figure.axes, ladder[first][0], strict=False):
         runs = np.array([[run[score] for run in ladder[row]] for row in rows])
         axes.barh(rows, np.nan_to_num(runs.mean(1)), color=BLUE + "70")
