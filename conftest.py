@@ -11,8 +11,10 @@ os.environ["W2VLAB_CORPUS"] = "sample"  # so that no test downloads anything
 os.environ["W2VLAB_CACHE"] = str(Path(__file__).parent / "build" / "test-cache")
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # two tests run at once
 
-# Like a student's Windows laptop, this Python has no staff package and no nbgrader.
-STUDENT_PYTHON = "import sys\nsys.modules.update(autograder=None, nbgrader=None)\n"
+# Like a student's Windows laptop, this Python has no staff package and no optional one.
+STUDENT_PYTHON = (
+    "import sys\nsys.modules.update(autograder=None, nbgrader=None, transformers=None)\n"
+)
 
 
 @pytest.hookimpl(tryfirst=True)

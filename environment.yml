@@ -41,6 +41,7 @@ dependencies:
   - pytest
   - pytest-xdist
   - ruff
+  - transformers>=5,<6
   # These confine students' code on Linux. conda-forge lacks them.
   - pip:
       - landlockpy>=0.2,<0.3

@@ -27,6 +27,7 @@ _HIDDEN_TESTS = re.compile(r"\n?[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]
 _STUDENT_PYTHON = """import os, sys
 sys.path.insert(0, os.getcwd())
 sys.modules.update(autograder=None, nbgrader=None, gensim=None)
+sys.modules["transformers"] = None  # optional: a release must not need it, or download its model
 del os, sys
 """
 ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -34,6 +34,7 @@ WORD2VEC = Subject(
         "05_tsne_and_neighbours",
         "06_cbow_and_analogies",
         "07_vectors_that_work",
+        "08_modern_embeddings",
     ),
     environment={"W2VLAB_CORPUS": "sample"},
 )

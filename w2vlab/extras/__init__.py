@@ -1,4 +1,4 @@
-"""What only lessons 6 and 7 use. `__init__.pyi` lists it."""
+"""What only lessons 6 to 8 use. `__init__.pyi` lists it."""
 
 import lazy_loader as _lazy
 

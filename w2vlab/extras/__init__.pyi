@@ -1,4 +1,4 @@
-# What lessons 6 and 7 use, in their order. lazy_loader and editors both read it.
+# What lessons 6 to 8 use, in their order. lazy_loader and editors both read it.
 # isort: skip_file
 from . import drawings as drawings
 from .stories import load_stories as load_stories, corpus_from_words as corpus_from_words
@@ -14,3 +14,7 @@ from .fast import recipe_for_effort as recipe_for_effort
 from .own_text import load_my_text as load_my_text
 from .explorer import explore as explore
 from .export import save_word2vec as save_word2vec, save_projector as save_projector
+from . import embedding_drawings as embedding_drawings
+from .fast import tied_directions as tied_directions
+from .embedding_results import show_methods as show_methods, show_search as show_search
+from .embedding_results import saved_from_model as saved_from_model

@@ -1,5 +1,6 @@
 """The release publishes only what it was told to, and only what runs."""
 
+import shutil
 import zipfile
 
 import nbformat
@@ -9,7 +10,7 @@ from grader.authoring.tiny_lessons import files_in, quick_release, write_lesson
 from support import release_of, replace_in
 
 from autograder.authoring import lessons
-from autograder.authoring.generation import generate, student_zip
+from autograder.authoring.generation import generate, left_out, student_zip
 from autograder.authoring.layout import helper_files, released_files, start
 from autograder.authoring.leaks import find_leaks
 from autograder.course.sources import SET_UP, assignment_path, lesson_paths, source_notebooks
@@ -175,3 +176,15 @@ def test_without_a_sound_manifest_nothing_is_removed(term, manifest):
     quick_release(term)
     assert {p.stem for p in (term / "notebooks").glob("*.ipynb")} == {"Lab10", "Lab11", "mine"}
     assert (term / "course.toml").exists()
+
+
+def test_a_term_that_lists_seven_lessons_releases_seven(tmp_path):
+    for folder in ("solutions", "notebooks"):
+        shutil.copytree(CHECKOUT / folder, tmp_path / folder)
+    shutil.copy(CHECKOUT / "course.toml", tmp_path)
+    replace_in(tmp_path / "course.toml", '    "08_modern_embeddings.ipynb",\n', "")
+    course = load_course(tmp_path)
+    files = generate(course)
+    assert [name[:2] for name in files if name[0].isdigit()] == [f"0{n}" for n in range(1, 8)]
+    assert "solutions/08_modern_embeddings.ipynb" in left_out(course)
+    assert b"08" not in files["README.md"].split(b"**Deadline")[0]
