@@ -26,7 +26,8 @@ from w2vlab.selfcheck.student import as_student
 
 ID = "900000001"
 BUFFER = {
-    "self.k, self.p = num_sampled, noise_dist": "self.k = num_sampled\n        self.register_buffer('p', noise_dist)"
+    "self.k, self.p = num_sampled, noise_dist": "self.k = num_sampled\n"
+    "        self.register_buffer('p', noise_dist)"
 }
 RIGHT = edit(BUFFER)
 WRONG = edit({OFFSET: "0 * self.p"}, RIGHT)
@@ -138,7 +139,7 @@ def test_each_cross_names_its_cause(both, sources, told):
 )
 def test_ready_means_graded_with_what_was_promised(both, classes, checked, trained, renamed):
     sources = steps(*(classes[choice % len(classes)][0] for choice in (checked, trained)))
-    for name, source, place in sorted(reversed(classes), key=lambda one: -one[2]):
+    for name, source, place in sorted(classes, key=lambda one: one[2])[::-1]:
         sources.insert(place, named(source, name))
 
     def rename_without_running(cells):

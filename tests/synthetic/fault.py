@@ -7,7 +7,8 @@ from autograder.tasks.fault.rules import Rules
 # For each method, a test of that method alone, each in another style.
 TEST_OF = {
     "noise_dist": as_test("""
-        return np.allclose(cls(2, 3).noise_dist([81 - cls._rules.added, 1296 - cls._rules.added]), [1 / 9, 8 / 9])
+        counts = [81 - cls._rules.added, 1296 - cls._rules.added]
+        return np.allclose(cls(2, 3).noise_dist(counts), [1 / 9, 8 / 9])
     """),
     "pairs": as_test("""
         import unittest

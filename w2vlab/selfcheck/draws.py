@@ -1,6 +1,7 @@
 """Judge the noise words that a model drew over many calls."""
 
 import functools
+import itertools
 
 import numpy as np
 
@@ -27,6 +28,11 @@ _SAME_NOISE = Finding(
     "same_noise",
     "The same noise words come back call after call. Draw new ones inside forward, "
     "at random, and do not set a seed there.",
+)
+FEW_OUTCOMES = Finding(
+    "noise_few_outcomes",
+    "The same sets of noise words come back now and then. We could not tell whether your way of "
+    "drawing is meant to do that. torch.multinomial does not.",
 )
 
 
@@ -61,8 +67,14 @@ def _count_faults(counts: np.ndarray, problem: Problem) -> list[Finding]:
         return [NO_NOISE]
     if np.median(totals) > 0.95 * problem.vocabulary_size:
         return [_EVERY_WORD]
-    if any(len({row.tobytes() for row in counts[:, side]}) < 0.9 * len(counts) for side in (0, 1)):
-        return [_SAME_NOISE]
+    for side in (0, 1):
+        drawn_sets = [row.tobytes() for row in counts[:, side]]
+        if len(set(drawn_sets)) < 0.9 * len(drawn_sets):
+            # Systematic sampling has few outcomes too, but they come in a random order.
+            steps = list(itertools.pairwise(drawn_sets))
+            is_stuck = sum(before == after for before, after in steps) > 0.2 * len(steps)
+            is_a_cycle = len(set(steps)) == len(dict(steps))
+            return [_SAME_NOISE if is_stuck or is_a_cycle else FEW_OUTCOMES]
     # The rare target is not counted, so a call that draws it falls short by one. A wrong
     # distribution makes that common, so it is named first unless most calls are off.
     share_right = (totals == k).mean()

@@ -6,7 +6,14 @@ import numpy as np
 
 from w2vlab.selfcheck import advice
 from w2vlab.selfcheck.checks import Check, Finding
-from w2vlab.selfcheck.draws import NO_NOISE, UNCOUNTABLE, are_distinct, noise_counts, noise_faults
+from w2vlab.selfcheck.draws import (
+    FEW_OUTCOMES,
+    NO_NOISE,
+    UNCOUNTABLE,
+    are_distinct,
+    noise_counts,
+    noise_faults,
+)
 from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.formula import (
     RELATIVE_TOLERANCE,
@@ -49,7 +56,10 @@ def judge_model(seen: ModelSeen | Failure, seed: int) -> list[Check]:
         noise.settle([advice.TARGETS_AVOIDED], 0.25)
     # The words are counted by their gradients. An unexplained loss may give a drawn word none.
     if noise.faults and (loss.is_unsure or UNCOUNTABLE in noise.faults):
+        noise.measured = f"Counted by their gradients alone: {noise.faults[0].text}"
         noise.cannot_tell(UNCOUNTABLE)
+    elif FEW_OUTCOMES in noise.faults:
+        noise.cannot_tell(FEW_OUTCOMES)
     if seen.has_padding:
         gradients.settle([advice.PADDING, *gradients.faults])
     if seen.bias_follows_noise and [fault.key for fault in loss.faults] == ["correction_missing"]:

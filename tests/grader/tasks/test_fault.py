@@ -125,7 +125,8 @@ def test_a_mend_that_breaks_another_method_earns_half():
 def test_a_test_that_compares_floats_exactly_goes_to_a_ta():
     test = TEST_OF["pairs"] + (
         "    counts = torch.arange(1.0, 50)\n"
-        "    assert torch.equal(cls(2, 2).noise_dist(counts - cls._rules.added), counts**0.75 / (counts**0.75).sum())"
+        "    found = cls(2, 2).noise_dist(counts - cls._rules.added)\n"
+        "    assert torch.equal(found, counts**0.75 / (counts**0.75).sum())"
     )
     found = mark(2, test, SOLUTION[1])
     assert (found.credit, found.review[0].concern) == (0.7, Concern.CONTRADICTION)

@@ -73,7 +73,8 @@ def test_the_self_check_says_when_it_cannot_tell_and_warns_of_float64(capsys):
         check_model(class_from(MISTAKES["correction in base 10"].answer))
     assert "? Loss" in capsys.readouterr().out
     buffer = {
-        "self.k, self.p = num_sampled, noise_dist": "self.k = num_sampled\n        self.register_buffer('p', noise_dist.double())"
+        "self.k, self.p = num_sampled, noise_dist": "self.k = num_sampled\n"
+        "        self.register_buffer('p', noise_dist.double())"
     }
     check_model(class_from(edit(buffer)))
     assert "Apple's GPUs have no float64" in capsys.readouterr().out
@@ -82,4 +83,7 @@ def test_the_self_check_says_when_it_cannot_tell_and_warns_of_float64(capsys):
 @pytest.mark.parametrize("name", [*unseen.RIGHT, *unseen.WRONG])
 def test_a_class_written_without_sight_of_the_judge(marker, name):
     result = mark_here(marker.tasks[0], [(unseen.RIGHT | unseen.WRONG)[name]])
-    assert result.is_full == (name in unseen.RIGHT), result.marks
+    if "systematic" in name.lower():  # sound, but like no way of drawing that we can prove
+        assert result.marks["model"].review
+    else:
+        assert result.is_full == (name in unseen.RIGHT), result.marks
