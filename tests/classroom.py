@@ -80,7 +80,7 @@ class Classroom:
     def opened(self):
         return opened(self.out)
 
-    def act(self, student_id, kind, part="", typed="", shown=None, reason="a reason"):
+    def act(self, student_id, kind, part="", typed="", shown=None, reason="a reason", ticked=None):
         """From a page that is up to date, unless `shown` says what it had."""
         with self.opened() as folder:
             matter = folder.ledger.find(student_id).matter(
@@ -88,8 +88,12 @@ class Classroom:
             )
             shown = folder.decisions.shown(matter) if shown is None else shown
             assert not act(
-                folder, self.who, student_id, Change(Kind(kind), part, typed, shown, reason)
+                folder,
+                self.who,
+                student_id,
+                Change(Kind(kind), part, typed, shown, reason, ticked=ticked),
             )
+            folder.publish()
         return self.rows
 
     @property

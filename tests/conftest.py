@@ -10,6 +10,7 @@ from classroom import Classroom
 from filelock import FileLock
 from fixed_term import copy_of_term, fixed_root
 from hypothesis import settings
+from written import WrittenLab
 
 from autograder.authoring.execution import execute
 from autograder.course.markers import marker_of
@@ -74,3 +75,8 @@ def server(tmp_path):
 @pytest.fixture
 def room(tmp_path, pack, monkeypatch):
     return Classroom(tmp_path, pack, monkeypatch)
+
+
+@pytest.fixture
+def lab(room, monkeypatch):
+    return WrittenLab(room, monkeypatch)

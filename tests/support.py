@@ -17,6 +17,7 @@ from autograder.core.settings import Limits
 from autograder.course.markers import marker_for_own_code
 from autograder.isolation.in_process import run_here
 from autograder.marking.marker import Marker
+from autograder.notebook.handout import Handout
 from autograder.store.upgrade import OldFolder
 from autograder.store.workspace import Workspace
 from autograder.tasks.shared.handout import defined_in
@@ -39,13 +40,16 @@ def zip_of(files):
     return content.getvalue()
 
 
+NO_HANDOUT = Handout(nbformat.v4.new_notebook(), {})
+
+
 def class_from(source):
     return defined_in(source, "Word2Vec")
 
 
 def mark_here(task, sources, student_id=""):
     """The way that `grade` marks a notebook of these cells, without the sandbox."""
-    return Marker([task], run_here, Limits()).mark(notebook_of(*sources), student_id)
+    return Marker([task], run_here, Limits(), NO_HANDOUT).mark(notebook_of(*sources), student_id)
 
 
 def told(mark):

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 from autograder.core.settings import did_you_mean
 from autograder.course.course import Course
+from autograder.course.sources import handout_of
+from autograder.notebook.guides import items_in
 from w2vlab import LabError
 from w2vlab.selfcheck.ids import StudentId
 
@@ -22,6 +24,11 @@ def reminders(course: Course) -> Iterator[str]:
     described = {*course.settings.questions, *(c for task in course.tasks for c in task.columns)}
     for column in (column for column in course.points if column not in described):
         yield f"The rubric cannot say what earns {column}. Give [questions.{column}] a title."
+    for column, part in handout_of(course).parts.items():
+        most = course.points[column]
+        found = sum(item.points for item in items_in(part.guide, most) if item.expected)
+        if found and abs(found - most) >= 0.01:
+            yield f"The items of {column} add up to {found:g} points, and the part has {most:g}."
 
 
 def _in_dates(course: Course) -> Iterator[str]:

@@ -15,7 +15,9 @@ from traitlets.config import Config
 from autograder.authoring.layout import STUDENT_FILES, helper_files
 from autograder.course.course import Course
 from autograder.course.placeholders import filled, term_values, unknown_placeholder
+from autograder.course.released import released_path
 from autograder.course.sources import assignment, assignment_path, lesson_paths, source_notebooks
+from autograder.notebook.handout import STAMP, Handout
 from w2vlab import LabError
 
 _NOBODYS_WORK = {".ipynb_checkpoints", "__pycache__", ".DS_Store"}
@@ -44,7 +46,7 @@ def student_zip(files: dict[str, bytes]) -> bytes:
 def left_out(course: Course) -> list[str]:
     """What lies in solutions/ without being declared. A whole folder is named once."""
     folder = course.root / "solutions"
-    used = {assignment_path(course), *lesson_paths(course)}
+    used = {assignment_path(course), released_path(course), *lesson_paths(course)}
     used |= {*_extra_paths(course).values(), *(folder / "student" / n for n in STUDENT_FILES)}
     used |= {path for task in course.tasks for path in task.inputs(course).values()}
     used |= {parent for path in used for parent in path.parents}
@@ -69,6 +71,8 @@ def _student_notebooks(course: Course) -> dict[str, bytes]:
             notebook = nbformat.read(path, as_version=4)
             kernel = notebook.metadata.get("kernelspec", sources[course.name].metadata.kernelspec)
             notebook.metadata = {"kernelspec": kernel, "released_as": path.name}
+            if name == course.name:
+                notebook.metadata[STAMP] = Handout(sources[name], {}).versions
             for cell in notebook.cells if name == course.name else ():
                 if re.search("^raise NotImp", cell.source, re.MULTILINE):
                     cell.metadata.tags = ["nbval-raises-exception"]

@@ -15,10 +15,17 @@ from autograder.authoring.layout import data_files, helper_files, released_names
 from autograder.authoring.leaks import find_leaks
 from autograder.authoring.lessons import prove_lessons
 from autograder.authoring.manifest import Manifest
-from autograder.authoring.summary import changes_text, left_out_text, published_text, rubric_text
+from autograder.authoring.summary import (
+    changes_text,
+    graded_changes,
+    left_out_text,
+    published_text,
+    rubric_text,
+)
 from autograder.core.marks import Result
 from autograder.course.course import Course
-from autograder.course.sources import assignment, assignment_path, source_notebooks
+from autograder.course.released import released_path, with_todays
+from autograder.course.sources import assignment, assignment_path, handout_of, source_notebooks
 from autograder.notebook.parts import column_of, grade_cells, grade_id
 from w2vlab import LabError
 from w2vlab.files import replacing
@@ -43,13 +50,19 @@ def release(
     changes = changes_text(last, files, _unzipped(archive), helper_files() | data)
     wanted = {folder / name: content for name, content in files.items()}
     wanted |= {Manifest.path(course): manifest.content(), archive: student_zip(files | data)}
+    handout = handout_of(course)
+    if wordings := with_todays(handout):
+        wanted[released_path(course)] = wordings
     with ExitStack() as written:  # nothing is renamed into place until all of it is on disk
         for path, content in wanted.items():
             written.enter_context(replacing(path)).write_bytes(content)
     for name in last.keys() - files.keys():
         _remove(folder, name, files)
     print(rubric_text(course), published_text(files | data), changes, sep="\n\n")
-    for reminder in reminders(course):
+    for reminder in [
+        *graded_changes(handout, last.get(f"{course.name}.ipynb", b"")),
+        *reminders(course),
+    ]:
         print(f"Note: {reminder}")
     return archive
 

@@ -2,12 +2,13 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from tabulate import tabulate
 
 from autograder.authoring.layout import helper_files
 from autograder.course.course import Course
+from autograder.notebook.handout import Handout, stamp_of
 
 _WIDTH = 100
 
@@ -58,6 +59,18 @@ def changes_text(
     if not lines:
         return f"Nothing{'' if last_zip else ' in notebooks/'} has changed since the last release."
     return "\n".join(["Since the last release:", *lines])
+
+
+def graded_changes(handout: Handout, last_assignment: bytes) -> Iterator[str]:
+    """What it means for the students who already have the last release."""
+    stamp = stamp_of(last_assignment)
+    for column, part in handout.parts.items():
+        kept = handout.released.get(column, {}).get(part.version)
+        if stamp.get(column, part.version) != part.version:
+            fate = "is marked by its own guide" if part.guide else "goes to a TA if it loses marks"
+            yield f"This release changes the graded part {column}. An answer to the last one {fate}."
+        elif kept and kept.guide != part.guide:
+            yield f"This release changes the marking guide of {column}, for every student."
 
 
 def _listed(names: Iterable[str]) -> str:

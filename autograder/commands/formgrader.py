@@ -17,7 +17,7 @@ def run_formgrader(
     out: Path, course_file: Path | None, name: str | None, jupyter_options: list[str]
 ) -> None:
     refresh(out, load_course(course_file) if needs_course(out) else None)
-    print("The output files are rewritten whenever you save. Press Ctrl+C here to finish.")
+    print("The output files follow every save. Press Ctrl+C here to finish.")
     options = [
         f"--ServerApp.jpserver_extensions={__name__}=True",
         # Left alone, the formgrader sets the login cookie for its first page only.

@@ -32,6 +32,10 @@ class Kind(StrEnum):
     ADJUSTMENT = "adjustment"  # points for one member alone
     REMOVED = "removed"
     ERASED = "erased"
+    PASSED = "passed"  # to the instructor, with a note: one part, or the whole case
+    # These belong to no student.
+    ITEM = "item"
+    DEAL = "deal"  # how the queue is shared out
     # These decide nothing. They record why a mark changed.
     RULES = "rules"
     TOTAL = "total"
@@ -47,6 +51,7 @@ ABOUT_THE_STUDENT = {
     Kind.ERASED,
 }
 ABOUT_THE_ANSWER = {Kind.MARK, Kind.EXTRA, Kind.COMMENT}
+ABOUT_THE_CLASS = {Kind.ITEM, Kind.DEAL}
 RECORDS = {Kind.RULES, Kind.TOTAL}
 _TITLES = {
     Kind.MARK: "the mark for {}",
@@ -64,6 +69,9 @@ _TITLES = {
     Kind.ADJUSTMENT: "the adjustment",
     Kind.REMOVED: "the removal",
     Kind.ERASED: "the erasure",
+    Kind.PASSED: "passing {} to the instructor",
+    Kind.ITEM: "an item of {}",
+    Kind.DEAL: "the shares",
     Kind.RULES: "the rules",
     Kind.TOTAL: "the total",
 }
@@ -76,7 +84,7 @@ class Matter:
     kind: Kind
     student: str = ""
     upload: str = ""
-    part: str = ""  # a column, an answer cell or a doubt's key
+    part: str = ""  # a column, an answer cell, a doubt's key, or a column and an item's id
 
     @classmethod
     def of(cls, kind: Kind, student: str, upload: str = "", part: str = "") -> "Matter":
@@ -86,7 +94,7 @@ class Matter:
 
     @property
     def title(self) -> str:
-        return _TITLES[self.kind].format(self.part)
+        return _TITLES[self.kind].format(self.part.partition(" ")[0] or "the case")
 
 
 def now() -> str:

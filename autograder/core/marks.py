@@ -4,7 +4,9 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from autograder.core.reasons import Concern, Reason
-from w2vlab.selfcheck.checks import Finding, points_for
+from w2vlab.selfcheck.checks import Check, Finding, points_for
+
+NOT_RUN = "not_run"  # the key of a fault that only points to the one in another column
 
 
 @dataclass
@@ -12,6 +14,9 @@ class Mark:
     credit: float = 0.0  # the share of the column's points, so that points can change later
     faults: list[Finding] = field(default_factory=list)
     review: list[Reason] = field(default_factory=list)  # if there is one, a TA must look
+    _: KW_ONLY
+    checks: list[Check] = field(default_factory=list)  # what the credit is made of
+    blank: bool = False  # nothing was attempted, so its fault is no misunderstanding
 
     def points(self, out_of: float) -> float:
         return points_for(self.credit, out_of)
@@ -42,6 +47,7 @@ class Result:
     _: KW_ONLY
     answer_cells: dict[str, int] = field(default_factory=dict)  # by id: the cell that was marked
     evidence: dict[str, Any] = field(default_factory=dict)  # each task's own plain numbers
+    versions: dict[str, str] = field(default_factory=dict)  # of each part, in the student's handout
     attempted: bool = False
     provisional: bool = False  # another try may do better, so it is marked again on the next run
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from autograder.core.decisions import Decision, Matter
 from autograder.core.marks import Result
 from autograder.core.reasons import Cause, Concern, Reason
+from autograder.core.rubric import Given, Item
 from autograder.core.rules import Rules
 from autograder.core.submission import Submission
 
@@ -23,6 +24,13 @@ _OTHER_MAXIMUM = Cause(
 _ABOVE_MAXIMUM = Cause(
     "above_maximum", Concern.CONTRADICTION, "the TA's {:g} is above the maximum of {:g}"
 )
+_ITEM_GONE = Cause(
+    "item_gone", Concern.CONTRADICTION, "it was marked with an item that the guide no longer has"
+)
+_ENCLOSED = Cause(
+    "enclosed", Concern.BY_EYE, "the notebook has no answer, but another file of the download may"
+)
+PASSED_ON = Cause("passed_on", Concern.BY_EYE, "passed to the instructor: {}")
 _UNREADABLE = Cause("unreadable", Concern.BY_EYE, "{}")
 _LATE_WITHOUT_TIME = Cause(
     "late_without_time", Concern.LATENESS, "the LMS marked it late, but the hand-in time is unknown"
@@ -39,6 +47,11 @@ class Entry:
     flagged: bool = False
     _: KW_ONLY
     out_of: dict[str, float] = field(default_factory=dict)  # what each manual mark was out of
+    given: dict[str, Given] = field(default_factory=dict)  # what each manual mark is made of
+    marked_by: dict[str, str] = field(default_factory=dict)
+    items: dict[str, list[Item]] = field(default_factory=dict)  # of each part, in this upload
+    held: dict[str, list[Reason]] = field(default_factory=dict)  # open, whatever the mark
+    passed_on: dict[str, str] = field(default_factory=dict)  # the note; "" is the whole case
     extra: dict[str, float] = field(default_factory=dict)
     comments_on: dict[str, list[str]] = field(default_factory=dict)
     settled: list[str] = field(default_factory=list)  # the keys of doubts
@@ -53,6 +66,7 @@ class Choice:
 
     matter: Matter
     options: tuple[Decision, ...]
+    words: tuple[str, ...]  # each option's value, for a TA to read
 
     @property
     def is_dispute(self) -> bool:
@@ -60,7 +74,8 @@ class Choice:
 
     @property
     def text(self) -> str:
-        given = " or ".join(f"{shorten(one.new, 80) or 'none'} ({one.who})" for one in self.options)
+        options = zip(self.options, self.words, strict=True)
+        given = " or ".join(f"{shorten(words, 80) or 'none'} ({one.who})" for one, words in options)
         if self.is_dispute:
             return f"TAs differ on {self.matter.title}: {given}"
         return f"{self.matter.title} was for an EARLIER upload, and is held back: {given}"
@@ -134,6 +149,8 @@ def make_row(
         _sort_doubts(row)
         row.review += [doubt.text for doubt in row.doubts]
     row.review += [choice.text for choice in choices]
+    if note := entry.passed_on.get(""):
+        row.review.append(PASSED_ON(note).text)
     if entry.flagged:
         row.review.append("flagged in the formgrader")
     if row.review and row.status != "unreadable":
@@ -155,8 +172,9 @@ def _find_what_is_open(row: Row, rules: Rules) -> None:
     entry = row.entry
     _sort_doubts(row)
     columns_of = defaultdict[str, list[str]](list)
-    for column, most in rules.points.items():
-        for reason in _why_open(row, column, most):
+    for column in rules.points:
+        passed_on = [PASSED_ON(note)] if (note := entry.passed_on.get(column)) else []
+        for reason in [*_why_open(row, column, rules), *entry.held.get(column, []), *passed_on]:
             row.open_parts.setdefault(column, []).append(reason)
             columns_of[reason.text].append(column)
     if row.result.unreadable and not entry.manual.keys() >= rules.points.keys():
@@ -167,16 +185,23 @@ def _find_what_is_open(row: Row, rules: Rules) -> None:
     row.review += [doubt.text for doubt in row.doubts]
 
 
-def _why_open(row: Row, column: str, most: float) -> list[Reason]:
+def _why_open(row: Row, column: str, rules: Rules) -> list[Reason]:
+    most = rules.points[column]
     if (given := row.entry.manual.get(column)) is not None:
         if (then := row.entry.out_of.get(column, most)) != most:
             return [_OTHER_MAXIMUM(given, then, most)]
+        if row.entry.given[column].lacks(row.entry.items[column]):
+            return [_ITEM_GONE()]
         return [_ABOVE_MAXIMUM(given, most)] if given > most else []
     if not row.submission.file:
         return [_NO_FILE()]
     if row.result.unreadable:
         return [_UNREADABLE(row.result.unreadable)]
-    return row.result.marks[column].review if column in row.result.marks else [_NOT_MARKED()]
+    if not (mark := row.result.marks.get(column)):
+        return [_NOT_MARKED()]
+    if mark.blank and row.submission.enclosed and column not in rules.checks:
+        return [_ENCLOSED(evidence=row.submission.enclosed)]
+    return mark.review
 
 
 def _add_up(row: Row, rules: Rules) -> None:

@@ -1,9 +1,10 @@
 """What a mark rests on, besides the upload and the TAs' decisions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.core.calendar import Calendar
+from autograder.core.rubric import Item
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,20 @@ class Rules:
     calendar: Calendar
     term: str = ""
     group_size: int = 1
+    checks: dict[str, list[Item]] = field(default_factory=dict)  # of each automatic part
+    sections: dict[str, str] = field(default_factory=dict)  # by a finding's key: its lesson
+    zip_mb: float = 100  # the most that one zip of feedback may hold
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A question as one release handed it out, with what a TA marks it by."""
+
+    question: str
+    guide: str
+
+
+Wordings = dict[str, dict[str, Wording]]  # by column, and then by the part's version
 
 
 @dataclass(frozen=True)
@@ -27,3 +42,4 @@ class Rulebook:
     settings: dict[str, Any]  # course.toml, without the extensions
     references: Any = None  # what the tasks mark against
     tests: str = ""  # the fingerprint of the tasks, their references and our code
+    released: Wordings = field(default_factory=dict)

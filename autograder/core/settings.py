@@ -80,6 +80,10 @@ class Publish(Section):
     files: tuple[str, ...] = ()  # in solutions/student/, besides the four that always go
 
 
+class Feedback(Section):
+    zip_mb: Positive = 100
+
+
 class Gradescope(Section):
     students_see: Literal["nothing", "self-check", "everything"] = "self-check"
 
@@ -93,6 +97,7 @@ class Settings(Section):
     limits: Limits = Limits()
     questions: dict[str, Question] = {}
     publish: Publish = Publish()
+    feedback: Feedback = Feedback()
     gradescope: Gradescope = Gradescope()
 
     # A lab with settings of its own has a subclass, and may fill in these three.

@@ -42,6 +42,7 @@ class Submission:
     lms: LmsKey | None = None
     progress: Progress | None = None
     modules: dict[str, str] = field(default_factory=dict)  # digests of the .py files beside it
+    enclosed: list[str] = field(default_factory=list)  # documents and photos that came with it
     partners: list[str] = field(default_factory=list)  # the other members of the group
     signed: str = ""  # in a group's work: the ids that the notebook was run with
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from autograder.core.rubric import Item
 from autograder.core.rules import Rules
 from autograder.core.settings import Settings
 from autograder.core.term import Term
-from autograder.marking.task import Task
+from autograder.marking.task import Section, Task
 
 _UNDESCRIBED = "A question that your instructor added to the assignment"
 
@@ -59,8 +60,38 @@ class Course(Term):
 
     @property
     def rules(self) -> Rules:
-        lab = self.settings.lab
-        return Rules(self.name, self.points, self.rubric, self.calendar, lab.term, lab.group_size)
+        lab, slips = self.settings.lab, (one for t in self.tasks for one in t.sections.items())
+        return Rules(
+            self.name,
+            self.points,
+            self.rubric,
+            self.calendar,
+            lab.term,
+            lab.group_size,
+            {
+                c: self._checks(task, c)
+                for task in self.tasks
+                for c in task.columns
+                if not task.by_hand
+            },
+            {key: self._pointer(section) for key, section in slips},
+            self.settings.feedback.zip_mb,
+        )
+
+    def _checks(self, task: type[Task], column: str) -> list[Item]:
+        items = []
+        for check, share in self.shares.get(column, {"": 1}).items():
+            topic = task.topics.get(column, {}).get(check)
+            text = topic.sentence if topic else check or self.rubric[column]
+            pointer = self._pointer(topic.section) if topic else ""
+            items.append(Item(check or column, share * self.points[column], text, pointer))
+        return [item for item in items if item.points]
+
+    def _pointer(self, section: Section) -> str:
+        """Empty if students do not get that lesson."""
+        lessons = self.settings.publish.lessons
+        is_given = lessons is None or section.lesson in (Path(name).stem for name in lessons)
+        return str(section) if is_given else ""
 
 
 def switched_on(subject: Subject, settings: Settings) -> tuple[type[Task], ...]:

@@ -11,6 +11,8 @@ from nbformat import NotebookNode, reader
 from autograder.core.settings import did_you_mean
 from autograder.course.course import Course
 from autograder.course.placeholders import filled, term_values, unknown_placeholder
+from autograder.course.released import read_released
+from autograder.notebook.handout import Handout
 from autograder.notebook.parts import column_of, grade_cells, grade_id
 from w2vlab import LabError
 
@@ -69,6 +71,10 @@ def assignment(course: Course) -> NotebookNode:
     _set_points(notebook, course)
     _fill(notebook, course, term_values(course))
     return notebook
+
+
+def handout_of(course: Course) -> Handout:
+    return Handout(assignment(course), read_released(course))
 
 
 def source_notebooks(course: Course) -> dict[str, NotebookNode]:

@@ -7,11 +7,14 @@ from nbformat import NotebookNode, v4
 
 from autograder.core.marks import Result
 from autograder.core.reasons import Reason
+from autograder.export.answers import Shown, pieces_of
+from autograder.export.markup import MAX_CHARACTERS
 from autograder.notebook.outputs import picture, printed_text
 from autograder.notebook.parts import column_of, grade_cells, grade_id, is_answer
 from w2vlab.selfcheck.cells import Cell
 
 MAX_CELLS, MAX_OUTPUTS = 300, 20
+_OPEN_IT = "The student's page has a link to the file itself."
 
 
 def formgrader_notebook(
@@ -32,6 +35,8 @@ def formgrader_notebook(
                 shown[-1].metadata.nbgrader = copy.deepcopy(
                     answers[answer_at[place]].metadata.nbgrader
                 )
+    if len(cells) > MAX_CELLS:
+        shown.append(v4.new_code_cell(f"# Only the first {MAX_CELLS} cells are shown. {_OPEN_IT}"))
     for name in answers:
         if name not in answer_at.values():
             metadata = {"nbgrader": copy.deepcopy(answers[name].metadata.nbgrader)}
@@ -43,7 +48,9 @@ def formgrader_notebook(
 
 def _worth_showing(cell: Cell, template: NotebookNode) -> bool:
     handout = any(cell.source == own.source for own in template.cells if own.cell_type != "code")
-    return not handout and not (cell.grade_id.endswith("_test") and not cell.outputs)
+    return not (handout and not cell.attachments) and not (
+        cell.grade_id.endswith("_test") and not cell.outputs
+    )
 
 
 def _mark_cell(test: NotebookNode, result: Result) -> NotebookNode:
@@ -59,10 +66,17 @@ def _mark_cell(test: NotebookNode, result: Result) -> NotebookNode:
 
 def _student_cell(cell: Cell) -> NotebookNode:
     """Always a code cell: the formgrader would run HTML in Markdown and raw ones."""
-    outputs = []
-    for output in cell.outputs[-MAX_OUTPUTS:]:
+    outputs, source = [], cell.source[:MAX_CHARACTERS]
+    pasted = [{"image/png": one.content.partition(",")[2]} for one in _pictures_in(cell)]
+    if len(cell.source) > len(source) or len(cell.outputs) > MAX_OUTPUTS:
+        source += f"\n# This cell or its output is cut short. {_OPEN_IT}"
+    for output in [*cell.outputs[-MAX_OUTPUTS:], *pasted]:
         if found := picture(output):
             outputs.append(v4.new_output("display_data", {found[0]: found[1]}))
         elif text := printed_text(output):
             outputs.append(v4.new_output("stream", name="stdout", text=text + "\n"))
-    return v4.new_code_cell(cell.source[:50_000], outputs=outputs)
+    return v4.new_code_cell(source, outputs=outputs)
+
+
+def _pictures_in(cell: Cell) -> list[Shown]:
+    return [one for one in pieces_of([cell] * (cell.kind != "code")) if one.kind == "picture"]

@@ -53,12 +53,17 @@ def _parser() -> Any:
     )
 
 
+@functools.lru_cache(256)  # a question and its items are on every student's page
 def rendered(markdown: str) -> Markup:
     if len(markdown) > MAX_CHARACTERS:
         markdown = f"{markdown[:MAX_CHARACTERS]}\n\n(Cut after {MAX_CHARACTERS:,} characters.)"
+    return safe(_parser().render(markdown))
+
+
+def safe(page: str) -> Markup:
     attributes = {tag: set(_LAYOUT.split()) for tag in _MATHS.split()}
     clean = nh3.clean(
-        _parser().render(markdown),
+        page,
         tags={*_TEXT.split(), *_MATHS.split()},
         attributes=attributes | {"a": {"href"}, "ol": {"start"}},
         url_schemes={"http", "https", "mailto"},

@@ -17,7 +17,8 @@ from autograder.intake.lms.base import Lms
 from w2vlab import LabError
 from w2vlab.files import replacing
 
-FEEDBACK = "feedback.zip"
+FEEDBACK, FEEDBACK_ZIPS = "feedback.zip", "feedback*.zip"
+_ZIP_OVERHEAD = 200  # bytes for each file, besides its name and its content
 _NOT_FINAL = {
     "review": "in review",
     "unreadable": "the upload is unreadable",
@@ -32,11 +33,15 @@ def write_returns(
     rules: Rules,
     lms: Lms,
     feedback: Callable[[Row, str], bytes],
-    last_zip: Path | None = None,
+    last_zips: Path | None = None,
     earlier: Callable[[str], Published] = lambda student_id: Published(),
 ) -> Returned:
-    """`feedback` takes the ending ".html" or ".ipynb". `last_zip` may serve again."""
+    """`feedback` takes the ending ".html" or ".ipynb". Those in `last_zips` may serve again."""
     returned = Returned(lms.title)
+
+    def content(row: Row) -> bytes:
+        return feedback(row, lms.feedback_ending)
+
     try:
         (folder / MARKS).unlink(missing_ok=True)  # so that no failure leaves old marks to upload
         final = _addresses(rows, roster, lms, returned)
@@ -46,16 +51,20 @@ def write_returns(
             returned.files.append(MARKS)
             returned.steps += lms.marks_steps
         if paths := _feedback_paths(final, lms, returned):
-            _write_zip(
-                folder / FEEDBACK, paths, lambda row: feedback(row, lms.feedback_ending), last_zip
-            )
-            returned.files.append(FEEDBACK)
+            zips = _split(paths, content, rules.zip_mb * 1e6)
+            for number, (digest, held) in enumerate(zips, 1):
+                name = FEEDBACK if len(zips) == 1 else f"feedback-{number}.zip"
+                _write_zip(folder / name, digest, held, content, last_zips)
+                returned.files.append(name)
             returned.steps += lms.feedback_steps
+            if len(zips) > 1:
+                returned.steps.append(f"The feedback is in {len(zips)} zips. Do that for each.")
     except PermissionError as error:
         raise LabError(f"Cannot write {error.filename}. Close it, and run this again.") from None
     finally:
-        if FEEDBACK not in returned.files:
-            (folder / FEEDBACK).unlink(missing_ok=True)
+        for path in folder.glob(FEEDBACK_ZIPS):
+            if path.name not in returned.files:
+                path.unlink()
     if lms.late_policy and any(address.row.late_penalty for address in final):
         returned.warnings.append(
             f"The marks already have the late penalty taken off. If {lms.title} has one too "
@@ -64,22 +73,43 @@ def write_returns(
     return returned
 
 
+def _split(
+    paths: dict[str, Row], content: Callable[[Row], bytes], most: float
+) -> list[tuple[bytes, dict[str, Row]]]:
+    """For each zip, a digest and its files. They are measured before packing, so it stays smaller."""
+    zips, room = [], 0.0
+    for path, row in paths.items():
+        data = content(row)
+        size = len(data) + 2 * len(path.encode()) + _ZIP_OVERHEAD
+        if size > room:
+            zips.append((hashlib.sha256(), dict[str, Row]()))
+            room = most
+        room -= size
+        digest, held = zips[-1]
+        digest.update(path.encode() + hashlib.sha256(data).digest())
+        held[path] = row
+    return [(digest.hexdigest().encode(), held) for digest, held in zips]
+
+
 def _write_zip(
-    file: Path, paths: dict[str, Row], content: Callable[[Row], bytes], last: Path | None
+    file: Path,
+    digest: bytes,
+    paths: dict[str, Row],
+    content: Callable[[Row], bytes],
+    last_zips: Path | None,
 ) -> None:
     """Packing is most of a rerun's time, so a zip whose comment shows the same content stays."""
-    digest = hashlib.sha256()
-    for path, row in paths.items():
-        digest.update(path.encode() + hashlib.sha256(content(row)).digest())
-    if last and _comment(last) == digest.hexdigest().encode():
+    if _comment(file) == digest:
+        return
+    if last_zips and _comment(last_zips / file.name) == digest:
         file.parent.mkdir(exist_ok=True)
-        last.replace(file)
+        (last_zips / file.name).replace(file)
         return
     with (
         replacing(file) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.comment = digest.hexdigest().encode()
+        archive.comment = digest
         for path, row in paths.items():
             archive.writestr(path, content(row))
 

@@ -11,6 +11,7 @@ from w2vlab import LabError
 from w2vlab.files import replacing
 
 Value = str | float | None
+_FORMULA, _ANY_FORMULA = (re.compile(rf"({at})(?=\s*[=+\-@])") for at in ("^", "^|[;\t\r\n]"))
 
 
 class _Prose(str):
@@ -88,5 +89,8 @@ def _csv_text(value: Value) -> str:
     if value is None or not isinstance(value, str):
         return "" if value is None else f"{value:g}"
     # A quote stops a formula, also after a semicolon, where some regions' Excel splits a line.
-    starts = "^" if isinstance(value, _Prose) else "^|[;\t\r\n]"
-    return re.sub(rf"({starts})(?=\s*[=+\-@])", r"\1'", value.replace("\0", ""))
+    value, formula = (
+        value.replace("\0", ""),
+        _FORMULA if isinstance(value, _Prose) else _ANY_FORMULA,
+    )
+    return formula.sub(r"\1'", value) if formula.search(value) else value

@@ -8,6 +8,7 @@ from tabulate import tabulate
 from autograder.core.marks import Illustration, Result
 from autograder.core.rows import Row
 from autograder.core.rules import Rules
+from autograder.export.feedback import section_for
 from autograder.marking.task import SelfChecked
 
 _MOST_CHARACTERS = 20_000  # of one output
@@ -103,7 +104,9 @@ def _part(column: str, row: Row, found: RunReport, rules: Rules) -> dict[str, An
     mark = found.result.marks.get(column)
     passed = bool(mark and mark.credit >= 1)
     pieces = [f"✓ {rules.rubric.get(column, 'Passed').rstrip('.')}."] if passed else []
-    pieces += [f"✗ {fault.text}" for fault in (mark.faults if mark else [])]
+    for fault in mark.faults if mark else []:
+        section = mark and section_for(fault, column, mark, rules)
+        pieces.append(f"✗ {fault.text}" + (f"\nSee {section}" if section else ""))
     if found.result.unreadable:
         pieces.append(f"Not marked: {found.result.unreadable}")
     elif column in row.open_parts:

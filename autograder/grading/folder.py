@@ -1,10 +1,10 @@
-"""An open grading folder. Every change to it goes through `commit`."""
+"""An open grading folder. Every change to it goes through `commit` or `save`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from autograder.core.decisions import FINAL, US, Decision, Decisions, Kind
+from autograder.core.decisions import ABOUT_THE_ANSWER, FINAL, US, Decision, Decisions, Kind
 from autograder.core.marks import Result
 from autograder.core.reasons import Reason
 from autograder.course.course import Course
@@ -15,7 +15,7 @@ from autograder.grading.batch import illustrate
 from autograder.grading.rulebooks import rulebook_of
 from autograder.marking.marker import class_doubts
 from autograder.store.erasing import erase_students
-from autograder.store.gradebook import opened_gradebook
+from autograder.store.gradebook import write_gradebook
 from autograder.store.gradebook_edits import edits_in, read_gradebook
 from autograder.store.journal import Journal
 from autograder.store.ledger import Ledger
@@ -23,6 +23,8 @@ from autograder.store.state import FORMAT_VERSION, State, save_state, stored_sta
 from autograder.store.upgrade import OldFolder
 from autograder.store.workspace import Workspace
 from w2vlab import LabError
+
+_STAY_IN_THEIR_ROWS = {*ABOUT_THE_ANSWER, Kind.SETTLED, Kind.PASSED, Kind.HANDED_IN}
 
 
 @contextmanager
@@ -45,6 +47,8 @@ class GradingFolder:
         self.workspace, self.path = workspace, workspace.folder
         stored, self.journal = stored_state(self.path), Journal(self.path)
         self.is_new, self.has_edits = stored is None, False
+        self.is_half_stored = False  # a save has failed, so this is not what the disk has
+        self.answer_prints: dict[tuple[str, str], str] = {}  # kept for the formgrader: slow to find
         if stored and stored["format_version"] == FORMAT_VERSION:
             self.state = State.model_validate(stored)
             self._take_gradebook_edits()
@@ -68,38 +72,53 @@ class GradingFolder:
     def note_totals(self, why: str = "") -> None:
         """Bring the rows up to date, and enter each mark that differs from its last entry."""
         self.ledger = Ledger(self.state, self.decisions)
-        for key, case in self.ledger.everyone.items():
-            new = row.outcome if (row := self.ledger.rows.get(key)) else "removed"
-            totals = [entry for entry in self.decisions.about(key) if entry.kind is Kind.TOTAL]
-            old = totals[-1].new if totals else "missing"
-            if new != old and not self.ledger.is_erased(key):
-                is_new_upload = case.upload_id and (
-                    not totals or totals[-1].upload != case.upload_id
-                )
-                reason = f"upload {case.uploads[-1].submission.file}" if is_new_upload else why
-                self.decisions.add(
-                    Decision(
-                        Kind.TOTAL,
-                        key,
-                        case.upload_id,
-                        FINAL if row and row.is_final else "",
-                        old=old,
-                        new=new,
-                        reason=reason,
-                    )
-                )
+        for key in self.ledger.everyone:
+            self._note_total(key, why)
 
     def commit(self, why: str = "") -> Returned:
         """Whatever stops this, no decision is lost and no output is left that is out of date."""
+        self._store_all(why)
+        return self.publish()
+
+    def save(self, made: list[Decision], why: str) -> None:
+        """As `commit`, for a TA who waits: the files that take long are left to `publish`."""
+        self.is_half_stored = True
+        if all(entry.upload and entry.kind in _STAY_IN_THEIR_ROWS for entry in made):
+            students = self.ledger.renew({entry.upload for entry in made})
+            for key in students:
+                self._note_total(key, why)
+            outputs.withdraw(self.workspace, self.ledger, students)
+            self.journal.save()
+            write_gradebook(self.workspace.gradebook, self.ledger, students)
+            outputs.write_marks(self.workspace, self.ledger, students)
+        else:
+            self._store_all(why)
+            outputs.write_marks(self.workspace, self.ledger, [entry.student for entry in made])
+        self.is_half_stored = False
+
+    def publish(self, pause: Callable[[], None] = lambda: None) -> Returned:
+        """`pause` is called between students. It may raise, to stop the work."""
+        return outputs.publish(self.workspace, self.ledger, pause)
+
+    def _store_all(self, why: str) -> None:
         self.note_totals(why)
         outputs.withdraw(self.workspace, self.ledger)
         self.journal.save()
         save_state(self.path, self.state)
-        erase_students(self.workspace, self.state, self.journal)
-        self.ledger = Ledger(self.state, self.decisions)
-        with opened_gradebook(self.workspace.gradebook, self.ledger) as book:
-            book.follow()
-        return outputs.publish(self.workspace, self.ledger)
+        if erase_students(self.workspace, self.state, self.journal):
+            self.ledger = Ledger(self.state, self.decisions)
+        write_gradebook(self.workspace.gradebook, self.ledger)
+
+    def _note_total(self, key: str, why: str) -> None:
+        case, row = self.ledger.everyone[key], self.ledger.rows.get(key)
+        totals = [entry for entry in self.decisions.about(key) if entry.kind is Kind.TOTAL]
+        old, new = totals[-1].new if totals else "missing", row.outcome if row else "removed"
+        if new == old or self.ledger.is_erased(key):
+            return
+        if case.upload and (not totals or totals[-1].upload != case.upload_id):
+            why = f"upload {case.upload.submission.file}"
+        final = FINAL if row and row.is_final else ""
+        self.decisions.add(Decision(Kind.TOTAL, key, case.upload_id, final, old, new, reason=why))
 
     def _take_gradebook_edits(self) -> None:
         contents = read_gradebook(self.workspace.gradebook, self.state.rulebook.rules.name)

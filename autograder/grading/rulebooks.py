@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from autograder.core.rows import Row
 from autograder.core.rules import Rulebook, Rules
 from autograder.course.course import Course
+from autograder.course.released import read_released
 from autograder.course.sources import assignment
 from autograder.marking.marker import Marker
 from autograder.store.ledger import Ledger
@@ -20,9 +21,8 @@ from w2vlab import LabError
 
 def rulebook_of(course: Course, marker: Marker | None = None) -> Rulebook:
     settings = course.settings.model_dump(mode="json", exclude={"extensions"})
-    rulebook = Rulebook(
-        course.rules, nbformat.v4.writes(_with_steady_ids(assignment(course))), settings
-    )
+    solved = nbformat.v4.writes(_with_steady_ids(assignment(course)))
+    rulebook = Rulebook(course.rules, solved, settings, released=read_released(course))
     if not marker:
         return rulebook
     references = json.loads(json.dumps([task.facts() for task in marker.tasks]))

@@ -22,6 +22,8 @@ from autograder.intake.names import COPY, stem
 from autograder.intake.uploads import NOTEBOOK_ENDING, TIME_FILE
 from w2vlab.selfcheck.ids import StudentId
 
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".pages", ".tex", ".png", ".jpg", ".jpeg", ".heic")
+
 
 @dataclass(frozen=True)
 class _File:
@@ -163,6 +165,8 @@ class Intake:
             self.ignored.append(
                 (file.upload.path, f"{reason}; {submission.student_id} has {best.upload.path}")
             )
+        paths = (file.upload.path for file in others)
+        submission.enclosed = [path for path in paths if path.lower().endswith(_DOCUMENTS)][:10]
         if rivals := [file.upload.path for file in others if file.progress]:
             submission.notes.append(
                 f"{len(rivals) + 1} files; chose this over {', '.join(rivals[:5])}"
@@ -175,8 +179,8 @@ class Intake:
             and not _superseded(file, best)
         ]
         if answers:
-            paths = [file.upload.path for file in answers]
-            submission.doubts.append(causes.DIFFERENT_ANSWER(paths[0], evidence=paths[1:5]))
+            first, *more = (file.upload.path for file in answers[:5])
+            submission.doubts.append(causes.DIFFERENT_ANSWER(first, evidence=more))
 
     def _time(self, upload: Upload, filed: Filed | None) -> tuple[datetime | None, Reason | None]:
         """The hand-in time, or why the one that came with the file could not be used."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.core.job import Job
-from autograder.core.marks import Mark, Result
+from autograder.core.marks import NOT_RUN, Mark, Result
 from autograder.core.reasons import Concern, Reason
 from autograder.isolation.outcome import Outcome
 from autograder.marking import causes
@@ -62,11 +62,11 @@ class Answer:
         # After a timeout, another run would only wait again.
         return Attempt(result, outcome.stopped, outcome.timed_out and bool(outcome.stopped))
 
-    def earns_nothing(self, fault: Finding, *reasons: Reason) -> Result:
+    def earns_nothing(self, fault: Finding, *reasons: Reason, blank: bool = False) -> Result:
         first, *others = self.columns
         text = f"This needs a {self.wanted.name} {self.wanted.noun} that runs. See `{first}`."
-        marks = {column: Mark(0, [Finding("not_run", text)], [*reasons]) for column in others}
-        return Result({first: Mark(0, [fault], [*reasons])} | marks)
+        faults = {first: fault} | dict.fromkeys(others, Finding(NOT_RUN, text))
+        return Result({c: Mark(0, [one], [*reasons], blank=blank) for c, one in faults.items()})
 
     def stopped(self, outcome: Outcome) -> tuple[Finding, Reason]:
         text = f"We had to stop your {self.wanted.noun}, because {outcome.stopped}."

@@ -20,6 +20,11 @@ EARLIER_VERSION = Cause(
 DEPENDS_ON_CELLS = Cause(
     "depends_on_cells", Concern.CONTRADICTION, "the mark depends on which cells run"
 )
+OTHER_HANDOUT = Cause(
+    "other_handout",
+    Concern.CONTRADICTION,
+    "the student had another version of this task than the one that it was tested against",
+)
 PROBE_FAILED = Cause("probe_failed", Concern.OUR_ERROR, "our own measuring code failed")
 MALFORMED_OBSERVATIONS = Cause(
     "malformed_observations", Concern.OUR_ERROR, "we could not read our measurements"

@@ -16,6 +16,7 @@ from autograder.core.submission import Progress
 from autograder.isolation.outcome import Outcome
 from autograder.marking import causes
 from autograder.marking.task import Task, Work
+from autograder.notebook.handout import Handout
 from autograder.places import PACKAGE
 from w2vlab import LabError
 from w2vlab.selfcheck.cells import Cell, read_cells
@@ -30,10 +31,15 @@ class Marker:
     tasks: list[Task]
     runner: Runner  # a sandbox's `run`, or `run_here` for our own answers
     limits: Limits
+    handout: Handout
 
     def fingerprint(self) -> str:
         """Changes whenever the same upload might earn other credit, wherever that code lies."""
-        facts = [[(task.facts(), task.seed) for task in self.tasks], self.limits.model_dump()]
+        facts: list[object] = [
+            [(task.facts(), task.seed) for task in self.tasks],
+            self.limits.model_dump(),
+        ]
+        facts += [self.handout.versions, {c: [*v] for c, v in self.handout.released.items()}]
         digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
         for path in sorted([*PACKAGE.rglob("*.py"), *Path(w2vlab.__path__[0]).rglob("*.py")]):
             digest.update(path.read_bytes())
@@ -62,6 +68,12 @@ class Marker:
                 _doubt_lost_marks(found, outcome)
             outcomes.clear()
             result.add(found)
+        result.versions = self.handout.versions_in(content, cells)
+        for column, version in result.versions.items():
+            mark, today = result.marks.get(column), self.handout.parts[column]
+            is_lost = mark and mark.credit < 1 and not (mark.blank or today.guide)
+            if mark and is_lost and version != today.version:
+                mark.review.append(causes.OTHER_HANDOUT())
         return result
 
     def explain(self, cells: list[Cell], result: Result) -> list[Illustration]:

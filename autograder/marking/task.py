@@ -43,6 +43,22 @@ class Mistake:
 
 
 @dataclass(frozen=True)
+class Section:
+    lesson: str  # the notebook's name, without its ending
+    number: int
+    title: str
+
+    def __str__(self) -> str:
+        return f"lesson {int(self.lesson.partition('_')[0])}, section {self.number}: {self.title}"
+
+
+@dataclass(frozen=True)
+class Topic:
+    sentence: str  # what a student who passes the check has done
+    section: Section
+
+
+@dataclass(frozen=True)
 class SelfChecked:
     passed: bool
     text: str
@@ -51,6 +67,10 @@ class SelfChecked:
 class Task(ABC):
     columns: ClassVar[dict[str, str]] = {}  # each with what earns it, for the rubric
     shares: ClassVar[dict[str, dict[str, float]]] = {}  # of each check in a column, by default
+    topics: ClassVar[dict[str, dict[str, Topic]]] = {}  # of each check; "" if a column has none
+    sections: ClassVar[
+        dict[str, Section]
+    ] = {}  # for a finding that its check's section does not fit
     optional: ClassVar[bool] = False  # on only where course.toml gives its columns points
     by_hand: ClassVar[bool] = False  # it only adds a written question, which a TA marks
     answer_cell: ClassVar[str] = ""  # the id of the cell that holds the answer

@@ -108,6 +108,6 @@ def _unanswered(notebook: Notebook, answer: Answer, has_stub: bool) -> Result:
         return answer.earns_nothing(fault, causes.NOT_IMPORTED(name, file))
     if has_stub:
         text = f"The {name} {noun} is not written: it is still the handout's stub."
-        return answer.earns_nothing(Finding("not_written", text))
+        return answer.earns_nothing(Finding("not_written", text), blank=True)
     fault = Finding("not_found", f"We found no {noun} {name} in your notebook.")
-    return answer.earns_nothing(fault, causes.NOT_FOUND(noun, name))
+    return answer.earns_nothing(fault, causes.NOT_FOUND(noun, name), blank=True)

@@ -1,24 +1,30 @@
 """Students' saved outputs, reduced to plain text and checked pictures before a browser sees them."""
 
 import base64
-import binascii
 import re
 from typing import Any
 
 MAX_TEXT, MAX_PICTURES = 5_000, 12
-_SIGNATURES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8"}
+_SIGNATURES = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8",
+    "image/gif": rb"GIF8",
+    "image/webp": rb"(?s)RIFF....WEBP",
+}
+
+
+def checked_picture(encoded: str) -> tuple[str, str] | None:
+    """Its type and clean base 64, if it really is a picture that every browser shows."""
+    try:
+        content = base64.b64decode(encoded)
+    except ValueError:
+        return None
+    kinds = (kind for kind, signature in _SIGNATURES.items() if re.match(signature, content))
+    return next(((kind, base64.b64encode(content).decode()) for kind in kinds), None)
 
 
 def picture(output: dict[str, Any]) -> tuple[str, str] | None:
-    """The output's picture as a type and clean base 64, if it really is one."""
-    for kind, signature in _SIGNATURES.items():
-        try:
-            content = base64.b64decode(output.get(kind, ""))
-        except (binascii.Error, ValueError):
-            continue
-        if content.startswith(signature):
-            return kind, base64.b64encode(content).decode()
-    return None
+    return next(filter(None, (checked_picture(output.get(kind, "")) for kind in _SIGNATURES)), None)
 
 
 def as_last_shown(text: str) -> str:

@@ -2,23 +2,24 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from autograder.core.calendar import Calendar
 from autograder.core.decisions import (
     ABOUT_THE_ANSWER,
+    ABOUT_THE_CLASS,
     ABOUT_THE_STUDENT,
     RECORDS,
     YES,
     Decision,
-    Decisions,
     Kind,
     Matter,
 )
 from autograder.core.record import KeptUpload
-from autograder.core.rows import shorten
+from autograder.core.rows import Row, shorten
+from autograder.core.rubric import Given
 from autograder.dates import END_OF_DAY, parse_time
 from autograder.grading.folder import GradingFolder
 from autograder.store.cases import Case
@@ -41,23 +42,22 @@ class Change:
     shown: str = ""  # the value that the TA's page had
     reason: str = ""
     upload: str = ""  # for OWNER: one that does not count, in place of the one that does
+    ticked: tuple[str, ...] | None = None  # for a MARK by items; `typed` is then its adjustment
 
 
 class Overtaken(LabError):
     """The value has changed since the page showed it."""
 
-    def __init__(self, decisions: Decisions, matter: Matter, calendar: Calendar) -> None:
-        self.kind, self.shown, self.value = (
-            matter.kind,
-            decisions.shown(matter),
-            decisions.value(matter),
-        )
+    def __init__(self, ledger: Ledger, matter: Matter, in_words: Callable[[str], str]) -> None:
+        decisions, calendar = ledger.decisions, ledger.rules.calendar
+        self.kind, self.shown = matter.kind, decisions.shown(matter)
+        value = in_words(decisions.value(matter))
+        self.value = value.partition(" ")[0] if matter.kind is Kind.MARK else value  # for its box
         given = []
         for one in decisions.dispute(matter) or decisions.standing(matter)[-1:]:
-            what = f"entered “{shorten(one.new, 2_000)}”" if one.new else "cleared it"
-            given.append(
-                f"{one.who} {what} at {calendar.local(datetime.fromisoformat(one.when)):%Y-%m-%d %H:%M}"
-            )
+            what = f"entered “{shorten(in_words(one.new), 2_000)}”" if one.new else "cleared it"
+            when = calendar.local(datetime.fromisoformat(one.when))
+            given.append(f"{one.who} {what} at {when:%Y-%m-%d %H:%M}")
         now = ", and ".join(given) or "it is empty"
         super().__init__(f"Since this page was loaded, {matter.title} has changed: {now}.")
 
@@ -83,20 +83,28 @@ def signed_number(typed: str, most: float) -> str:
 
 
 def act(folder: GradingFolder, who: str, student_id: str, *changes: Change) -> str:
-    """Store all of the changes or none, then rewrite the outputs. Returns what kept it from that."""
-    ledger = folder.ledger
-    case = ledger.find(student_id)
-    wanted = [entry for change in changes for entry in _decisions_for(ledger, case, change, who)]
-    made = [folder.decisions.decide(entry) for entry in wanted]
+    case = folder.ledger.find(student_id)
+    return store(folder, decisions_for(folder.ledger, case, changes, who))
+
+
+def store(folder: GradingFolder, wanted: list[Decision]) -> str:
+    """All of them or none. Returns what kept it from rewriting the outputs afterwards."""
+    if not (made := [folder.decisions.decide(entry) for entry in wanted]):
+        return ""
+    titles = dict.fromkeys(entry.matter.title for entry in made)
     try:
-        folder.commit(
-            f"{who} changed {', '.join(entry.matter.title for entry in made)}" if made else ""
-        )
+        folder.save(made, f"{made[0].who} changed {', '.join(titles)}")
     except (LabError, OSError) as error:
         if not all(map(folder.journal.has_saved, made)):
             raise
         return f"Saved, but the output files could not be made, so none is there to upload: {error}"
     return ""
+
+
+def decisions_for(
+    ledger: Ledger, case: Case, changes: Iterable[Change], who: str
+) -> list[Decision]:
+    return [entry for change in changes for entry in _decisions_for(ledger, case, change, who)]
 
 
 def _decisions_for(ledger: Ledger, case: Case, change: Change, who: str) -> Iterator[Decision]:
@@ -111,10 +119,12 @@ def _decisions_for(ledger: Ledger, case: Case, change: Change, who: str) -> Iter
         kind, case.student_id, upload, part, new=new, who=who, reason=reason, out_of=out_of
     )
     standing = decisions.standing(entry.matter)
+    if kind is Kind.MARK and new and decisions.value(case.matter(Kind.PASSED, part)):
+        yield Decision(Kind.PASSED, case.student_id, upload, part, who=who, reason="it is marked")
     if standing and all((one.new, one.out_of) == (new, out_of) for one in standing):
         return
     if change.shown != decisions.shown(entry.matter):
-        raise Overtaken(decisions, entry.matter, ledger.rules.calendar)
+        raise Overtaken(ledger, entry.matter, lambda one: ledger.in_words(case, entry.matter, one))
     if kind in NEEDS_A_REASON and new and not reason and not decisions.dispute(entry.matter):
         raise LabError("Give a reason. It is kept in the student's history.")
     if len(reason) > MAX_REASON:
@@ -126,7 +136,7 @@ def _decisions_for(ledger: Ledger, case: Case, change: Change, who: str) -> Iter
 
 def _value(ledger: Ledger, case: Case, change: Change) -> str:
     kind, typed = change.kind, change.typed.strip()
-    if kind in RECORDS:
+    if kind in RECORDS | ABOUT_THE_CLASS:
         raise LabError(f"A TA cannot set {kind}.")
     if ledger.is_removed(case.student_id) and kind not in (Kind.REMOVED, Kind.ERASED):
         raise LabError("This student has been removed. Reload this page.")
@@ -134,9 +144,17 @@ def _value(ledger: Ledger, case: Case, change: Change) -> str:
         raise LabError("This student has no upload. Reload this page.")
     if kind in ABOUT_THE_ANSWER and not ledger.rows[case.student_id].can_be_marked:
         raise LabError("This student has handed in nothing. Choose “Mark without a file” first.")
+    needs_a_part = kind in (Kind.MARK, Kind.EXTRA) or (kind is Kind.PASSED and change.part)
+    if needs_a_part and change.part not in ledger.parts:
+        raise LabError(f"The assignment has no part {change.part}. Reload this page.")
     match kind:
-        case Kind.MARK | Kind.EXTRA:
-            return _number(ledger.rules.points, change)
+        case Kind.MARK:
+            return _mark(ledger.rows[case.student_id], ledger.rules.points[change.part], change)
+        case Kind.PASSED:
+            return shorten(typed, MAX_REASON)
+        case Kind.EXTRA:
+            extra = parse_mark(typed, sum(ledger.rules.points.values()))
+            return number_text(extra) if extra else ""
         case Kind.COMMENT:
             return _comment(ledger, case, change)
         case Kind.HANDED_IN | Kind.EXTENSION if typed:
@@ -159,15 +177,28 @@ def _value(ledger: Ledger, case: Case, change: Change) -> str:
     return YES if typed else ""
 
 
-def _number(points: dict[str, float], change: Change) -> str:
-    if change.part not in points:
-        raise LabError(f"The assignment has no part {change.part}. Reload this page.")
-    number = parse_mark(
-        change.typed, points[change.part] if change.kind is Kind.MARK else sum(points.values())
+def _mark(row: Row, most: float, change: Change) -> str:
+    """To type the number that the items give leaves them ticked."""
+    entry, column = row.entry, change.part
+    if change.typed.startswith("[") and any(
+        change.typed == one.new for choice in row.choices for one in choice.options
+    ):
+        return change.typed
+    if change.ticked is None:
+        if (number := parse_mark(change.typed, most)) is None:
+            return ""
+        kept = entry.given.get(column) if number == entry.manual.get(column) else None
+        return (kept if kept and not kept.lacks(entry.items[column]) else Given(number)).stored
+    given = Given(float(signed_number(change.typed, most) or 0), tuple({*change.ticked}))
+    if given.lacks(entry.items[column]):
+        raise LabError("One of these items has been removed. Reload this page.")
+    total = given.points + sum(
+        item.points for item in entry.items[column] if item.id in change.ticked
     )
-    return (
-        "" if number is None or (change.kind is Kind.EXTRA and not number) else number_text(number)
-    )
+    if given.points > 0 and round(total, 2) > most:
+        raise LabError(f"With the adjustment, that is above the maximum of {most:g}.")
+    # A number alone says nothing of which items the answer has.
+    return (Given(given.points) if given.points > 0 and not given.ticked else given).stored
 
 
 def _comment(ledger: Ledger, case: Case, change: Change) -> str:

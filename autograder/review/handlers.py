@@ -1,108 +1,125 @@
-"""The server's routes. nbgrader's own ways to save a mark are led through the same checks."""
+"""The server's routes."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
-from urllib.parse import unquote
+from typing import Any
+from urllib.parse import quote
 
-from nbgrader.api import MissingEntry
-from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
-from pydantic import TypeAdapter
+from pydantic import BaseModel
 from tornado import web
 
-from autograder.core.decisions import YES, Kind
-from autograder.core.rows import shorten
-from autograder.grading.folder import GradingFolder, opened
-from autograder.notebook.parts import column_of
-from autograder.review import views
-from autograder.review.actions import Change, Overtaken, act
-from autograder.store.gradebook_edits import number_text
+from autograder.grading.outputs import is_published
+from autograder.review import nbgraders_view, views
+from autograder.review.actions import Change, act, decisions_for, store
+from autograder.review.class_actions import ItemChange, change_item, deal
+from autograder.review.desk import Desk
+from autograder.review.pile import Pile
+from autograder.review.serving import DEFAULT_NAME, DESK, STALE_PAGE, Handler
+from autograder.review.student import Student
+from autograder.store.shares import By
 from w2vlab import LabError
 
-_STATIC = Path(__file__).with_name("static")
-_DEFAULT_NAME, _NAME_COOKIE = "w2vlab_default_name", "w2vlab_name"
-_STALE_PAGE = "The upload, its automatic marks or the points have changed. Reload this page."
-_BOXES = {Kind.MARK: "manual_score", Kind.EXTRA: "extra_credit", Kind.COMMENT: "manual_comment"}
-_CHANGES = TypeAdapter(list[Change])
+
+class _Save(BaseModel):
+    version: str
+    changes: list[Change]
+    twins: list[str] = []  # the identical answers that get the same
 
 
-class _Handler(base.BaseApiHandler):
-    @property
-    def who(self) -> str:
-        """Each browser has its own, so that TAs can share a server."""
-        return (
-            shorten(unquote(self.get_cookie(_NAME_COOKIE, "")), 40) or self.settings[_DEFAULT_NAME]
-        )
-
-    @contextmanager
-    def folder(self) -> Iterator[GradingFolder]:
-        """Opened for each request, so that a `grade` run in between is seen and never undone."""
-        try:
-            with opened(Path(self.coursedir.root)) as folder:
-                if folder.has_edits:
-                    folder.commit()
-                yield folder
-        except Overtaken as error:
-            self.refuse(
-                str(error), shown=error.shown, value=error.value, box=_BOXES.get(error.kind, "")
-            )
-        except (LabError, OSError) as error:
-            self.refuse(str(error))
-        finally:
-            if book := self.settings.get("nbgrader_gradebook"):  # it may be another file by now
-                book.close()
-                self.settings["nbgrader_gradebook"] = None
-
-    def refuse(self, message: str, **more: str) -> NoReturn:
-        self.set_status(409)
-        if self.request.method == "GET":
-            self.set_header("Content-Type", "text/plain; charset=utf-8")
-            raise web.Finish(message)
-        raise web.Finish({"message": message, **more})
+class _Dealing(BaseModel):
+    names: str
+    by: By
 
 
-class _Page(_Handler):
+class _Page(Handler):
     def initialize(self, view: Callable[..., str]) -> None:
         self.view = view
 
     @web.authenticated
     def get(self, *names: str) -> None:
-        context = {
-            "base": f"{self.base_url}/formgrader",
-            "xsrf": self.xsrf_token.decode(),
-            "who": self.who,
-        }
-        self.set_header("Cache-Control", "no-store")
         with self.folder() as folder:
-            self.write(self.view(folder, *names, **context))
+            self.write(self.view(folder, self.visit, *names))
+
+    def asked_for(self, student: Student) -> _Save:
+        asked = _Save.model_validate(self.get_json_body())
+        if asked.version != student.version:
+            raise LabError(STALE_PAGE)
+        return asked
+
+
+class _Class(_Page):
+    @web.authenticated
+    def put(self) -> None:
+        with self.folder() as folder:
+            asked = _Dealing.model_validate(self.get_json_body())
+            self.write({"warning": deal(folder, self.who, asked.names, asked.by)})
 
 
 class _Student(_Page):
     @web.authenticated
     def put(self, student_id: str) -> None:
-        asked = self.get_json_body()
         with self.folder() as folder:
             case = folder.ledger.find(student_id)
-            if asked["version"] != views.version_of(folder.ledger, case):
-                raise LabError(_STALE_PAGE)
-            changes = _CHANGES.validate_python(asked["changes"])
+            changes = self.asked_for(Student(folder, case)).changes
             warning = act(folder, self.who, student_id, *changes)
             row = folder.ledger.rows.get(case.student_id)
+            matters = [case.matter(one.kind, one.part) for one in changes]
             self.write(
                 {
                     "row": row
                     and {"status": row.status, "total": row.total, "open": list(row.open_parts)},
                     "has_a_page": case.student_id in folder.ledger.everyone,
-                    "shown": [
-                        folder.decisions.shown(case.matter(one.kind, one.part)) for one in changes
-                    ],
+                    "shown": list(map(folder.decisions.shown, matters)),
                     "warning": warning,
                 }
             )
 
 
-class _Upload(_Handler):
+class _Question(_Page):
+    @web.authenticated
+    def put(self, column: str) -> None:
+        with self.folder() as folder:
+            change = ItemChange.model_validate(self.get_json_body())
+            key, warning = change_item(folder, self.who, column, change)
+            self.write({"id": key, "warning": warning})
+
+
+class _Answer(_Page):
+    @web.authenticated
+    def get(self, column: str, ticket: str) -> None:
+        self.desk.look_at(self.who, column, ticket)
+        super().get(column, ticket)
+
+    @web.authenticated
+    def put(self, column: str, ticket: str) -> None:
+        with self.folder() as folder:
+            pile = Pile(folder, column)
+            asked = self.asked_for(student := pile.student(ticket))
+            wanted = decisions_for(folder.ledger, student.case, asked.changes, self.who)
+            if asked.twins and set(asked.twins) - set(pile.twins(ticket)):
+                raise LabError("Some of the identical answers have been marked. Reload this page.")
+            given = [one for one in asked.changes if one.typed or one.ticked is not None]
+            for twin in map(pile.student, dict.fromkeys(asked.twins)):
+                same = [replace(one, shown=twin.shown(one.kind, one.part)) for one in given]
+                wanted += decisions_for(folder.ledger, twin.case, same, self.who)
+            self.write({"warning": store(folder, wanted)})
+
+
+class _Next(Handler):
+    @web.authenticated
+    def get(self, column: str, after: str) -> None:
+        with self.folder() as folder:
+            pile = Pile(folder, column, self.visit.share(folder))
+            ticket = pile.after(after, self.desk.with_others(self.who, column))
+        self.desk.look_at(self.who, column, ticket)
+        name = quote(column, safe="")
+        self.redirect(
+            self.visit.base + (f"/answer/{name}/{ticket}" if ticket else f"/question/{name}")
+        )
+
+
+class _Upload(Handler):
     @web.authenticated
     def get(self, upload_id: str) -> None:
         with self.folder() as folder:
@@ -114,92 +131,47 @@ class _Upload(_Handler):
         self.set_attachment_header(f"{upload_id[:8]}.ipynb")
 
 
-class _Checked(_Handler):
-    """A box that was not touched is left alone, whatever the page holds in it."""
+class _Output(Handler):
+    """The class page and what it links to, written now if a save has taken them away."""
 
-    def found(self, find: Callable[[str], Any], key: str) -> Any:
-        try:
-            return find(key)
-        except MissingEntry:
-            self.refuse(_STALE_PAGE)
-
-    def change(self, kind: Kind, part: str) -> Change:
-        asked, box = self.get_json_body(), _BOXES[kind]
-        typed, shown = asked.get(box), asked.get("shown", {}).get(box)
-        return Change(kind, part, _text(typed), _text(shown))
-
-    def save(self, student_id: str, *changes: Change) -> None:
+    @web.authenticated
+    def get(self, name: str) -> None:
         with self.folder() as folder:
-            if warning := act(folder, self.who, student_id, *changes):
-                raise LabError(warning)
+            if not is_published(folder.workspace):
+                folder.publish()
+            path = folder.path / name
+            if path.resolve().parent not in {
+                folder.path / one for one in ("", "return", "feedback")
+            }:
+                raise LabError("This folder has no such file.")
+            self.write(path.read_bytes())
+        if path.suffix != ".html":
+            self.set_header("Content-Type", "application/octet-stream")
+            self.set_attachment_header(path.name)
 
 
-class _Grade(_Checked, apihandlers.GradeHandler):
-    @web.authenticated
-    def put(self, grade_id: str) -> None:
-        grade = self.found(self.gradebook.find_grade_by_id, grade_id)
-        if self.get_json_body().get("max_score", grade.max_score) != grade.max_score:
-            self.refuse(_STALE_PAGE)
-        mark = self.change(Kind.MARK, column_of(grade.name))
-        extra = self.change(Kind.EXTRA, column_of(grade.name))
-        touched = [change for change in (mark, extra) if change.typed != change.shown]
-        # With nothing touched, the TA has pressed Resolve, which confirms the mark.
-        self.save(grade.student.id, *(touched or ([mark] if mark.typed else [])))
-        self.get(grade_id)
-
-
-class _Comment(_Checked, apihandlers.CommentHandler):
-    @web.authenticated
-    def put(self, comment_id: str) -> None:
-        comment = self.found(self.gradebook.find_comment_by_id, comment_id)
-        self.save(comment.student.id, self.change(Kind.COMMENT, comment.name))
-        self.get(comment_id)
-
-
-class _Flag(_Checked):
-    @web.authenticated
-    def post(self, notebook_id: str) -> None:
-        notebook = self.found(self.gradebook.find_submission_notebook_by_id, notebook_id)
-        typed, shown = ("", YES) if notebook.flagged else (YES, "")
-        self.save(notebook.student.id, Change(Kind.FLAG, "", typed, shown))
-        self.set_header("Content-Type", "text/html")  # as nbgrader's script expects
-        self.write(
-            web.escape.json_encode(
-                self.gradebook.find_submission_notebook_by_id(notebook_id).to_dict()
-            )
-        )
-
-
-class _Models(_Handler):
-    def get(self) -> None:
-        self.set_header("Content-Type", "text/javascript")
-        self.write(Path(handlers.static_path, "js", "formgrade_models.js").read_bytes())
-        self.write((_STATIC / "as_typed.js").read_bytes())
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, int | float):
-        return number_text(value)
-    return "" if value is None else str(value)
-
-
+_OUTPUTS = r"class\.html|grades\.(?:csv|xlsx)|return/[\w.-]+|feedback/[^/]+\.html"
 _ROUTES: list[tuple[Any, ...]] = [
-    ("(?:gradebook|manage_students|manage_submissions)(?:/.*)?", _Page, {"view": views.class_view}),
+    (
+        "(?:gradebook|manage_students|manage_submissions)(?:/.*)?",
+        _Class,
+        {"view": views.class_view},
+    ),
     ("student/([^/]+)", _Student, {"view": views.student_view}),
-    ("question/([^/]+)", _Page, {"view": views.question_view}),
+    ("question/([^/]+)", _Question, {"view": views.question_view}),
+    ("answer/([^/]+)/([0-9a-f]+)", _Answer, {"view": views.answer_view}),
+    ("next/([^/]+)/([0-9a-f]*)", _Next),
     ("upload/([0-9a-f]+)", _Upload),
-    ("review/(.*)", web.StaticFileHandler, {"path": _STATIC}),
-    ("api/grade/([^/]+)", _Grade),
-    ("api/comment/([^/]+)", _Comment),
-    ("api/submitted_notebook/([^/]+)/flag", _Flag),
-    (r"static/js/formgrade_models\.js", _Models),
+    (f"files/({_OUTPUTS})", _Output),
+    ("review/(.*)", web.StaticFileHandler, {"path": nbgraders_view.STATIC}),
+    *nbgraders_view.ROUTES,
 ]
 
 
 def add_routes(server: Any, default_name: str) -> None:
-    """Put our pages into a Jupyter server."""
+    """Put our pages into a Jupyter server that was started in the grading folder."""
     base_url, application = server.base_url.rstrip("/"), server.web_app
-    application.settings[_DEFAULT_NAME] = default_name
+    application.settings.update({DEFAULT_NAME: default_name, DESK: Desk(Path.cwd())})
     application.add_handlers(
         ".*$", [(f"{base_url}/formgrader/{path}", *rest) for path, *rest in _ROUTES]
     )

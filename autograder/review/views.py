@@ -1,23 +1,22 @@
-"""The three pages: the class, one student, and one question for the whole class."""
+"""The pages: the class, one student, one part, and one answer to it."""
 
-import hashlib
+from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from jinja2 import ChoiceLoader, PackageLoader
 
-from autograder.core.decisions import Decision, Kind, Matter
-from autograder.core.marks import Illustration
 from autograder.core.reasons import Concern
-from autograder.core.rows import Row
+from autograder.core.rubric import Given
+from autograder.export.answers import pieces_of
+from autograder.export.class_page import by_reason
 from autograder.export.pages import TEMPLATES
+from autograder.export.understanding import means
 from autograder.grading.folder import GradingFolder
-from autograder.grading.outputs import illustrations_of
-from autograder.store.cases import Case
-from autograder.store.gradebook_edits import notebook_id
-from autograder.store.ledger import Ledger
-from w2vlab import LabError
+from autograder.review.pile import EVERYONE, Pile
+from autograder.review.student import Student
+from autograder.store.rubrics import item_matter
+from autograder.store.shares import INSTRUCTOR, Deal, open_pieces, shuffled
 from w2vlab.selfcheck.ids import StudentId
 
 _TEMPLATES = TEMPLATES.overlay(
@@ -31,124 +30,125 @@ _SETTLE = {
     Concern.REPLACED: "Keep this upload",
     Concern.SHARED_RUN: "I have looked, and the marks stand",
 }
-_MAX_CODE = 20_000
+_TEMPLATES.globals |= {
+    "settle_labels": _SETTLE,
+    "pieces_of": pieces_of,
+    "LATENESS": Concern.LATENESS,
+    "EVERYONE": EVERYONE,
+    "INSTRUCTOR": INSTRUCTOR,
+}
 
 
-def version_of(ledger: Ledger, case: Case) -> str:
-    """Changes with all that a page shows and no save names: the upload, its marks and the points."""
-    marks = case.upload and case.upload.marking and case.upload.marking.result.marks
-    facts = (
-        case.upload_id,
-        case.latest,
-        ledger.rules.points,
-        [mark.credit for mark in (marks or {}).values()],
-    )
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+@dataclass(frozen=True)
+class Visit:
+    """Who is asking, and how they want to see things."""
+
+    base: str
+    xsrf: str
+    who: str
+    asked_share: str = ""
+    shows_names: bool = False
+
+    def share(self, folder: GradingFolder) -> str:
+        """By default a TA's own."""
+        return Deal.of(folder.decisions).share_of(self.asked_share or self.who) or EVERYONE
 
 
-@dataclass
-class Student:
-    """What the templates ask about one student."""
-
-    folder: GradingFolder
-    case: Case
-
-    @property
-    def id(self) -> str:
-        return self.case.student_id
-
-    @cached_property
-    def row(self) -> Row:
-        return self.folder.ledger.rows.get(self.id) or self.folder.ledger.row_of(self.case)
-
-    @property
-    def version(self) -> str:
-        return version_of(self.folder.ledger, self.case)
-
-    def value(self, kind: str, part: str = "") -> str:
-        return self.folder.decisions.value(self.case.matter(Kind(kind), part))
-
-    def shown(self, kind: str, part: str = "", upload: str = "") -> str:
-        matter = Matter(Kind(kind), upload=upload) if upload else self.case.matter(Kind(kind), part)
-        return self.folder.decisions.shown(matter)
-
-    @cached_property
-    def answers(self) -> dict[str, str]:
-        """By the id of the answer cell."""
-        cells = self.folder.workspace.cells(self.row.submission)
-        places = {
-            cell.grade_id: place for place, cell in enumerate(cells)
-        } | self.row.result.answer_cells
-        return {name: cells[place].source[:_MAX_CODE] for name, place in places.items()}
-
-    @cached_property
-    def illustrations(self) -> list[Illustration]:
-        return illustrations_of(self.folder.workspace, self.case)
-
-    @property
-    def history(self) -> list[Decision]:
-        return self.folder.ledger.history(self.case)[::-1]
-
-    @cached_property
-    def notebook_id(self) -> str:
-        return notebook_id(self.folder.workspace.gradebook, self.folder.ledger.rules.name, self.id)
-
-
-def class_view(folder: GradingFolder, **context: Any) -> str:
-    ledger = folder.ledger
-    removed = [
-        Student(folder, case) for key, case in ledger.everyone.items() if key not in ledger.cases
-    ]
+def class_view(folder: GradingFolder, visit: Visit) -> str:
+    ledger, deal, share = folder.ledger, Deal.of(folder.decisions), visit.share(folder)
+    rows = list(ledger.rows.values())
+    works, pieces = list(shuffled(rows).values()), open_pieces(rows)
+    own = [piece for piece in pieces if share in (EVERYONE, deal.owner(piece))]
+    # A written answer that only waits for its mark is counted, and its student is not named.
+    named = {
+        p.row.student_id: p.row
+        for p in own
+        if p.is_passed_on or not p.column or not ledger.parts[p.column].guide
+    }
+    marked = Counter(who.casefold() for row in works for who in row.entry.marked_by.values())
+    removed = [case for key, case in ledger.everyone.items() if key not in ledger.cases]
     return _render(
-        "students.html", folder, rows=list(ledger.rows.values()), removed=removed, **context
+        "students.html",
+        folder,
+        visit,
+        rows=rows,
+        removed=[Student(folder, case) for case in removed],
+        deal=deal,
+        left=Counter(map(deal.owner, pieces)),
+        marked=marked,
+        parts_left=Counter(
+            p.column for p in own if p.column and (share != EVERYONE or not p.is_passed_on)
+        ),
+        queue=by_reason(named.values()),
+        means=means(works, ledger.rules),
     )
 
 
-def student_view(folder: GradingFolder, student_id: str, **context: Any) -> str:
-    ledger = folder.ledger
+def student_view(folder: GradingFolder, visit: Visit, student_id: str) -> str:
+    ledger, deal, share = folder.ledger, Deal.of(folder.decisions), visit.share(folder)
     student = Student(folder, ledger.find(student_id))
-    in_turn = sorted(
-        ledger.rows.values(),
-        key=lambda row: StudentId(row.student_id).key < StudentId(student.id).key,
-    )
-    queue = [
-        row
-        for row in in_turn
-        if row.review and row.student_id not in (student.id, *student.case.group)
-    ]
+    pieces = open_pieces(ledger.rows.values())
+    waiting = {p.row.student_id for p in pieces if share in (EVERYONE, deal.owner(p))}
+    keys = {key: StudentId(key).key for key in waiting - {student.id, *student.case.group}}
+    here = StudentId(student.id).key
     order = sorted(
         ledger.rules.points,
         key=lambda c: (c not in student.row.open_parts, not ledger.parts[c].written),
     )
-    is_removed = ledger.is_removed(student.id)
     return _render(
         "student.html",
         folder,
+        visit,
         student=student,
-        queue=queue,
+        queue=sorted(keys, key=lambda key: (keys[key] < here, keys[key])),
         order=order,
-        is_removed=is_removed,
-        **context,
+        is_removed=ledger.is_removed(student.id),
     )
 
 
-def question_view(folder: GradingFolder, column: str, **context: Any) -> str:
+def question_view(folder: GradingFolder, visit: Visit, column: str) -> str:
+    pile, ledger = Pile(folder, column, visit.share(folder)), folder.ledger
+    return _render(
+        "question.html",
+        folder,
+        visit,
+        pile=pile,
+        part=ledger.parts[column],
+        items=ledger.rubrics.items(ledger.parts[column]),
+        means=[
+            one for one in means(list(pile.rows.values()), ledger.rules) if one.column == column
+        ],
+    )
+
+
+def answer_view(folder: GradingFolder, visit: Visit, column: str, ticket: str) -> str:
+    pile = Pile(folder, column, visit.share(folder))
+    student = pile.student(ticket)
+    mark = student.row.result.marks.get(column)
+    passed = tuple(check.key for check in (mark.checks if mark else []) if check.passed)
+    return _render(
+        "answer.html",
+        folder,
+        visit,
+        pile=pile,
+        student=student,
+        number=list(pile.rows).index(ticket) + 1,
+        part=student.part(column),
+        items=student.row.entry.items[column],
+        given=student.row.entry.given.get(column, Given(0, passed)),
+        twins=pile.twins(ticket),
+    )
+
+
+def _render(name: str, folder: GradingFolder, visit: Visit, **context: Any) -> str:
     ledger = folder.ledger
-    if not (part := ledger.parts.get(column)):
-        raise LabError(f"The assignment has no part {column}.")
-    rows = [row for row in ledger.rows.values() if row.can_be_marked and row.status != "excused"]
-    # An automatic part is listed only where it is open: its pictures are heavy.
-    rows = [row for row in rows if part.guide or column in row.open_parts]
-    rows.sort(key=lambda row: column not in row.open_parts)
-    students = [Student(folder, ledger.cases[row.student_id]) for row in rows]
-    return _render("question.html", folder, part=part, students=students, **context)
-
-
-def _render(name: str, folder: GradingFolder, **context: Any) -> str:
     return _TEMPLATES.get_template(name).render(
-        course=folder.ledger.rules,
-        parts=folder.ledger.parts,
-        settle_labels=_SETTLE,
-        LATENESS=Concern.LATENESS,
+        course=ledger.rules,
+        parts=ledger.parts,
+        visit=visit,
+        base=visit.base,
+        share=visit.share(folder),
+        shown_item=lambda column, key: ledger.decisions.shown(item_matter(column, key)),
+        disputed=ledger.rubrics.disputed,
         **context,
     )

@@ -1,6 +1,7 @@
 """The file gradebook.db: making it, checking it, and changing only the rows that differ."""
 
 import sqlite3
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -47,10 +48,16 @@ def _stamp(path: Path) -> None:
 class GradebookTable:
     """One of nbgrader's tables, read once. Its own API commits and recounts at every change."""
 
-    def __init__(self, book: api.Gradebook, model: Any, *key: str) -> None:
+    def __init__(
+        self, book: api.Gradebook, model: Any, *key: str, among: Collection[str] | None = None
+    ) -> None:
+        """`among` leaves out the rows that have none of these in the last column of their key."""
         self.session, self.table, self.key = book.db, model.__table__, key
-        rows = self.session.execute(self.table.select()).mappings()
+        query = self.table.select()
+        query = query if among is None else query.where(self.table.c[key[-1]].in_(among))
+        rows = self.session.execute(query).mappings()
         self.rows = {tuple(row[name] for name in key): dict(row) for row in rows}
+        self.ids = None if among is None else [row["id"] for row in self.rows.values()]
 
     def get(self, *key: str) -> Record:
         return self.rows.get(key, {})

@@ -11,14 +11,15 @@ from autograder.store.state import State, save_state
 from autograder.store.workspace import Workspace
 
 
-def erase_students(workspace: Workspace, state: State, journal: Journal) -> None:
+def erase_students(workspace: Workspace, state: State, journal: Journal) -> bool:
+    """Whether there are any."""
     ledger = Ledger(state, journal.decisions)
     tombstones = {
         one.student for one in journal.decisions.entries.values() if one.kind is Kind.ERASED
     }
     erased = {key for key in tombstones if ledger.is_erased(key)}
     if not erased:
-        return
+        return False
     cases = [ledger.everyone[key] for key in erased & ledger.everyone.keys()]
     # A partner's mark still rests on a group's work.
     shared = {case.upload_id for key, case in ledger.everyone.items() if key not in erased}
@@ -50,6 +51,7 @@ def erase_students(workspace: Workspace, state: State, journal: Journal) -> None
         )
     )
     _sweep(workspace, kept, erased)
+    return True
 
 
 def _without(roster: Roster, students: list[Student]) -> Roster:

@@ -1,8 +1,6 @@
 """nbgrader's gradebook, which follows from the rows. `gradebook_edits` reads it back."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -28,45 +26,47 @@ c.CourseDirectory.root = str(Path(__file__).parent)
 """
 
 
-@contextmanager
-def opened_gradebook(path: Path, ledger: Ledger) -> Iterator["Gradebook"]:
-    """All that is written takes effect together, at the end."""
-    if not is_sound(path):
-        set_aside(path)
-    lab = ledger.rules.name
-    write_text(path.with_name("nbgrader_config.py"), CONFIG)
-    write_text(path.parent / "source" / lab / f"{lab}.ipynb", ledger.state.rulebook.assignment)
+def write_gradebook(path: Path, ledger: Ledger, only: list[str] | None = None) -> None:
+    """All of it takes effect together. `only` names the students who changed since the last time."""
+    if only is None:
+        if not is_sound(path):
+            set_aside(path)
+        lab, solved = ledger.rules.name, ledger.state.rulebook.assignment
+        write_text(path.with_name("nbgrader_config.py"), CONFIG)
+        write_text(path.parent / "source" / lab / f"{lab}.ipynb", solved)
     try:
         with open_gradebook(path) as book:
-            yield Gradebook(book, ledger)
+            _Gradebook(book, ledger, only).follow()
             book.db.commit()
     except SQLAlchemyError as error:
         raise LabError(f"Cannot write {path}: {getattr(error, 'orig', error)}.") from None
 
 
-class Gradebook:
-    def __init__(self, book: api.Gradebook, ledger: Ledger) -> None:
-        self.book, self.ledger = book, ledger
+class _Gradebook:
+    def __init__(self, book: api.Gradebook, ledger: Ledger, only: list[str] | None) -> None:
+        self.book, self.ledger, self.only = book, ledger, only
         book.db.execute(text("PRAGMA secure_delete = ON"))  # an erased student leaves no trace
-        self._describe_assignment()
-        book.db.execute(
-            text(f"CREATE TABLE IF NOT EXISTS {OUR_TABLE} (id TEXT PRIMARY KEY, written TEXT)")
-        )
-        self._written = {
-            row.id: row.written for row in book.db.execute(text(f"SELECT * FROM {OUR_TABLE}"))
-        }
-        self._students = GradebookTable(book, api.Student, "id")
+        if only is None:
+            self._describe_assignment()
+        stored = book.find_notebook(ledger.rules.name, ledger.rules.name)
+        self._assignment_id, self._notebook_id = stored.assignment_id, stored.id
+        self._graded = {column_of(cell.name): cell.id for cell in stored.grade_cells}
+        self._commented = {cell.name: cell.id for cell in stored.solution_cells}
+        self._students = GradebookTable(book, api.Student, "id", among=only)
         self._handed_in = GradebookTable(
-            book, api.SubmittedAssignment, "assignment_id", "student_id"
+            book, api.SubmittedAssignment, "assignment_id", "student_id", among=only
         )
         self._notebooks = GradebookTable(
-            book, api.SubmittedNotebook, "notebook_id", "assignment_id"
+            book, api.SubmittedNotebook, "notebook_id", "assignment_id", among=self._handed_in.ids
         )
-        self._grades = GradebookTable(book, api.Grade, "cell_id", "notebook_id")
-        self._comments = GradebookTable(book, api.Comment, "cell_id", "notebook_id")
+        self._grades, self._comments = (
+            GradebookTable(book, model, "cell_id", "notebook_id", among=self._notebooks.ids)
+            for model in (api.Grade, api.Comment)
+        )
 
     def follow(self) -> None:
-        rows = {key: row for key, row in self.ledger.rows.items() if row.can_be_marked}
+        asked = self.ledger.rows if self.only is None else self.only
+        rows = {key: row for key in asked if (row := self.ledger.rows[key]).can_be_marked}
         for (student_id,) in [key for key in self._students.rows if key[0] not in rows]:
             self._forget(student_id)
         for row in rows.values():
@@ -74,7 +74,11 @@ class Gradebook:
 
     def _record(self, row: Row) -> None:
         student_id, moment, ledger = row.student_id, row.submission.submitted_at, self.ledger
-        written, before = Written.of(ledger, student_id), self._written.get(student_id)
+        written, query = (
+            Written.of(ledger, student_id),
+            f"SELECT written FROM {OUR_TABLE} WHERE id = :id",
+        )
+        before = self.book.db.execute(text(query), {"id": student_id}).scalar()
         if before and Written.model_validate_json(before).upload != written.upload:
             self._forget(student_id)  # new ids, so that an open page cannot save to the new upload
         self._students.put(student_id, last_name=row.submission.name or None, first_name=student_id)
@@ -103,7 +107,7 @@ class Gradebook:
         for cell, cell_id in self._commented.items():
             comment = ledger.decisions.value(ledger.cases[student_id].matter(Kind.COMMENT, cell))
             self._comments.put(cell_id, notebook_id, manual_comment=comment or None)
-        if (stored := written.model_dump_json()) != self._written.get(student_id):
+        if (stored := written.model_dump_json()) != before:
             self.book.db.execute(
                 text(f"REPLACE INTO {OUR_TABLE} VALUES (:id, :written)"),
                 {"id": student_id, "written": stored},
@@ -120,7 +124,6 @@ class Gradebook:
         self._handed_in.delete(self._assignment_id, student_id)
         self._students.delete(student_id)
         self.book.db.execute(text(f"DELETE FROM {OUR_TABLE} WHERE id = :id"), {"id": student_id})
-        self._written.pop(student_id, None)
 
     def _describe_assignment(self) -> None:
         """nbgrader's own release step refuses changed cells once there are submissions."""
@@ -138,10 +141,10 @@ class Gradebook:
         for old in [cell for cell in stored.grade_cells if cell.name not in current]:
             for record in [*old.grades, old]:
                 book.db.delete(record)
+        book.db.execute(
+            text(f"CREATE TABLE IF NOT EXISTS {OUR_TABLE} (id TEXT PRIMARY KEY, written TEXT)")
+        )
         book.db.commit()
-        self._assignment_id, self._notebook_id = stored.assignment_id, stored.id
-        self._graded = {column_of(cell.name): cell.id for cell in stored.grade_cells}
-        self._commented = {cell.name: cell.id for cell in stored.solution_cells}
 
 
 def _utc(moment: datetime) -> datetime:

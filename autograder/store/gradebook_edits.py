@@ -40,12 +40,14 @@ class Written(BaseModel):
     upload: str
     extension_seconds: float = 0
     decisions: list[Decision] = []  # all that stood, the oldest first
+    marks: dict[str, float] = {}  # what those came to, as the gradebook has no items
 
     @classmethod
     def of(cls, ledger: Ledger, student_id: str) -> "Written":
         case, calendar = ledger.cases[student_id], ledger.rules.calendar
         return cls(
             upload=case.upload_id,
+            marks=ledger.rows[student_id].entry.manual,
             extension_seconds=(calendar.deadline(student_id) - calendar.deadline()).total_seconds(),
             decisions=[
                 one for matter in ledger.matters(case) for one in ledger.decisions.standing(matter)
@@ -95,6 +97,8 @@ def edits_in(contents: Contents, ledger: Ledger) -> Iterator[Decision]:
             )
     for entry in typed:
         if written_for := contents.written.get(entry.student):
+            if entry.kind is Kind.MARK and written_for.marks.get(entry.part) == float(entry.new):
+                continue
             entry = replace(entry, upload=written_for.upload)
             seen = [one for one in written_for.decisions if one.matter == entry.matter]
         elif case := ledger.cases.get(entry.student):

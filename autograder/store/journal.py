@@ -26,8 +26,9 @@ class Journal:
     def save(self) -> None:
         """Append what each file lacks, which also mends a damaged one."""
         for path, written in zip(self.paths, self._written, strict=True):
-            lacking = [one for one in self.decisions.entries.values() if one.id not in written]
-            if lacking:
+            if lacking := [
+                one for key, one in self.decisions.entries.items() if key not in written
+            ]:
                 _append(path, _lines(lacking))
                 written.update(entry.id for entry in lacking)
 

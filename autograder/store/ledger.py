@@ -1,7 +1,7 @@
 """The class as it stands: each row follows from the uploads, the rules and the decisions alone."""
 
-import functools
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -15,11 +15,14 @@ from autograder.core.reasons import Cause, Concern, Reason
 from autograder.core.record import KeptUpload
 from autograder.core.roster import Roster
 from autograder.core.rows import Choice, Entry, Row, make_row
+from autograder.core.rubric import Given
 from autograder.core.rules import Rules
 from autograder.core.submission import Submission
 from autograder.intake.causes import ROSTER_ROW
-from autograder.notebook.parts import Part, parts_of
+from autograder.notebook.handout import Handout
+from autograder.notebook.parts import Part
 from autograder.store.cases import Case, cases_of, owner_of
+from autograder.store.rubrics import Rubrics
 from autograder.store.state import State
 from w2vlab import LabError
 from w2vlab.selfcheck.ids import KnownIds
@@ -44,6 +47,9 @@ _OTHER_TESTS = Cause(
     Concern.CONTRADICTION,
     "it was marked by newer tests than the class: accept those with `grade --accept`",
 )
+_ITEM_DISPUTED = Cause(
+    "item_disputed", Concern.CONTRADICTION, "TAs changed one of its items in different ways"
+)
 _NOTED = {
     Kind.EXCUSED: "excused",
     Kind.NO_FILE: "marked without a file",
@@ -53,11 +59,23 @@ _NOTED = {
 
 
 class Ledger:
-    """It is made anew whenever the state or the decisions change."""
+    """It is made anew whenever the state changes, or a decision reaches beyond one upload."""
 
     def __init__(self, state: State, decisions: Decisions) -> None:
         self.state, self.decisions = state, decisions
-        self.notebook, self.parts = _assignment(state.rulebook.assignment)
+        self.notebook = _assignment(state.rulebook.assignment)
+
+    @cached_property
+    def handout(self) -> Handout:
+        return Handout(self.notebook, self.state.rulebook.released)
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        return self.handout.parts
+
+    @cached_property
+    def rubrics(self) -> Rubrics:
+        return Rubrics(self.state.rulebook.rules, self.decisions)
 
     @cached_property
     def roster(self) -> Roster:
@@ -90,6 +108,24 @@ class Ledger:
     @cached_property
     def rows(self) -> dict[str, Row]:
         return {key: self.row_of(case) for key, case in self.cases.items()}
+
+    def renew(self, uploads: Collection[str]) -> list[str]:
+        """After decisions on the answers of these uploads. Returns whose rows they are in."""
+        cases = [c for c in self.cases.values() if any(one.id in uploads for one in c.uploads)]
+        self.rows.update({case.student_id: self.row_of(case) for case in cases})
+        return [case.student_id for case in cases]
+
+    def part(self, case: Case, column: str) -> Part:
+        """As this student's handout had it."""
+        versions = result_of(case.upload).versions if case.upload else {}
+        return self.handout.part(column, versions.get(column, ""))
+
+    def in_words(self, case: Case, matter: Matter, value: str) -> str:
+        """A stored value, for a TA to read."""
+        if matter.kind is Kind.MARK and value and matter.part in self.parts:
+            items = self.rubrics.items(self.part(case, matter.part))
+            return Given.read(value).in_words(items, self.rules.points[matter.part])
+        return value
 
     def find(self, student_id: str) -> Case:
         if student_id in self.everyone:
@@ -226,8 +262,13 @@ class Ledger:
         )
         can_be_marked = case.uploads or entry.without_file
         for column, most in self.rules.points.items() if can_be_marked else ():
+            items = entry.items[column] = self.rubrics.items(self.part(case, column))
             if mark := decisions.value(matter := case.matter(Kind.MARK, column)):
-                entry.manual[column] = float(mark)
+                given = entry.given[column] = Given.read(mark)
+                entry.manual[column] = given.total(items, most)
+                entry.marked_by[column] = decisions.standing(matter)[-1].who
+                if any(f"{column} {key}" in self.rubrics.disputed for key in given.ticked or ()):
+                    entry.held[column] = [_ITEM_DISPUTED()]
                 maxima = [one.out_of or 0 for one in decisions.standing(matter) if one.new == mark]
                 entry.out_of[column] = most if most in maxima else maxima[-1]
             if extra := decisions.value(case.matter(Kind.EXTRA, column)):
@@ -238,6 +279,8 @@ class Ledger:
             ):
                 if matter.kind is Kind.SETTLED:
                     entry.settled.append(matter.part)
+                elif matter.kind is Kind.PASSED and matter.part in ("", *entry.items):
+                    entry.passed_on[matter.part] = value
                 elif matter.kind is Kind.COMMENT and can_be_marked:
                     comments[matter.part] = value
         part_of = {cell: part.column for part in self.parts.values() for cell in part.answer_cells}
@@ -254,20 +297,22 @@ class Ledger:
                 continue  # it counts again if the part comes back
             if matter == here or matter.kind is Kind.OWNER:
                 if dispute := self.decisions.dispute(matter):
-                    choices.append(Choice(matter, tuple(dispute)))
+                    choices.append(self._choice(case, matter, dispute))
             elif matter.kind in ABOUT_THE_ANSWER and not self.decisions.standing(here):
                 elsewhere[here] += self.decisions.standing(matter)
         for here, made in elsewhere.items():
             if made and (latest := max(made, key=lambda one: one.order)).new:
-                choices.append(Choice(here, (latest,)))
+                choices.append(self._choice(case, here, [latest]))
         return choices
+
+    def _choice(self, case: Case, matter: Matter, options: list[Decision]) -> Choice:
+        words = (self.in_words(case, matter, one.new) for one in options)
+        return Choice(matter, tuple(options), tuple(words))
 
 
 def result_of(upload: KeptUpload) -> Result:
     return upload.marking.result if upload.marking else Result(unreadable=upload.submission.problem)
 
 
-@functools.lru_cache(2)
-def _assignment(text: str) -> tuple[NotebookNode, dict[str, Part]]:
-    notebook = nbformat.v4.reads(text)
-    return notebook, parts_of(notebook)
+def _assignment(text: str) -> NotebookNode:
+    return nbformat.v4.reads(text)

@@ -13,7 +13,9 @@ from autograder.cli import main
 from autograder.core.decisions import Kind
 from autograder.grading.folder import opened
 from autograder.grading.merging import merge
+from autograder.grading.pipeline import refresh
 from autograder.review.actions import Change, act
+from autograder.store.shares import ticket
 from autograder.tasks.word2vec.samplers import PLAIN, edit
 
 pytestmark = pytest.mark.browser
@@ -57,6 +59,11 @@ def enter(page, box, text, said="Saved"):
     expect(page.locator(".field", has=page.locator(box)).locator(".state")).to_contain_text(said)
 
 
+def ticket_of(out, student_id):
+    with opened(out) as folder:
+        return ticket(folder.ledger.rows[student_id])
+
+
 def fits_a_phone(page):
     page.set_viewport_size(PHONE)
     fits = page.evaluate("document.documentElement.scrollWidth <= 390")
@@ -91,9 +98,11 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
             page.get_by_role("button", name="It is this student's work").click()
 
         page.get_by_role("link", name="why", exact=True).click()
-        page.locator("input[data-action=mark]").first.click()
-        page.keyboard.type("3\n1.5\n")
-        expect(page.locator(".state.saved")).to_have_count(2)
+        page.get_by_role("link", name="Mark the 2 open").click()
+        for mark in ("3", "1.5") if ticket_of(out, A) in page.url else ("1.5", "3"):
+            with page.expect_navigation():
+                page.keyboard.type(f"x{mark}\n")
+        expect(page.get_by_text("Nothing is open here")).to_be_visible()
         page.screenshot(path="build/screenshots/review-question.png")
         assert fits_a_phone(page)
         rows = read_grades(out)
@@ -121,6 +130,7 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         enter(page, "#curve_test", "5", "Not saved. The formgrader has stopped")
         page.on("dialog", lambda dialog: dialog.accept())
 
+    refresh(out)
     for name in (f"feedback/{B}.html", "class.html", f"feedback/{A}.html"):
         page.goto((out / name).as_uri())
         assert fits_a_phone(page)

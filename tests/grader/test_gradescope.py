@@ -266,7 +266,7 @@ BLANK = notebook_of("print(1)")
     [
         ({"x.ipynb": TYPED}, ["900000002"], "900000002", "x.ipynb", ""),
         ({NAME: RIGHT}, ["900000002"], "900000002", NAME, "its name says 900000001"),
-        ({NAME: RIGHT}, ["900000002", "900000001"], "900000001", NAME, ""),
+        ({NAME: RIGHT}, ["900000002", "900000001"], "900000001", NAME, "group"),
         ({NAME: RIGHT}, ["0099-900000001"], "0099-900000001", NAME, ""),
         ({"Lab10_s01.ipynb": RIGHT}, ["s01"], "s01", "Lab10_s01.ipynb", ""),
         ({NAME: TYPED}, [], "900000001", NAME, ""),

@@ -90,7 +90,7 @@ def both(marker, tmp_path_factory):
             with redirect_stdout(StringIO()) as printed, suppress(LabError):
                 hand_in(ID, "Lab10", path)
             said = printed.getvalue()
-            grader = Marker(marker.tasks[:2], run_here, Limits())
+            grader = Marker(marker.tasks[:2], run_here, Limits(), marker.handout)
             return said, "✓ Ready." in said and grader.mark(path.read_bytes(), ID)
 
     return verdicts

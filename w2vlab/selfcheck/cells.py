@@ -24,6 +24,7 @@ class Cell:
     _: KW_ONLY
     is_answer: bool = False  # nbgrader has it as a cell for the student to fill in
     points: float | None = None
+    attachments: dict[str, str] = field(default_factory=dict)  # pasted pictures, in base64
 
 
 def read_cells(content: bytes) -> list[Cell]:
@@ -68,6 +69,10 @@ def _cell(cell: dict[str, Any]) -> Cell:
         outputs=[_output(_mapping(output)) for output in cell.get("outputs") or []],
         is_answer=nbgrader.get("solution") is True,
         points=points if isinstance(points, int | float) and 0 <= points < 1e6 else None,
+        attachments={
+            _text(name): _text(next(iter(_mapping(kinds).values()), ""))
+            for name, kinds in _mapping(cell.get("attachments")).items()
+        },
     )
 
 

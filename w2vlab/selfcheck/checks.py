@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+NOT_MEASURED = "not_measured"
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -52,7 +54,7 @@ def unmeasured(checks: Iterable[Check]) -> Finding | None:
     text = (
         f"We could not check {', '.join(hidden)}: the fault above is in the way. A TA decides that."
     )
-    return Finding("not_measured", text, "Some checks could not be made") if hidden else None
+    return Finding(NOT_MEASURED, text, "Some checks could not be made") if hidden else None
 
 
 def points_for(credit: float, out_of: float) -> float:

@@ -12,6 +12,7 @@ from w2vlab.selfcheck.problem import Problem, Trial
 
 COUNT_TOLERANCE = 5e-3  # how far from a whole number a recovered noise count may be
 RELATIVE_TOLERANCE = 3e-4
+_FAINT = 1e-4
 
 
 def usual_draws(problem: Problem) -> float:
@@ -89,7 +90,7 @@ class Evidence:
     def noise_counts(self, real: Term, noise: Term) -> np.ndarray:
         left = self.slopes - self.real_pairs * real.slope(self.scores)
         unit = noise.slope(self.scores)
-        visible = np.abs(unit) > np.where(self.is_target, 1e-4, 1e-30) * abs(noise.weight)
+        visible = np.abs(unit) > np.where(self.is_target, _FAINT, 1e-30) * abs(noise.weight)
         return np.divide(left, unit, out=np.zeros_like(left), where=visible).round().clip(0)
 
     def gradient_fits(self, real: Term, noise: Term) -> bool:
@@ -97,6 +98,9 @@ class Evidence:
         parts = self.real_pairs * real.slope(self.scores), counts * unit
         room = COUNT_TOLERANCE * (np.abs(parts[0]) + np.abs(parts[1]))
         room += 1e-4 * np.abs(self.slopes).max()
+        # A target may also be noise, with a slope too small to be counted.
+        is_faint = self.is_target & (np.abs(unit) <= _FAINT * abs(noise.weight))
+        room += is_faint * np.bincount(self.rows)[:, None] * np.abs(unit)
         return bool((np.abs(self.slopes - parts[0] - parts[1]) <= room).all())
 
     def expected_loss(self, real: Term, noise: Term) -> float:
@@ -135,9 +139,11 @@ def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
         error = np.abs(ratios / counts / weight - 1).max()
         if error < COUNT_TOLERANCE and counts.min() >= 1 and np.median(counts) < problem.batch_size:
             fits.append((error, Term(name, offsets, label, weight)))
-    if fits:
-        return min(fits, key=lambda fit: fit[0])[1]
-    return _shifted_term(words, scores, slopes, problem)
+    best = min(fits, key=lambda fit: fit[0])[1] if fits else None
+    # Far below 0 the sigmoid is an exponential, so a large shift looks like a tiny weight.
+    if best and abs(best.weight) > 0.1 / (problem.batch_size * problem.num_sampled):
+        return best
+    return _shifted_term(words, scores, slopes, problem) or best
 
 
 def _shifted_term(

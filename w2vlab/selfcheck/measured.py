@@ -25,7 +25,7 @@ def measured_terms(
     p = problem.noise_dist if words is None else problem.noise_dist[words]
     usual = usual_draws(problem)
     expected = np.log(-np.expm1(-usual * p))
-    found = [_offsets(one, expected, problem.batch_size) for one in evidence]
+    found = [_likeliest_offsets(one, expected, p, problem.batch_size) for one in evidence]
     if any(offsets is None for offsets in found):
         return None
     used = [
@@ -51,6 +51,19 @@ def measured_terms(
     return terms if is_sound else None
 
 
+def _likeliest_offsets(
+    one: Evidence, expected: np.ndarray, p: np.ndarray, batch_size: int
+) -> np.ndarray | None:
+    """A word may fit several. Those that agree with the other words' number of draws are taken."""
+    if (offsets := _offsets(one, expected, batch_size)) is None:
+        return None
+    seen = one.touched.any(0)
+    with np.errstate(all="ignore"):
+        tries = _median_tries(offsets[seen], np.log1p(-p[seen]))
+        again = _offsets(one, np.log(-np.expm1(tries * np.log1p(-p))), batch_size)
+    return again if again is not None and _tries(again[seen], p[seen]) else offsets
+
+
 def _offsets(one: Evidence, expected: np.ndarray, batch_size: int) -> np.ndarray | None:
     """With m real pairs and n draws, batch_size * slope = (m + n) * sigmoid(z) - m."""
     offsets, pairs = expected.copy(), np.bincount(one.rows)
@@ -69,11 +82,17 @@ def _offsets(one: Evidence, expected: np.ndarray, batch_size: int) -> np.ndarray
     return offsets
 
 
+def _median_tries(offsets: np.ndarray, per_draw: np.ndarray) -> float:
+    """An offset of 0 or more is the logarithm of no chance, and says nothing."""
+    known = (np.log1p(-np.exp(offsets)) / per_draw)[offsets < 0]
+    return float(np.median(known)) if known.size else 0
+
+
 def _tries(offsets: np.ndarray, p: np.ndarray) -> float:
     """The one number of draws under which 1 - (1 - P)^tries gives them all, or else 0."""
     with np.errstate(all="ignore"):
         for per_draw in (np.log1p(-p), -p):
-            tries = float(np.nanmedian(np.log1p(-np.exp(offsets)) / per_draw))
+            tries = _median_tries(offsets, per_draw)
             if np.abs(np.log(-np.expm1(tries * per_draw)) - offsets).max() < 0.02:
                 return tries
     return 0

@@ -84,7 +84,7 @@ def _half(kind: str, key: str, told: str, for_a_ta: str = "", measured: str = ""
 
 def _judge_map(records: list[Record], _: object) -> Check:
     trained, seen = _trained(records)
-    if not trained:
+    if not trained and not _are_outputs(records):
         return _untrained("tsne", "t-SNE map", seen)
     if not (trained := _of_the_model(trained)):
         return _from_elsewhere("tsne", records, seen)
@@ -98,7 +98,7 @@ def _judge_map(records: list[Record], _: object) -> Check:
 
 def _judge_lists(records: list[Record], _: object) -> Check:
     trained, seen = _trained(records)
-    if not trained:
+    if not trained and not _are_outputs(records):
         return _untrained("neighbors", "neighbour lists", seen)
     if not (trained := _of_the_model(trained)):
         return _from_elsewhere("neighbors", records, seen)
@@ -119,6 +119,10 @@ def _trained(records: list[Record]) -> tuple[list[Record], str]:
     structure = max(record["structure"] for record in records)
     seen = f"The vectors' structure is {structure:.2f} (untrained: 1, trained: {TRAINED_STRUCTURE} or more)."
     return [record for record in records if record["structure"] >= TRAINED_STRUCTURE], seen
+
+
+def _are_outputs(records: list[Record]) -> bool:
+    return all(record.get("source") == "output" for record in records)
 
 
 def _of_the_model(records: list[Record]) -> list[Record]:

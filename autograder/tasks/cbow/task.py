@@ -13,11 +13,12 @@ from autograder.core.term import Term
 from autograder.isolation.outcome import Outcome
 from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
-from autograder.marking.task import Mistake, Work
+from autograder.marking.task import Mistake, Topic, Work
 from autograder.marking.versions import best_version
 from autograder.tasks.cbow.mistakes import MISTAKES
 from autograder.tasks.cbow.reference import CURVE_MARGIN, RECIPE, load_band, write_band
 from autograder.tasks.shared import retraining
+from autograder.tasks.shared import sections as see
 from autograder.tasks.shared.band_picture import over_band
 from autograder.tasks.shared.checks import Key
 from autograder.tasks.shared.handout import job_for, wanted
@@ -46,6 +47,24 @@ class Cbow(OptionalTask):
             "large scores": 5,
             "curve": 20,
             "neighbors": 20,
+        }
+    }
+    topics = {
+        "cbow": {
+            "weights": Topic("Your class has two matrices, and both of them learn.", see.ONE_MODEL),
+            "loss": Topic(
+                "Your loss is negative sampling's, for the whole context.", see.NEGATIVE_SAMPLING
+            ),
+            "gradients": Topic(
+                "The gradient of that loss reaches every weight.", see.PULL_AND_PUSH
+            ),
+            "large scores": Topic(
+                "Your loss stays exact when the scores are very large.", see.LOSS
+            ),
+            "curve": Topic("When we train your class, its loss follows our curves.", see.ONE_MODEL),
+            "neighbors": Topic(
+                "After that training, words lie near their own kind.", see.NEIGHBORS
+            ),
         }
     }
     answer_cell = "cbow"

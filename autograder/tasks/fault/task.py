@@ -14,11 +14,12 @@ from autograder.core.reasons import Cause, Concern, Reason
 from autograder.isolation.outcome import Outcome
 from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
-from autograder.marking.task import Mistake, Work
+from autograder.marking.task import Mistake, Topic, Work
 from autograder.marking.versions import best_version
 from autograder.tasks.fault.catalogue import Fault, faults
 from autograder.tasks.fault.mistakes import MISTAKES
 from autograder.tasks.fault.rules import HEADING, Rules
+from autograder.tasks.shared import sections as see
 from autograder.tasks.shared.checks import Computed, close, mismatch
 from autograder.tasks.shared.handout import job_for, wanted
 from autograder.tasks.shared.optional import OptionalTask
@@ -83,6 +84,12 @@ _SHORTCUT = Cause(
 class FindTheFault(OptionalTask):
     columns = {"fault": "Your test tells your faulty class from right ones, and you mend the fault"}
     shares = {"fault": {"test": 60, "mend": 40}}
+    topics = {
+        "fault": {
+            "test": Topic("Your test fails the faulty class, and passes right ones.", see.LOSS),
+            "mend": Topic("You mend the fault.", see.TWO_LAYERS),
+        }
+    }
     answer_cell = "fault"
     steps, minutes = ("find and mend the fault in a class that is yours alone",), 40
     answers = (_TEST, _MEND)
@@ -125,6 +132,7 @@ class FindTheFault(OptionalTask):
         checks = [Check(key, mark.credit, mark.faults) for key, mark in found.marks.items()]
         evidence = found.evidence | {"fault": fault.name, "method": fault.method}
         result = self.result_of(checks, test.review + mend.review, **evidence)
+        result.marks["fault"].blank = test.blank and mend.blank
         return replace(found, marks=result.marks, evidence=result.evidence)
 
     def _measure_test(self, work: Work, fault: Fault, rules: Rules, program: Program) -> Attempt:
@@ -172,7 +180,7 @@ class FindTheFault(OptionalTask):
             table = [header, *([str(value) for value in row] for row in found["runs"])]
             illustrations.append(Illustration("fault", "Your test", table=table))
         # Only to those who found it: feedback may be read before the deadline.
-        if found.get("checks", {}).get("mend"):
+        if any(check.key == "mend" and check.credit for check in result.marks["fault"].checks):
             text = f"In `{found['method']}`: {found['fault']}."
             illustrations.append(Illustration("fault", "The fault in your class", text=text))
         return illustrations

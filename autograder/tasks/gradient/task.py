@@ -9,9 +9,10 @@ from autograder.core.marks import Result
 from autograder.core.reasons import Cause, Concern
 from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
-from autograder.marking.task import Mistake, Work
+from autograder.marking.task import Mistake, Topic, Work
 from autograder.marking.versions import best_version
 from autograder.tasks.gradient.mistakes import MISTAKES
+from autograder.tasks.shared import sections as see
 from autograder.tasks.shared.checks import Key
 from autograder.tasks.shared.handout import job_for, wanted
 from autograder.tasks.shared.optional import OptionalTask
@@ -47,6 +48,17 @@ class Gradient(OptionalTask):
             "d_bias": 15,
             "repeated words": 25,
             "large scores": 10,
+        }
+    }
+    topics = {
+        "gradient": {
+            "d_embedding": Topic(
+                "Your gradient of the embedding matrix is right.", see.PULL_AND_PUSH
+            ),
+            "d_output": Topic("Your gradient of the output matrix is right.", see.PULL_AND_PUSH),
+            "d_bias": Topic("Your gradient of the bias is right.", see.PULL_AND_PUSH),
+            "repeated words": Topic("A word that comes twice gets both gradients.", see.CHEAP_STEP),
+            "large scores": Topic("Your gradients stay exact for very large scores.", see.LOSS),
         }
     }
     answer_cell = "gradient"

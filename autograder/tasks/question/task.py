@@ -1,6 +1,5 @@
 """A test cell is run on the student's code. A written answer goes to a TA."""
 
-import re
 from contextlib import suppress
 
 from nbformat import NotebookNode
@@ -10,8 +9,10 @@ from autograder.core.marks import Mark, Result
 from autograder.core.reasons import Cause, Concern
 from autograder.core.submission import Progress
 from autograder.core.term import Term
+from autograder.course.released import read_released
 from autograder.isolation.assertions import Tested
 from autograder.marking.task import Task, Work
+from autograder.notebook.handout import Handout
 from autograder.notebook.parts import column_of, grade_cells, grade_id
 from autograder.tasks.shared.handout import job_for
 from w2vlab.selfcheck.cells import Cell
@@ -19,8 +20,6 @@ from w2vlab.selfcheck.checks import Finding
 from w2vlab.selfcheck.model_class import MODEL
 from w2vlab.selfcheck.notebook.answers import Notebook
 
-_STUB_LINES = {"YOUR ANSWER HERE", "# YOUR CODE HERE", "raise NotImplementedError()", ""}
-_NOT_HANDED_OUT = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS).*?END \1", re.DOTALL)
 _FOR_A_TA = Cause("written_answer", Concern.BY_EYE, "to be marked in the formgrader")
 _NOT_RUN = Cause("answer_not_run", Concern.CANNOT_RUN, "the answer could not be run: {}")
 
@@ -29,7 +28,7 @@ class Questions(Task):
     def __init__(self, term: Term, assignment: NotebookNode, seed: int) -> None:
         cells = {column_of(grade_id(cell)): cell for cell in grade_cells(assignment)}
         self.seed, self.questions = seed, {c: cells[c] for c in cells if c in term.questions}
-        self.handout_lines = _STUB_LINES.union(*map(_handed_out, assignment.cells))
+        self.handout = Handout(assignment, read_released(term))
 
     def facts(self) -> object:
         return {column: cell.source for column, cell in self.questions.items()}
@@ -37,20 +36,18 @@ class Questions(Task):
     @classmethod
     def progress(cls, cells: list[Cell]) -> Progress:
         texts = [cell.source for cell in cells if cell.is_answer and cell.kind == "markdown"]
-        written = any(
-            _lines(text) - _STUB_LINES and "YOUR ANSWER HERE" not in text for text in texts
-        )
+        written = any(text.strip() and "YOUR ANSWER HERE" not in text for text in texts)
         return Progress.OTHER_CLASS if written else Progress.NO_CLASS
 
     def mark(self, work: Work, so_far: Result) -> Result:
-        return Result({c: self._mark(cell, work, so_far) for c, cell in self.questions.items()})
+        return Result({c: self._mark(cell, work) for c, cell in self.questions.items()})
 
-    def _mark(self, cell: NotebookNode, work: Work, so_far: Result) -> Mark:
+    def _mark(self, cell: NotebookNode, work: Work) -> Mark:
         if cell.metadata.nbgrader.get("solution") or cell.cell_type != "code":
-            # An answer may stand in any cell, so only the untouched handout is sure to have none.
-            if so_far.attempted or any(_lines(c.source) - self.handout_lines for c in work.cells):
+            if not self.handout.is_blank(column_of(grade_id(cell)), work.cells):
                 return Mark(0, review=[_FOR_A_TA()])
-            return Mark(0, [Finding("not_answered", "This question is not answered.")])
+            fault = Finding("not_answered", "This question is not answered.")
+            return Mark(0, [fault], blank=True)
         program = Notebook(work.cells, MODEL, work.modules).program_for_test(cell.source)
         outcome = work.run(job_for(program, "question.probe", cell.source, self.seed))
         tested = Tested(passed=False)
@@ -62,13 +59,3 @@ class Questions(Task):
         cause = outcome.stopped or tested.error_before
         fault = Finding("failed_tests", "Your answer did not pass this question's tests.")
         return Mark(0, [fault], [_NOT_RUN(cause[:470])] if cause else [])
-
-
-def _handed_out(cell: NotebookNode) -> set[str]:
-    public, hidden = _NOT_HANDED_OUT.subn("", cell.source)
-    is_answer = cell.metadata.get("nbgrader", {}).get("solution")
-    return set() if is_answer and not hidden else _lines(public)
-
-
-def _lines(text: str) -> set[str]:
-    return {line.strip() for line in text.splitlines()}

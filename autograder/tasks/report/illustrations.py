@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from autograder.core.marks import Illustration
+from autograder.export.pictures import shrunk
 from autograder.notebook.outputs import MAX_PICTURES, picture, printed_text
 from autograder.tasks.report.replay import Agreement, Replay
 from autograder.tasks.shared.band_picture import over_band
@@ -59,12 +60,15 @@ def saved_outputs(cells: list[Cell]) -> list[Illustration]:
     lists = [output for output, record in records if record.get("kind") == "neighbors"] or [
         o for o in outputs if re.search("(?i)nearest|neighbo", o.get("text/plain", ""))
     ]
-    pictures = list(filter(None, map(picture, outputs)))[-MAX_PICTURES:]
+    found = list(filter(None, map(picture, outputs)))
+    pictures = [shrunk(f"data:{kind};base64,{data}") for kind, data in found[-MAX_PICTURES:]]
     alt = "A picture saved in your notebook"
     illustrations = [
         *(Illustration("report", "", text=printed_text(output)) for output in lists[-6:]),
-        *(Illustration("report", "", f"data:{kind};base64,{data}", alt) for kind, data in pictures),
+        *(Illustration("report", "", address, alt) for address in pictures if address),
     ]
+    if left_out := len(found) - sum(map(bool, pictures)) + len(lists[:-6]):
+        illustrations.append(Illustration("report", "", text=f"The notebook has {left_out} more."))
     for first in illustrations[:1]:
         first.title = "Saved in your notebook"
     return illustrations

@@ -15,5 +15,6 @@ def report_mark(checks: list[Check], shares: dict[str, float], attempted: bool) 
     absent = [check.key for check in checks if not (check.credit or check.for_a_ta)]
     if attempted and absent:
         reasons.append(_NO_RECORD("/".join(absent)))
+    is_blank = len(absent) == len(checks) and not attempted
     faults = [fault for check in checks for fault in check.faults]
-    return Mark(total_credit(checks, shares), faults, reasons)
+    return Mark(total_credit(checks, shares), faults, reasons, checks=checks, blank=is_blank)

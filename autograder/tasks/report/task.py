@@ -8,12 +8,13 @@ from nbformat import NotebookNode
 from autograder.core.marks import Illustration, Mark, Result
 from autograder.core.reasons import Reason
 from autograder.core.term import Term
-from autograder.marking.task import Files, Task, Work
+from autograder.marking.task import Files, Task, Topic, Work
 from autograder.tasks.report import illustrations
 from autograder.tasks.report.judge import report_mark
 from autograder.tasks.report.ownership import check_ownership
 from autograder.tasks.report.replay import Agreement, Replay, local_texts
 from autograder.tasks.report.shared import shared_runs, traces
+from autograder.tasks.shared import sections as see
 from autograder.tasks.shared.settings import Training
 from autograder.tasks.word2vec.reference import load_bands
 from w2vlab.selfcheck.bands import Band
@@ -26,6 +27,16 @@ class Report(Task):
         "report": "Your own saved results: the learning curve, the t-SNE map and two neighbour lists",
     }
     shares = {"report": SHARES}
+    topics = {
+        "report": {
+            "curve": Topic(
+                "You show the learning curve of a full run of your class.", see.FULL_RUN
+            ),
+            "tsne": Topic("You show a t-SNE map of your trained embedding matrix.", see.MAP),
+            "neighbors": Topic("You list the five nearest neighbours of two words.", see.NEIGHBORS),
+        }
+    }
+    sections = {"wrong_list": see.COSINE, "output_matrix": see.TWO_LAYERS}
     steps = (
         "train it and plot its learning curve",
         "draw a t-SNE map of its word vectors",

@@ -37,11 +37,10 @@ class OptionalTask(Task):
         """A check that is not listed earned nothing."""
         mark = mark_of(checks, self.check_shares)
         mark.review = reasons or mark.review
-        evidence["checks"] = {check.key: check.credit for check in checks}
         return Result({self.answer_cell: mark}, evidence={self.answer_cell: evidence})
 
     def explain(self, cells: list[Cell], result: Result) -> list[Illustration]:
-        credits = result.evidence.get(self.answer_cell, {}).get("checks")
+        credits = {check.key: check.credit for check in result.marks[self.answer_cell].checks}
         if not credits:
             return []
         rows = [

@@ -12,7 +12,7 @@ def mark_of(checks: list[Check], shares: dict[str, float]) -> Mark:
     """What could not be told or measured earns nothing yet, and goes to a TA with the evidence."""
     counted = [check for check in checks if shares[check.key]]
     faults = list(dict.fromkeys(fault for check in counted for fault in check.faults))
-    mark = Mark(total_credit(checks, shares), faults)
+    mark = Mark(total_credit(checks, shares), faults, checks=counted)
     for check in counted:
         if check.for_a_ta:
             evidence = filter(None, [check.for_a_ta.text, check.measured])

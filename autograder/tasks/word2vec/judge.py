@@ -61,7 +61,6 @@ class Judge:
         model = mark_of(checks, self.shares)
         unexplained, model.review = model.review, reasons or model.review
         result = Result({"model": model})
-        result.evidence["checks"] = {check.key: check.credit for check in checks}
         result.evidence["tips"] = [tip.text for tip in tips]
         result.add(self._training_marks(run, outcome))
         for mark in (result.marks["curve"], result.marks["neighbors"]):
@@ -82,7 +81,7 @@ class Judge:
             retraining.judge_curve(run.losses, self.band.widened(CURVE_MARGIN), _MODEL_FIRST),
             retraining.judge_neighbors(neighbors, self.band.neighbors, _MODEL_FIRST),
         )
-        marks = {check.key: Mark(check.credit, check.faults) for check in checks}
+        marks = {check.key: Mark(check.credit, check.faults, checks=[check]) for check in checks}
         return Result(marks, evidence={"losses": run.losses, "neighbors": neighbors})
 
     def _at_real_sizes(

@@ -12,9 +12,10 @@ from autograder.core.marks import Illustration, Mark, Result
 from autograder.core.submission import Progress
 from autograder.core.term import Term
 from autograder.marking.answer import Attempt
-from autograder.marking.task import Files, Mistake, SelfChecked, Task, Work
+from autograder.marking.task import Files, Mistake, SelfChecked, Task, Topic, Work
 from autograder.marking.versions import best_version, progress_with
 from autograder.tasks.shared import retraining
+from autograder.tasks.shared import sections as see
 from autograder.tasks.shared.band_picture import over_band
 from autograder.tasks.shared.curves import CURVES_FILE
 from autograder.tasks.shared.handout import job_for
@@ -45,6 +46,41 @@ class Word2Vec(Task):
         "neighbors": "After that training, enough of our test words have neighbours of their own kind",
     }
     shares = {"model": SHARES}
+    topics = {
+        "model": {
+            "weights": Topic(
+                "Your class has two matrices and a bias, and all of them learn.", see.TWO_LAYERS
+            ),
+            "noise_words": Topic(
+                "You draw new noise words from `noise_dist` in each call.", see.WHICH_NOISE
+            ),
+            "loss": Topic(
+                "Your loss is NCE's, with the correction that fits your noise words.", see.LOSS
+            ),
+            "gradients": Topic(
+                "The gradient of that loss reaches every weight.", see.PULL_AND_PUSH
+            ),
+            "large_scores": Topic(
+                "Your loss stays exact when the scores are very large.", see.LOSS
+            ),
+        },
+        "curve": {
+            "": Topic("When we train your class, its loss follows our curves.", see.FULL_RUN)
+        },
+        "neighbors": {
+            "": Topic("After that training, words lie near their own kind.", see.NEIGHBORS)
+        },
+    }
+    sections = {
+        "softmax": see.EASIER_QUESTION,
+        "correction": see.EASIER_QUESTION,
+        "correction_in_bias": see.BIAS,
+        "targets_avoided": see.WHY_IT_WORKS,
+        "noise_count": see.DISTINCT_NOISE,
+        "large_start": see.HIGH_START,
+        "broadcast": see.TWO_LAYERS,
+        "shapes_broadcast": see.TWO_LAYERS,
+    }
     answer_cell = "model"
     steps, minutes = ("write skip-gram with the NCE loss as one `nn.Module`",), 40
 

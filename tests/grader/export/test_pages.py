@@ -5,7 +5,7 @@ import pytest
 from classroom import work
 
 from autograder.export.markup import rendered
-from autograder.export.pages import feedback_notebook
+from autograder.grading.student_pages import StudentPages
 
 A, B, C, D = (f"90000000{number}" for number in range(1, 5))
 COMMENT = "-1 for the sign; -log is **positive**:\n- $\\sigma(x)$\n- <script>alert(1)</script>"
@@ -54,8 +54,9 @@ def test_feedback_has_the_comment_beside_its_part_and_says_what_lateness_cost(gr
 
 
 def test_feedback_as_a_notebook(graded):
-    ledger = graded.ledger
-    notebook = nbformat.reads(feedback_notebook(ledger.rows[A], [], ledger.rules), 4)
+    with graded.opened() as folder:
+        pages = StudentPages(folder.workspace, folder.ledger)
+        notebook = nbformat.reads(pages.feedback(folder.ledger.rows[A], ".ipynb").decode(), 4)
     nbformat.validate(notebook)
     text = notebook.cells[0].source
     assert "Total: 84 of 100" in text and text.endswith(COMMENT.replace("<", "&lt;"))

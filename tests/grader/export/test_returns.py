@@ -13,7 +13,9 @@ from autograder.export.returns import write_returns
 from autograder.intake.lms import recognise
 
 PEOPLE = [ADA, BO, CY]
-SHEET = SimpleNamespace(name="Lab10", points={"model": 80, "report": 20}, calendar=CALENDAR)
+SHEET = SimpleNamespace(
+    name="Lab10", points={"model": 80, "report": 20}, calendar=CALENDAR, zip_mb=100
+)
 
 
 def row_of(submission, status="graded", total=87.5, late_penalty=0, comments=()):

@@ -43,11 +43,11 @@ def test_changes_are_stored_together_or_not_at_all(room):
 
 def test_a_mark_is_kept_when_an_output_cannot_be_written(room):
     room.grade({f"Lab10_{A}.ipynb": work()})
-    (room.out / "grades.xlsx").unlink()
-    (room.out / "grades.xlsx").mkdir()
+    (room.out / "grades.csv").unlink()
+    (room.out / "grades.csv").mkdir()
     with room.opened() as session:
         assert "Saved, but" in act(session, "Ann", A, Change(Kind.MARK, "model", "1"))
-    (room.out / "grades.xlsx").rmdir()
+    (room.out / "grades.csv").rmdir()
     assert room.grade({f"Lab10_{A}.ipynb": work()}) == {A: ("graded", "61")}
 
 

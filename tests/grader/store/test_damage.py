@@ -171,7 +171,7 @@ def test_git_ignores_the_folder(marked):
 
 
 @pytest.mark.parametrize(
-    "failing", ["autograder.store.journal.os.fsync", "autograder.grading.outputs.write_xlsx"]
+    "failing", ["autograder.store.journal.os.fsync", "autograder.grading.outputs.write_csv"]
 )
 def test_a_full_disk_says_whether_the_mark_is_saved_and_leaves_nothing_stale(
     marked, monkeypatch, failing
@@ -186,5 +186,5 @@ def test_a_full_disk_says_whether_the_mark_is_saved_and_leaves_nothing_stale(
             is_saved = "Saved, but" in act(folder, "Ann", A, change)
         except OSError:
             is_saved = False
-    assert is_saved == ("xlsx" in failing) and not list(marked.out.glob("return/*"))
+    assert is_saved == ("csv" in failing) and not list(marked.out.glob("return/*"))
     assert marked.grade(FIRST)[A] == ("graded", "83" if is_saved else "89")

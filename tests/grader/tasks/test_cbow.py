@@ -39,7 +39,7 @@ def test_a_slip_is_named_under_its_own_check(name):
 def test_one_slip_keeps_part_of_the_marks_and_shows_its_evidence():
     task = task_of(Cbow)
     result = mark_here(task, [MISTAKES["noise averaged"].answer])
-    credits = result.evidence["cbow"]["checks"]
+    credits = {check.key: check.credit for check in result.marks["cbow"].checks}
     assert (credits["weights"], credits["loss"], credits["curve"]) == (1, 0.4, 0.25)
     assert not result.marks["cbow"].review
     table, curve, neighbors = task.explain([], result)

@@ -97,7 +97,7 @@ def test_a_friends_answer_to_another_method_earns_nothing(slot):
     assert other.method != FAULTS[slot].method
     found = mark(slot, TEST_OF[other.method], mend(other.right_class, other.method))
     assert (found.credit, found.review) == (0, [])
-    assert "The fault is still there" in found.faults[1].text
+    assert "not_mended" in [fault.key for fault in found.faults]
 
 
 @pytest.mark.parametrize("name", MISTAKES)

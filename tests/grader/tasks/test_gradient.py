@@ -25,7 +25,7 @@ def test_a_slip_is_named_and_earns_its_part(name):
     found = mark(mistake.answer)
     assert found.credit == pytest.approx(mistake.credit)
     assert mistake.advice in told(found)
-    assert bool(found.review) == (name.startswith("autograd") or name == "no return")
+    assert bool(found.review) == (name.startswith("autograd") or name in ("no return", "all zeros"))
 
 
 def test_a_ta_is_told_what_an_autograd_answer_would_earn():

@@ -156,7 +156,9 @@ def test_the_self_checks_work_from_the_zip_alone(released, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     shown, *passing, unmended, idle, no_id, slip = done.stdout.split("=====")
-    assert any(fault.faulty_class in shown for fault in faults())
+    assert (
+        any(fault.faulty_class.splitlines()[0] in shown for fault in faults()) and "def " in shown
+    )
     assert all("passes the self-check" in printed for printed in passing)
     assert "✗ mend" in unmended and "expected:" in unmended
     assert not any(fault.method in unmended for fault in faults())

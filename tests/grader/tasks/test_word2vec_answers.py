@@ -58,7 +58,7 @@ def test_the_self_check_leaves_the_notebook_as_it_was(capsys):
 )
 def test_a_named_slip_costs_only_its_own_check_and_is_final(marker, name, lost):
     result = mark_here(marker.tasks[0], [MISTAKES[name].answer])
-    assert [key for key, credit in result.evidence["checks"].items() if credit < 1] == [lost]
+    assert [check.key for check in result.marks["model"].checks if check.credit < 1] == [lost]
     assert not any(mark.review for mark in result.marks.values())
 
 

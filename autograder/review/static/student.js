@@ -1,29 +1,20 @@
 // Saves each box when it is left, and never lets a failed save go unseen.
-const { base, xsrf } = document.currentScript.dataset;
+import { base, button, put } from "./common.js";
+
 const unsaved = new Set();
 let saving = Promise.resolve();
 
-async function send(student, change) {
-  let answer;
-  try {
-    answer = await fetch(`${base}/student/${encodeURIComponent(student.dataset.student)}`, {
-      method: "PUT",
-      headers: { "X-XSRFToken": xsrf },
-      body: JSON.stringify({ version: student.dataset.version, changes: [change] }),
-    });
-  } catch {
-    throw { message: "The formgrader has stopped. Start it again, and type this in there." };
-  }
-  if (answer.ok) return answer.json();
-  throw answer.status === 409 ? await answer.json() : { message: "The formgrader failed: see its terminal." };
+function send(student, change) {
+  const { student: id, version } = student.dataset;
+  return put(`${base}/student/${encodeURIComponent(id)}`, { version, changes: [change] });
 }
 
 function show(student, row) {
   for (const place of student.querySelectorAll("[data-shows]")) {
     place.textContent = row[place.dataset.shows] ?? "–";
   }
-  for (const part of student.querySelectorAll("[data-column]")) {
-    part.classList.toggle("open", row.open.includes(part.dataset.column));
+  for (const part of student.querySelectorAll("[data-columns]")) {
+    part.classList.toggle("open", JSON.parse(part.dataset.columns).some((column) => row.open.includes(column)));
   }
 }
 
@@ -47,7 +38,7 @@ function offerChoice(state, control, typed, theirs) {
       control.dataset.shown = theirs.shown;
       choose();
     };
-    state.append(" ", Object.assign(document.createElement("button"), { textContent, onclick }));
+    state.append(" ", button(textContent, onclick));
   }
 }
 
@@ -79,7 +70,6 @@ function save(control, typed) {
 
 addEventListener("input", ({ target }) => {
   if (target.dataset.action) unsaved.add(target);
-  if (target.id === "who") document.cookie = `w2vlab_name=${encodeURIComponent(target.value)}; path=/; max-age=31536000; samesite=strict`;
 });
 // Not `change`: that misses a box which is typed back to its old text, or tried again.
 addEventListener("focusout", ({ target, relatedTarget }) => {
@@ -95,15 +85,15 @@ addEventListener("keydown", ({ key, target }) => {
   boxes.slice(boxes.indexOf(target) + 1).find((box) => box !== target)?.focus();
 });
 addEventListener("click", async (event) => {
-  const button = event.target.closest("button");
-  if (button?.dataset.action && (!button.dataset.confirm || confirm(button.dataset.confirm))) {
-    const box = "reads" in button.dataset && button.closest(".field").querySelector(".value");
+  const pressed = event.target.closest("button");
+  if (pressed?.dataset.action && (!pressed.dataset.confirm || confirm(pressed.dataset.confirm))) {
+    const box = "reads" in pressed.dataset && pressed.closest(".field").querySelector(".value");
     if (box && !box.value.trim()) box.focus();
-    else save(button, box ? box.value : button.value);
+    else save(pressed, box ? box.value : pressed.value);
   }
-  if (button?.dataset.fills) {
-    const box = button.closest(".field").querySelector("input");
-    save(box, (box.value ||= button.dataset.fills));
+  if (pressed?.dataset.fills) {
+    const box = pressed.closest(".field").querySelector("input");
+    save(box, (box.value ||= pressed.dataset.fills));
   }
   const link = event.target.closest("a:not([download], [href^='#'])");
   if (link && unsaved.size) {

@@ -1,0 +1,107 @@
+"""nbgrader's own ways to save a mark, led through the same checks as ours."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nbgrader.api import MissingEntry
+from nbgrader.server_extensions.formgrader import apihandlers, handlers
+from tornado import web
+
+from autograder.core.decisions import YES, Kind
+from autograder.notebook.parts import column_of
+from autograder.review.actions import Change, act
+from autograder.review.serving import BOXES, STALE_PAGE, Handler
+from autograder.review.student import Student
+from autograder.store.gradebook_edits import number_text
+from w2vlab import LabError
+
+STATIC = Path(__file__).with_name("static")
+
+
+class _Checked(Handler):
+    """A box that was not touched is left alone, whatever the page holds in it."""
+
+    def found(self, find: Callable[[str], Any], key: str) -> Any:
+        try:
+            return find(key)
+        except MissingEntry:
+            self.refuse(STALE_PAGE)
+
+    def change(self, kind: Kind, part: str) -> Change:
+        asked, box = self.get_json_body(), BOXES[kind]
+        typed, shown = asked.get(box), asked.get("shown", {}).get(box)
+        return Change(kind, part, _text(typed), _text(shown))
+
+    def save(self, student_id: str, *changes: Change) -> None:
+        with self.folder() as folder:
+            student = Student(folder, folder.ledger.find(student_id))
+            if warning := act(
+                folder, self.who, student_id, *(_as_stored(c, student) for c in changes)
+            ):
+                raise LabError(warning)
+
+
+class _Grade(_Checked, apihandlers.GradeHandler):
+    @web.authenticated
+    def put(self, grade_id: str) -> None:
+        grade = self.found(self.gradebook.find_grade_by_id, grade_id)
+        if self.get_json_body().get("max_score", grade.max_score) != grade.max_score:
+            self.refuse(STALE_PAGE)
+        mark = self.change(Kind.MARK, column_of(grade.name))
+        extra = self.change(Kind.EXTRA, column_of(grade.name))
+        touched = [change for change in (mark, extra) if change.typed != change.shown]
+        # With nothing touched, the TA has pressed Resolve, which confirms the mark.
+        self.save(grade.student.id, *(touched or ([mark] if mark.typed else [])))
+        self.get(grade_id)
+
+
+class _Comment(_Checked, apihandlers.CommentHandler):
+    @web.authenticated
+    def put(self, comment_id: str) -> None:
+        comment = self.found(self.gradebook.find_comment_by_id, comment_id)
+        self.save(comment.student.id, self.change(Kind.COMMENT, comment.name))
+        self.get(comment_id)
+
+
+class _Flag(_Checked):
+    @web.authenticated
+    def post(self, notebook_id: str) -> None:
+        notebook = self.found(self.gradebook.find_submission_notebook_by_id, notebook_id)
+        typed, shown = ("", YES) if notebook.flagged else (YES, "")
+        self.save(notebook.student.id, Change(Kind.FLAG, "", typed, shown))
+        self.set_header("Content-Type", "text/html")  # as nbgrader's script expects
+        self.write(
+            web.escape.json_encode(
+                self.gradebook.find_submission_notebook_by_id(notebook_id).to_dict()
+            )
+        )
+
+
+class _Models(Handler):
+    def get(self) -> None:
+        self.set_header("Content-Type", "text/javascript")
+        self.write(Path(handlers.static_path, "js", "formgrade_models.js").read_bytes())
+        self.write((STATIC / "as_typed.js").read_bytes())
+
+
+def _as_stored(change: Change, student: Student) -> Change:
+    """That page shows a mark by items as a plain number."""
+    if change.kind is Kind.MARK and change.shown == student.mark(change.part):
+        return replace(change, shown=student.value("mark", change.part))
+    return change
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, int | float):
+        return number_text(value)
+    return "" if value is None else str(value)
+
+
+ROUTES = [
+    ("api/grade/([^/]+)", _Grade),
+    ("api/comment/([^/]+)", _Comment),
+    ("api/submitted_notebook/([^/]+)/flag", _Flag),
+    (r"static/js/formgrade_models\.js", _Models),
+]

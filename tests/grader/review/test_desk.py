@@ -1,0 +1,76 @@
+"""A save writes little, and nothing that it leaves is out of date."""
+
+import time
+import zipfile
+
+import pytest
+from classroom import work
+
+from autograder.core.decisions import Kind
+from autograder.grading.pipeline import refresh
+from autograder.review import desk
+from autograder.review.actions import Change, act
+from autograder.store.journal import Journal
+
+ROSTER = "student_id,name\n" + "".join(f"{key},Synthetic\n" for key in "12345")
+
+
+@pytest.fixture
+def served(room, monkeypatch):
+    monkeypatch.setattr(desk, "_QUIET_SECONDS", 3_600)
+    room.grade({f"Lab10_{key}.ipynb": work(text=key) for key in "123"}, ROSTER)
+    return desk.Desk(room.out)
+
+
+def save(served, student_id, typed):
+    with served.opened() as folder:
+        return act(folder, "Ann", student_id, Change(Kind.MARK, "model", typed))
+
+
+def files(room):
+    paths = [*room.out.glob("feedback/*"), *room.out.glob("return/*.csv"), room.out / "grades.csv"]
+    return {path.name: path.read_bytes() for path in paths}
+
+
+def test_the_slow_files_are_gone_after_a_save_and_come_back_in_a_pause(room, served, monkeypatch):
+    save(served, "1", "5")
+    assert room.rows["1"] == ("graded", "65") and "Total: 65" in room.page("feedback/1.html")
+    assert not [*room.out.glob("return/*"), *room.out.glob("*.xlsx"), *room.out.glob("*.html")]
+    monkeypatch.setattr(desk, "_QUIET_SECONDS", 0)
+    save(served, "2", "6")
+    for _ in range(3_000):
+        if not (room.out / "class.html").exists():
+            time.sleep(0.02)
+    assert "65" in room.page("return/marks.csv") and "66" in room.page("return/marks.csv")
+    quick = files(room)
+    refresh(room.out)
+    assert files(room) == quick
+
+
+def test_a_run_of_grade_between_two_saves_is_seen(room, served):
+    save(served, "1", "5")
+    room.grade({"Lab10_4.ipynb": work(0.5)})
+    save(served, "4", "0")
+    assert [room.rows[key][1] for key in "14"] == ["65", "30"]
+
+
+def test_a_save_that_fails_is_not_stored_by_the_next(room, served, monkeypatch):
+    def full_disk(_):
+        raise OSError("No space left")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(Journal, "save", full_disk)
+        save(served, "1", "5")
+    save(served, "2", "6")
+    assert [room.rows[key][1] for key in "12"] == ["100", "66"]
+
+
+def test_feedback_is_split_at_the_size_that_is_set(room):
+    downloaded = {f"Lab10_{key}.ipynb": work(text=key) for key in "12345"}
+    room.grade(downloaded, ROSTER)
+    size = (room.out / "feedback/1.html").stat().st_size
+    room.change("[points]", f"[feedback]\nzip_mb = {2.5 * size / 1e6}\n[points]")
+    room.grade(downloaded)
+    zips = sorted(room.out.glob("return/*.zip"))
+    assert [path.name for path in zips] == [f"feedback-{number}.zip" for number in (1, 2, 3)]
+    assert [len(zipfile.ZipFile(path).namelist()) for path in zips] == [2, 2, 1]
