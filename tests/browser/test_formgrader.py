@@ -98,7 +98,8 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
             page.get_by_role("button", name="It is this student's work").click()
 
         page.get_by_role("link", name="why", exact=True).click()
-        page.get_by_role("link", name="Mark the 2 open").click()
+        with page.expect_navigation():
+            page.get_by_role("link", name="Mark the 2 open").click()
         for mark in ("3", "1.5") if ticket_of(out, A) in page.url else ("1.5", "3"):
             with page.expect_navigation():
                 page.keyboard.type(f"x{mark}\n")
@@ -154,7 +155,7 @@ def test_two_tas_never_overwrite_each_other(page, tmp_path, out):
         enter(ann, "#report_test", "18")
         enter(ann, "#model-comment", "Ann's words")
 
-        report = bo.locator(".part[data-column=report]")
+        report = bo.locator(".part", has=bo.locator("#report_test"))
         report.get_by_role("button", name="Keep").click()
         expect(report).to_contain_text("Ann entered “18”")
         enter(bo, "#model-comment", "Bo's words", "Ann entered “Ann's words”")
