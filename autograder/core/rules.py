@@ -26,7 +26,7 @@ class Rules:
 class Wording:
     """A question as one release handed it out, with what a TA marks it by."""
 
-    question: str
+    asked: tuple[str, ...]  # its cells
     guide: str
 
 

@@ -30,5 +30,5 @@ def with_todays(handout: Handout) -> bytes:
     """The file's next content. A guide that is mended under the same question replaces the old one."""
     wordings = {column: dict(versions) for column, versions in handout.released.items()}
     for part in (part for part in handout.parts.values() if part.guide):
-        wordings.setdefault(part.column, {})[part.version] = Wording(part.question, part.guide)
+        wordings.setdefault(part.column, {})[part.version] = Wording(part.asked, part.guide)
     return _WORDINGS.dump_json(wordings, indent=1) + b"\n" if wordings else b""

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from autograder.export.markup import MAX_CHARACTERS, formula, safe
 from autograder.notebook.outputs import checked_picture, picture, printed_text
+from autograder.notebook.parts import Part
 from w2vlab.selfcheck.cells import Cell
 
 MAX_PIECES = 200
@@ -45,6 +46,10 @@ def pieces_of(cells: list[Cell]) -> list[Shown]:
         pieces.append(piece)
         room -= size
     return pieces
+
+
+def pictures_of(question: Part) -> list[Shown]:
+    return [_picture(checked_picture(encoded), "of the question") for encoded in question.pictures]
 
 
 def typeset(text: str) -> Markup:

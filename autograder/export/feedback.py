@@ -9,7 +9,7 @@ from autograder.core.marks import Illustration, Mark
 from autograder.core.rows import Row
 from autograder.core.rubric import Given, Item
 from autograder.core.rules import Rules
-from autograder.export.answers import Shown, pieces_of
+from autograder.export.answers import Shown, pictures_of, pieces_of
 from autograder.export.pages import TEMPLATES
 from autograder.export.pictures import shrunk
 from autograder.notebook.handout import Handout
@@ -24,6 +24,7 @@ class PartFeedback:
     faults: list[tuple[str, str]] = field(default_factory=list)  # each with its lesson's section
     illustrations: list[Illustration] = field(default_factory=list)
     question: str = ""
+    pictures: list[Shown] = field(default_factory=list)  # of the question
     answer: list[Shown] = field(default_factory=list)
     items: list[tuple[Item, bool]] = field(default_factory=list)  # and whether the answer has it
     adjustment: float = 0
@@ -41,7 +42,8 @@ def parts_feedback(
         if (part := handout.part(column, row.result.versions.get(column, ""))).guide:
             answer = handout.answer(part, cells)
             told.question = answer.other_question or part.question
-            told.answer = [_small(one) for one in pieces_of(answer.cells or answer.elsewhere)]
+            told.pictures = list(map(_small, pictures_of(part)))
+            told.answer = [_small(one) for one in pieces_of([*answer.cells, *answer.elsewhere])]
     return parts
 
 

@@ -27,11 +27,16 @@ def formula(latex: str, display: bool = False) -> str:
     plain = f"<code>{html.escape(latex)}</code>"
     # `aligned` is what students type; the converter lines up only `align*`.
     latex = latex.replace("{aligned}", "{align*}")
+    latex = re.sub(r"(?<!\\)%", r"\\%", latex)  # meant as per cent, and never as a comment
     try:
         too_long = len(latex) > MAX_FORMULA
-        return plain if too_long else convert(latex, display="block" if display else "inline")
+        made = plain if too_long else convert(latex, display="block" if display else "inline")
     except Exception:  # the converter's errors share no base class
         return plain
+    # It leaves a < in \text as it is, which would start a tag.
+    return re.sub(
+        r"(?s)(?<=<mtext>).*?(?=</mtext>)", lambda text: text[0].replace("<", "&lt;"), made
+    )
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""The items of a marking guide: the lines of its mark scheme that start with their points."""
+"""The items of a marking guide: the list under `### ITEMS`. Students read those, and nothing else."""
 
 import hashlib
 import re
@@ -6,7 +6,7 @@ import re
 from autograder.core.rubric import Item
 
 _MARKERS = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$")
-_SCHEME = re.compile(r"(?s)BEGIN MARK SCHEME.*?END MARK SCHEME")
+_LIST = re.compile(r"(?m)^[#= ]*ITEMS[= ]*\n(?:(?:[-*+ ] .*| *)\n)*")
 _ITEM = re.compile(
     r"(?im)^[-*+] +\** *(?P<size>[-+−]?\d+(?:[.,]\d+)?) *(?P<unit>%|(?:points?|pts?|marks?)\b)"
     r"[*:.]* +(?P<text>.+(?:\n +\S.*)*)\n?"
@@ -17,7 +17,7 @@ _SECTION = re.compile(r"(.+?) See (lesson .+?)\.?")
 def items_in(guide: str, most: float) -> list[Item]:
     """An item is known by its sentence, so that the list can be added to and put in another order."""
     items: dict[str, Item] = {}
-    for found in (one for scheme in _SCHEME.findall(guide) for one in _ITEM.finditer(scheme)):
+    for found in (one for scheme in _LIST.findall(guide) for one in _ITEM.finditer(scheme)):
         size = float(found["size"].replace("−", "-").replace(",", "."))
         text, section = " ".join(found["text"].split()), ""
         if parted := _SECTION.fullmatch(text):
@@ -32,4 +32,8 @@ def items_in(guide: str, most: float) -> list[Item]:
 
 def notes_in(guide: str) -> str:
     """The rest of it, which only staff see: the model answer, and any advice."""
-    return _MARKERS.sub("", _SCHEME.sub(lambda scheme: _ITEM.sub("", scheme[0]), guide)).strip()
+    return _MARKERS.sub("", _LIST.sub(_without_items, guide)).strip()
+
+
+def _without_items(found: re.Match[str]) -> str:
+    return _ITEM.sub("", found[0].partition("\n")[2])

@@ -17,6 +17,7 @@ from autograder.notebook.parts import (
     without_points,
 )
 from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.syntax import parse_or_skip
 
 STAMP = "handout"  # in the released notebook's metadata: the version of each part
 _SHOWS_TEXT = re.compile(r"\b(Image|Markdown|Latex|Math|imread)\b|%%(latex|markdown|html)")
@@ -26,6 +27,7 @@ _SHOWS_TEXT = re.compile(r"\b(Image|Markdown|Latex|Math|imread)\b|%%(latex|markd
 class WrittenAnswer:
     cells: list[Cell] = field(default_factory=list)  # between its question and what comes next
     elsewhere: list[Cell] = field(default_factory=list)  # other writing, which may belong to it
+    left_blank: list[str] = field(default_factory=list)  # other questions, which it may answer too
     is_placed: bool = True  # the notebook still has the question or the answer's cell
     other_question: str = ""  # as the notebook has it, if that is not as we have it
 
@@ -34,7 +36,9 @@ class Handout:
     def __init__(self, solved: NotebookNode, released: Wordings) -> None:
         self.parts, self.released = parts_of(solved), released
         given = [handed_out(cell) for cell in solved.cells]
-        given += [one.question for versions in released.values() for one in versions.values()]
+        wordings = [one for versions in released.values() for one in versions.values()]
+        given += [text for wording in wordings for text in wording.asked]
+        self._pasted = {name for cell in solved.cells for name in cell.get("attachments", ())}
         self._lines = STUB_LINES.union(*map(_lines, given))
         self._openings = {_opening(text) for text in given} - {""}
         self._ids = {grade_id(cell) for cell in solved.cells} - {""}
@@ -48,7 +52,7 @@ class Handout:
         part = self.parts[column]
         if version == part.version or not (then := self.released.get(column, {}).get(version)):
             return part
-        return replace(part, version=version, question=then.question, guide=then.guide)
+        return replace(part, version=version, asked=then.asked, guide=then.guide)
 
     def versions_in(self, content: bytes, cells: list[Cell]) -> dict[str, str]:
         """By the stamp, unless the question's own text says otherwise: editors drop metadata."""
@@ -58,10 +62,8 @@ class Handout:
         )
         found = {column: stamp[column] for column in self.parts if column in stamp}
         for column, part in self.parts.items():
-            known = self.released.get(column, {}) | {part.version: Wording(part.question, "")}
-            seen = [
-                key for key, one in known.items() if without_points(one.question) in texts - {""}
-            ]
+            known = self.released.get(column, {}) | {part.version: Wording(part.asked, "")}
+            seen = [key for key, one in known.items() if _has_all(one.asked, texts)]
             if seen and (column not in found or found[column] in known.keys() - set(seen)):
                 found[column] = part.version if part.version in seen else seen[-1]
         return found
@@ -70,45 +72,61 @@ class Handout:
         """Where the answer has no place of its own, only the untouched handout is sure to be."""
         part = self.parts[column]
         answer = self.answer(part, cells)
-        if part.guide and answer.is_placed:
+        if part.cell in part.answer_cells and answer.is_placed:
             return not (answer.cells or answer.elsewhere or answer.other_question)
-        return not any(_without(self._lines, cell) for cell in cells)
+        return not any(self._without(self._lines, cell) for cell in cells)
 
     def answer(self, part: Part, cells: list[Cell]) -> WrittenAnswer:
-        places, questions = self._places(part, cells), self._questions(part, cells)
-        others = [one for one in self.parts.values() if one.guide and one.column != part.column]
-        taken = {place for other in others for place in self._places(other, cells)}
-        found, stub = WrittenAnswer(is_placed=bool(places)), STUB_LINES | _lines(part.stub)
+        found, places = self._in_its_place(part, cells), self._places(part, cells)
+        taken = set(places)
+        for other in (
+            one for one in self.parts.values() if one.guide and one.column != part.column
+        ):
+            # A cell that was added under another question may hold the answer to an empty one.
+            taken |= {n for n in self._places(other, cells) if found.cells or cells[n].grade_id}
+            found.left_blank += [] if self._in_its_place(other, cells).cells else [other.column]
         for place, cell in enumerate(cells):
-            if place in questions and _lines(part.question) <= _lines(cell.source):
-                found.cells += _without(_lines(part.question), cell)  # they wrote into the question
-            elif place in questions:
-                found.other_question += f"{cell.source}\n"
-            elif place in places:
-                is_written = cell.attachments or _lines(cell.source) - stub
-                found.cells += _without({"YOUR ANSWER HERE"}, cell) if is_written else []
-            elif place not in taken and self._may_answer(cell, place > min(places, default=-1)):
-                found.elsewhere += _without(self._lines, cell)
-        if without_points(found.other_question) == without_points(part.question):
-            found.other_question = ""
+            if place not in taken and self._may_answer(cell, place > min(places, default=-1)):
+                found.elsewhere += self._without(self._lines, cell)
+        return found
+
+    def _in_its_place(self, part: Part, cells: list[Cell]) -> WrittenAnswer:
+        places, question = self._places(part, cells), self._question(part, cells)
+        found, asked = WrittenAnswer(is_placed=bool(places)), "".join(part.asked[-1:])
+        for place in sorted(places):
+            cell = cells[place]
+            if place != question:
+                is_other = cell.grade_id and cell.grade_id != part.cell
+                stub = self._lines if is_other else STUB_LINES | _lines(part.stub)
+                if self._without(stub, cell):
+                    found.cells += self._without({"YOUR ANSWER HERE"}, cell)
+            elif _lines(asked) <= _lines(cell.source):  # they may have written into the question
+                found.cells += self._without(_lines(asked), cell)
+            elif without_points(cell.source) != without_points(asked):
+                found.other_question = cell.source
         return found
 
     def _places(self, part: Part, cells: list[Cell]) -> set[int]:
-        """The question, the answer's cell with its copies, and the added cells that follow each."""
-        places = self._questions(part, cells)
+        """The question, the answer's cells with their copies, and the added cells that follow each."""
+        question, ids = self._question(part, cells), {part.cell, *part.answer_cells}
+        places = set[int]() if question is None else {question}
         for place, cell in enumerate(cells):
-            if cell.grade_id == part.cell or (place - 1 in places and not self._is_given(cell)):
+            if cell.grade_id in ids or (place - 1 in places and not self._is_given(cell)):
                 places.add(place)
         return places
 
-    def _questions(self, part: Part, cells: list[Cell]) -> set[int]:
-        """By its first line. If that has changed, it is the text above the answer's cell."""
-        texts = {n: c for n, c in enumerate(cells) if c.kind != "code" and not c.grade_id}
-        if not (opening := _opening(part.question)):
-            return set()
-        found = {place for place, cell in texts.items() if _opening(cell.source) == opening}
-        above = [place - 1 for place, cell in enumerate(cells) if cell.grade_id == part.cell]
-        return found or {n for n in above[:1] if n in texts and not self._is_given(cells[n])}
+    def _question(self, part: Part, cells: list[Cell]) -> int | None:
+        """Where its last cell is: by its first line, or else as the text above the answer's cell."""
+        asked = "".join(part.asked[-1:])
+        if not _opening(asked) or asked.startswith("````") or part.cell not in part.answer_cells:
+            return None
+        end = next((n for n, cell in enumerate(cells) if cell.grade_id == part.cell), None)
+        texts = {n: c for n, c in enumerate(cells[:end]) if c.kind != "code" and not c.grade_id}
+        found = [place for place, cell in texts.items() if _opening(cell.source) == _opening(asked)]
+        if found or end is None:
+            shared = {n: len(_lines(asked) & _lines(cells[n].source)) for n in found}
+            return max(reversed(found), key=shared.__getitem__, default=None)
+        return end - 1 if end - 1 in texts and not self._is_given(cells[end - 1]) else None
 
     def _is_given(self, cell: Cell) -> bool:
         return cell.grade_id in self._ids or _opening(cell.source) in self._openings
@@ -120,9 +138,22 @@ class Handout:
         lines = _lines(cell.source) - self._lines
         is_prose = all(line[0] == "#" for line in lines) or cell.source.lstrip()[:3] in (
             '"""',
-            "'" * 3,
+            "'''",
         )
+        is_prose |= not (self._is_given(cell) or _is_python(cell.source))
         return bool(lines) and (is_prose or bool(_SHOWS_TEXT.search("\n".join(lines))))
+
+    def _without(self, lines: set[str], cell: Cell) -> list[Cell]:
+        """The cell with only its other lines and the student's pictures, unless nothing is left."""
+        kept = (
+            one for one in cell.source.split("\n") if not one.strip() or one.strip() not in lines
+        )
+        source, pasted = "\n".join(kept).strip("\n"), cell.attachments
+        if self._is_given(cell) and not cell.is_answer:
+            pasted = {name: data for name, data in pasted.items() if name not in self._pasted}
+        return (
+            [replace(cell, source=source, attachments=pasted)] if source.strip() or pasted else []
+        )
 
 
 def stamp_of(content: bytes) -> dict[str, str]:
@@ -132,13 +163,13 @@ def stamp_of(content: bytes) -> dict[str, str]:
     return {}
 
 
-def _without(lines: set[str], cell: Cell) -> list[Cell]:
-    """The cell with only its other lines, or no cell if nothing is left of it."""
-    kept = (
-        line for line in cell.source.split("\n") if not line.strip() or line.strip() not in lines
-    )
-    source = "\n".join(kept).strip("\n")
-    return [replace(cell, source=source)] if source.strip() or cell.attachments else []
+def _has_all(asked: tuple[str, ...], texts: set[str]) -> bool:
+    in_words = [without_points(text) for text in asked if not text.startswith("````")]
+    return bool(in_words) and texts.issuperset(in_words)
+
+
+def _is_python(source: str) -> bool:
+    return bool(parse_or_skip(source).body) or source.lstrip().startswith(("%", "!"))
 
 
 def _lines(text: str) -> set[str]:

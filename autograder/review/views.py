@@ -1,14 +1,17 @@
 """The pages: the class, one student, one part, and one answer to it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import ChoiceLoader, PackageLoader
 
+from autograder.core.marks import Mark
 from autograder.core.reasons import Concern
+from autograder.core.rows import Row
 from autograder.core.rubric import Given
-from autograder.export.answers import pieces_of
+from autograder.export.answers import pictures_of, pieces_of
 from autograder.export.class_page import by_reason
 from autograder.export.pages import TEMPLATES
 from autograder.export.understanding import means
@@ -33,6 +36,8 @@ _SETTLE = {
 _TEMPLATES.globals |= {
     "settle_labels": _SETTLE,
     "pieces_of": pieces_of,
+    "pictures_of": pictures_of,
+    "without_ids": lambda text: re.sub(r"\b\w*\d{5}\w*", "(hidden)", text),
     "LATENESS": Concern.LATENESS,
     "EVERYONE": EVERYONE,
     "INSTRUCTOR": INSTRUCTOR,
@@ -124,8 +129,7 @@ def question_view(folder: GradingFolder, visit: Visit, column: str) -> str:
 def answer_view(folder: GradingFolder, visit: Visit, column: str, ticket: str) -> str:
     pile = Pile(folder, column, visit.share(folder))
     student = pile.student(ticket)
-    mark = student.row.result.marks.get(column)
-    passed = tuple(check.key for check in (mark.checks if mark else []) if check.passed)
+    given, stands_for = _starting_mark(student.row, column, folder.ledger.rules.points[column])
     return _render(
         "answer.html",
         folder,
@@ -135,9 +139,26 @@ def answer_view(folder: GradingFolder, visit: Visit, column: str, ticket: str) -
         number=list(pile.rows).index(ticket) + 1,
         part=student.part(column),
         items=student.row.entry.items[column],
-        given=student.row.entry.given.get(column, Given(0, passed)),
+        given=given,
+        stands_for=stands_for,
         twins=pile.twins(ticket),
     )
+
+
+def _starting_mark(row: Row, column: str, most: float) -> tuple[Given, dict[str, float]]:
+    """A TA's mark, or else the automatic one. Also what each item takes from its free points."""
+    items = {item.id: item.points for item in row.entry.items[column]}
+    if given := row.entry.given.get(column):
+        # The first tick takes the place of a mark that was only typed.
+        return given, dict.fromkeys(items, given.points) if given.ticked is None else {}
+    mark = row.result.marks.get(column, Mark())
+    credits = {check.key: check.credit for check in mark.checks} or dict.fromkeys(
+        items, mark.credit
+    )
+    ticked = tuple(key for key in items if credits.get(key) == 1)
+    rest = mark.points(most) - sum(items[key] for key in ticked)
+    partial = {key: credits.get(key, 0) * items[key] for key in items if key not in ticked}
+    return Given(round(rest, 2), ticked), partial
 
 
 def _render(name: str, folder: GradingFolder, visit: Visit, **context: Any) -> str:

@@ -109,6 +109,13 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         rows = read_grades(out)
         assert (rows[A]["status"], rows[A]["total"], rows[B]["why"]) == ("graded", "85.95", "1.5")
 
+        # A tick takes the place of a typed mark, and passing a part on keeps what was entered.
+        page.goto(f"{address}/formgrader/answer/report/{ticket_of(out, A)}")
+        expect(page.locator("#total")).to_have_text("12.5")
+        with page.expect_navigation():
+            page.keyboard.type("12pBy eye?\n")
+        assert [read_grades(out)[A][name] for name in ("report", "status")] == ["14", "review"]
+
         # nbgrader's own page is held to the same rules.
         page.goto(f"{address}/formgrader/student/{B}")
         page.get_by_role("link", name="The whole notebook").click()

@@ -10,8 +10,17 @@ const ticked = () => boxes.filter((box) => box.checked).map((box) => box.value);
 let isTouched = false;
 let isBusy = false;
 
+// Partial credit, or a typed mark, gives way to the item that is ticked in its place.
+const standsFor = JSON.parse(adjustment.dataset.standsFor);
+const atFirst = adjustment.value;
+let isAdjusted = false;
+
 function touch() {
   isTouched = true;
+  if (!isAdjusted && Number(atFirst) > 0) {
+    const rest = ticked().reduce((left, id) => left - (standsFor[id] ?? 0), Number(atFirst));
+    adjustment.value = rest > 0.015 ? Math.round(100 * rest) / 100 : "";
+  }
   say("");
   addUp();
 }
@@ -59,18 +68,20 @@ async function send(changes, same = []) {
   }
 }
 
+// All that the TA has entered goes together. With no `mark`, the stored one stays.
 function save(mark) {
   const isCommented = comment.value !== comment.defaultValue || twins?.checked;
-  const changes = () => [change(adjustment, mark), ...(isCommented ? [change(comment)] : [])];
-  send(changes, twins?.checked ? twins.value.split(" ") : []);
+  const others = [isCommented && comment, pass.value.trim() && pass].filter(Boolean);
+  const changes = () => [...(mark ? [change(adjustment, mark)] : []), ...others.map((box) => change(box))];
+  if (changes().length) send(changes, twins?.checked ? twins.value.split(" ") : []);
+  else goOn();
 }
 
 function saveAndGoOn() {
   const isSettled = "settled" in page;
-  if (isTouched || (twins?.checked && isSettled)) save({ ticked: ticked() });
-  else if (isSettled && comment.value !== comment.defaultValue) send(() => [change(comment)]);
-  else if (isSettled) goOn();
-  else if (adjustment.dataset.shown) save({ ticked: ticked() });
+  const isMarked = Boolean(adjustment.dataset.shown);
+  if (isTouched || (isMarked && (twins?.checked || !isSettled))) save({ ticked: ticked() });
+  else if (isSettled || pass.value.trim()) save();
   // An Enter too many must not give the next student 0.
   else say("Choose its items first, or Z for no points.");
 }
@@ -83,12 +94,16 @@ function tickWhere(wanted) {
 const actions = {
   save: saveAndGoOn,
   all: () => tickWhere((box) => "expected" in box.dataset),
-  none: () => ((adjustment.value = ""), tickWhere(() => false)),
+  none: () => {
+    [adjustment.value, isAdjusted] = ["", true];
+    tickWhere(() => false);
+  },
   keep: () => save({ typed: find("keep").value }),
   skip: () => (location.href = page.next),
   back: () => history.back(),
 };
 for (const [id, action] of Object.entries(actions)) find(id)?.addEventListener("click", action);
+adjustment.addEventListener("input", () => (isAdjusted = true));
 for (const box of [...boxes, adjustment]) box.addEventListener("input", touch);
 
 addEventListener("keydown", (event) => {
@@ -101,8 +116,7 @@ addEventListener("keydown", (event) => {
     if (event.shiftKey || hasOwnUse) return;
     event.preventDefault();
     if (event.repeat) return;
-    if (target !== pass) saveAndGoOn();
-    else if (pass.value.trim()) send(() => [change(pass)]);
+    saveAndGoOn();
     return;
   }
   // By the key's place for digits, and wherever an input method or another script gives no Latin letter.
@@ -111,7 +125,7 @@ addEventListener("keydown", (event) => {
   const control = key && document.querySelector(`[data-key="${key}"]`);
   if (!control || isTyping || isBusy || event.repeat) return;
   event.preventDefault();
-  if (control.matches("button, [type=checkbox]")) control.click();
+  if (control.matches("button, summary, [type=checkbox]")) control.click();
   else control.focus();
   if (control === adjustment) control.select();
 });
@@ -121,13 +135,13 @@ const draftKey = `draft ${location.pathname}`;
 let isReloading = false;
 addEventListener("itemsaved", ({ detail: added }) => {
   const draft = { ticked: [...ticked(), added], adjustment: adjustment.value, comment: comment.value };
-  sessionStorage.setItem(draftKey, JSON.stringify({ ...draft, isTouched: isTouched || Boolean(added) }));
+  sessionStorage.setItem(draftKey, JSON.stringify({ ...draft, isAdjusted, isTouched: isTouched || Boolean(added) }));
   isReloading = true;
 });
 const draft = JSON.parse(sessionStorage.getItem(draftKey));
 sessionStorage.removeItem(draftKey);
 if (draft) {
-  [adjustment.value, comment.value, isTouched] = [draft.adjustment, draft.comment, draft.isTouched];
+  [adjustment.value, comment.value, isTouched, isAdjusted] = [draft.adjustment, draft.comment, draft.isTouched, draft.isAdjusted];
   for (const box of boxes) box.checked = draft.ticked.includes(box.value);
 }
 addUp();
@@ -139,7 +153,7 @@ if (question) {
   question.querySelector("summary").onclick = () => sessionStorage.setItem("question", question.open ? "" : "open");
 }
 addEventListener("beforeunload", (event) => {
-  const hasWork = isTouched || comment.value !== comment.defaultValue;
+  const hasWork = isTouched || comment.value !== comment.defaultValue || pass.value;
   if (hasWork && !isBusy && !isReloading) event.preventDefault();
 });
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -46,7 +46,7 @@ def agree_to(room, *change):
 
 def test_a_guide_as_instructors_type_it():
     guide = (
-        "BEGIN SOLUTION\n- 5 points lie on a line\nEND SOLUTION\nBEGIN MARK SCHEME\n"
+        "BEGIN SOLUTION\n- 5 points lie on a line\nEND SOLUTION\nBEGIN MARK SCHEME\n### ITEMS\n"
         "- **25%** One. See lesson 3, section 2.\n* 1,5 Points: Two,\n  on two lines.\n"
         "- **-1 pt** A slip.\n- 3 is no item.\nEND MARK SCHEME"
     )
@@ -55,6 +55,9 @@ def test_a_guide_as_instructors_type_it():
         (1.5, "Two, on two lines.", "", True),
         (-1, "A slip.", "", False),
     ]
+    assert not items_in(
+        guide.replace("### ITEMS", ""), 8
+    )  # so that no staff note reaches a student
     assert " ".join(notes_in(guide).split()) == "- 5 points lie on a line - 3 is no item."
 
 

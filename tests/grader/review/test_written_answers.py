@@ -14,10 +14,12 @@ from autograder.course.released import released_path, with_todays
 from autograder.course.sources import handout_of
 from autograder.export.answers import pieces_of, typeset
 from autograder.marking.marker import Marker
+from autograder.notebook.handout import Handout
+from autograder.notebook.parts import handed_out
 from autograder.review import views
 from autograder.store.shares import ticket
 from autograder.tasks import load_course
-from w2vlab.selfcheck.cells import Cell
+from w2vlab.selfcheck.cells import Cell, read_cells
 
 WORDS, PICTURE = "my own derivation", "data:image/"
 REAL_MARK = Marker.mark
@@ -58,6 +60,8 @@ def test_every_way_to_answer_reaches_the_ta_and_the_feedback(lab):
         (lab.notebook(change=lambda cells, _: cells.append(text(f"x = '{WORDS}'", "code"))), WORDS),
         (lab.notebook(change=lambda cells, _: cells.insert(1, text(f"# {WORDS}", "code"))), WORDS),
         (lab.notebook(change=into_the_question), WORDS),
+        (lab.notebook("A start", change=lambda cells, _: cells.append(text(WORDS))), WORDS),
+        (lab.notebook(change=lambda cells, at: cells.insert(at - 1, text(WORDS, "code"))), WORDS),
         (lab.notebook(change=stub_replaced), WORDS),
         (lab.notebook(change=without_metadata), WORDS),
         (lab.notebook("![page 1.png](attachment:page%201.png)", attachments=pasted), PICTURE),
@@ -110,8 +114,56 @@ def test_latex_is_set_and_nothing_runs():
     page = typeset(r"**(a)** $a*b$ \(c\) $$\frac{a}{b}$$ \[x\] $\text{<script>}$ <img src=x>")
     assert page.count("<math") == 5 and "<strong>(a)</strong>" in page
     assert not re.search("<(script|img)", page)
+    assert typeset(r"$50% of k=9$ $\text{a<b} + 7$").striptags() == "50%ofk=9 a<b+7"
     (piece,) = pieces_of([Cell("markdown", "![a](data:image/svg+xml;base64,PHN2Zz4=)")])
     assert piece.kind == "notice"
+
+
+def solved_cell(name, source="", kind="markdown", **flags):
+    flags = {"grade_id": name, "solution": True, "grade": True} | flags
+    return text(
+        source or "BEGIN SOLUTION\nSecret\nEND SOLUTION", kind, metadata={"nbgrader": flags}
+    )
+
+
+def handout_and_copy(*cells):
+    solved = nbformat.from_dict({"cells": cells})
+    copy = [
+        cell | {"source": handed_out(one)} for cell, one in zip(cells, solved.cells, strict=True)
+    ]
+    return Handout(solved, {}), read_cells(json.dumps({"cells": copy}).encode())
+
+
+def test_questions_as_instructors_lay_them_out():
+    pasted = {"p.png": {"image/png": photo()}}
+    handout, cells = handout_and_copy(
+        text("## Task 7 (5 points)\nA curve has 20 points."),
+        text("Write below. ![p](attachment:p.png)", attachments=pasted),
+        solved_cell("a"),
+        text("## Task 8 (5 points)\nPlot it."),
+        solved_cell("plot", kind="code", grade=False),
+        text("Write below. ![p](attachment:p.png)", attachments=pasted),
+        solved_cell("b"),
+        solved_cell("task", "Tidy your code.", solution=False, task=True),
+    )
+
+    def blank():
+        return [column for column in handout.parts if handout.is_blank(column, cells)]
+
+    first = handout.parts["a"]
+    assert "20 points" in first.question and first.pictures and blank() == ["a", "b", "task"]
+    assert handout.parts["task"].question == "Tidy your code."
+    cells[4].source = "plt.plot(x)"
+    assert blank() == ["a"] and handout.answer(handout.parts["b"], cells).left_blank[0] == "a"
+    cells.insert(7, Cell("markdown", "Here are both answers"))
+    assert blank() == [] and not handout.answer(first, cells).other_question
+    versions = [
+        handout_and_copy(text(f"## Task {n} ({n} points)\n{said} points"), solved_cell("a"))[
+            0
+        ].versions
+        for n, said in [(1, 20), (2, 20), (1, 50)]
+    ]
+    assert versions[0] == versions[1] != versions[2]
 
 
 def test_an_old_handout_is_marked_by_its_own_question_and_guide(lab, tmp_path):
