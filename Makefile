@@ -10,10 +10,11 @@ BIN := .venv/bin
 READY := .venv/.w2vlab-installed
 endif
 W2VLAB := "$(BIN)/python" -m autograder
+PYTEST := "$(BIN)/python" -m pytest -n 2 --dist loadscope --nbval-lax --nbval-current-env notebooks tests
 option = $(if $($(2)),--$(1) "$($(2))")
 unconfined = $(if $(filter 1,$(UNCONFINED)),--unconfined)
 
-.PHONY: help demo lab test lint test-browser release preview reference site grade formgrader merge gradescope bench
+.PHONY: help demo lab test lint test-slow test-browser release preview reference site grade formgrader merge gradescope bench
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
@@ -24,8 +25,11 @@ demo: $(READY) ## run a lesson, the release and a synthetic class on the sample 
 lab: $(READY) ## open the first lesson in JupyterLab, in a working copy under lab/
 	$(W2VLAB) lab
 
-test: lint ## ruff, mypy, pytest and nbval
-	"$(BIN)/python" -m pytest -n 2 --dist loadscope --nbval-lax --nbval-current-env notebooks tests
+test: lint ## ruff, mypy, pytest and nbval, without the slow tests
+	$(PYTEST) -m "not slow and not browser"
+
+test-slow: $(READY) ## the lessons, every synthetic answer, and whole releases and terms
+	$(PYTEST) -m "slow and not browser"
 
 lint: $(READY)
 	"$(BIN)/python" -m ruff check .
@@ -63,7 +67,7 @@ merge: $(READY) ## bring in another TA's decisions: COPY=their-folder [OUT=gradi
 gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip [UNCONFINED=1]
 	$(W2VLAB) gradescope $(unconfined)
 
-bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading sandboxes answers own-runs"]
+bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading saving sandboxes answers own-runs"]
 	"$(BIN)/python" -m benchmarks $(call option,corpus,CORPUS) $(PARTS)
 
 .venv/.w2vlab-installed: constraints.txt pyproject.toml
@@ -72,7 +76,7 @@ bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lectu
 	  echo "Install one of those and name it, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; \
 	  echo "Or use conda: conda env create -f environment.yml && conda activate w2vlab"; exit 1; }
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	.venv/bin/python -m w2vlab.install --constraint=constraints.txt --editable ".[dev]"
 	@touch $@
 
 $(CONDA_PREFIX)/.w2vlab-installed: pyproject.toml

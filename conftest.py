@@ -15,6 +15,31 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # two 
 STUDENT_PYTHON = (
     "import sys\nsys.modules.update(autograder=None, nbgrader=None, transformers=None)\n"
 )
+# How the names of the slow tests begin. They train many models, or run whole notebooks.
+SLOW = (
+    *(f"notebooks/0{number}" for number in range(3, 9)),
+    "tests/lessons/",
+    "tests/grader/authoring/test_new_term.py",
+    "tests/grader/grading/test_whole_terms.py",
+    "tests/grader/isolation/test_machines.py",
+    "tests/grader/isolation/test_sandbox.py",
+    "tests/grader/tasks/test_reference.py",
+    "tests/grader/tasks/test_report_own_runs.py",
+    "tests/grader/tasks/test_word2vec_answers.py::test_a_class_written",
+    "tests/grader/tasks/test_word2vec_answers.py::test_a_right_answer",
+    "tests/grader/tasks/test_word2vec_answers.py::test_a_wrong_answer",
+    "tests/grader/test_checkout.py",
+    "tests/grader/test_demo.py",
+    "tests/grader/test_gradescope.py",
+    "tests/grader/test_pipeline.py",
+    "tests/grader/test_ready_means_graded.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in (item for item in items if item.nodeid.startswith(SLOW)):
+        item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -21,6 +21,7 @@ dependencies:
   - nh3
   - numpy
   - openpyxl
+  - pillow>=10.1
   - platformdirs
   - pooch
   - psutil

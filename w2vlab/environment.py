@@ -8,6 +8,7 @@ from importlib import resources
 from packaging.requirements import Requirement  # every Jupyter kernel has it
 
 from w2vlab import _WRONG_PYTHON, LabError, _attach_names
+from w2vlab.install import PIP, install_cpu_torch
 
 
 def requirements() -> list[Requirement]:
@@ -41,7 +42,8 @@ def _install(packages: list[Requirement]) -> None:
         raise LabError(_WRONG_PYTHON)
     names = ", ".join(package.name for package in packages)
     print(f"Installing {names}. This can take a few minutes.", flush=True)
-    command = [sys.executable, "-m", "pip", "install", "--quiet", *map(str, packages)]
+    install_cpu_torch()
+    command = [*PIP, "--quiet", *map(str, packages)]
     pip = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if pip.returncode:
         raise LabError(f"pip failed. Is this computer online?\n{pip.stderr[-1000:]}")

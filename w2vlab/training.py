@@ -31,7 +31,10 @@ class FunctionModel(nn.Module):
 
 
 def seed_everything(seed: int = 0) -> None:
-    """Call this before building a model to get the same run every time."""
+    """Call this before building a model to get the same run every time.
+
+    That holds on one computer's CPU. A GPU adds numbers in no fixed order, so its runs differ a little.
+    """
     random.seed(seed)
     np.random.seed(seed)
     torch.manual_seed(seed)

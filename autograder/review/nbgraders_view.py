@@ -1,5 +1,6 @@
 """nbgrader's own ways to save a mark, led through the same checks as ours."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -79,6 +80,13 @@ class _Flag(_Checked):
         )
 
 
+class _WholeNotebook(handlers.SubmissionHandler):
+    """Its template fetches MathJax from another host. It shows only code cells, so it needs none."""
+
+    def write(self, page: Any) -> None:
+        super().write(re.sub(r'<script[^>]* src="https?://[^>]*>\s*</script>', "", page))
+
+
 class _Models(Handler):
     def get(self) -> None:
         self.set_header("Content-Type", "text/javascript")
@@ -100,6 +108,7 @@ def _text(value: Any) -> str:
 
 
 ROUTES = [
+    ("submissions/([^/]+)", _WholeNotebook),
     ("api/grade/([^/]+)", _Grade),
     ("api/comment/([^/]+)", _Comment),
     ("api/submitted_notebook/([^/]+)/flag", _Flag),

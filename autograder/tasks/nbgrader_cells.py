@@ -15,11 +15,20 @@ from autograder.marking.task import GRADER_SEED, Work
 from autograder.places import INSTALLED_PACK
 from autograder.tasks import WORD2VEC, load_course
 from autograder.tasks.report.task import Report
+from autograder.tasks.word2vec.packed import PackedTerm
+from autograder.tasks.word2vec.reference import Bands
 from autograder.tasks.word2vec.task import Word2Vec
 from w2vlab.selfcheck.cells import Cell, shown_results
 from w2vlab.selfcheck.gpu import gpu_on_cpu_for
 from w2vlab.selfcheck.model_class import CLASS_NAME
 from w2vlab.selfcheck.notebook.program import Program
+
+_given: list[PackedTerm] = []
+
+
+def use_term(packed: str) -> None:
+    """In solutions/, the placeholder is not filled in yet, and the course is at hand."""
+    _given[:] = [] if "{" in packed else [PackedTerm.read(packed)]
 
 
 def mark_class(namespace: dict[str, Any], column: str, out_of: str) -> float:
@@ -28,8 +37,10 @@ def mark_class(namespace: dict[str, Any], column: str, out_of: str) -> float:
 
 
 def mark_report(out_of: str) -> float:
-    course = load_course()
+    course = load_course(INSTALLED_PACK if _given else None)
     task = Report(course, assignment(course), GRADER_SEED)
+    for term in _given:
+        task.corpora, task.part_shares = term.corpora, term.shares["report"]
     return _points(task.mark_results(shown_results, attempted=False), "report", out_of)
 
 
@@ -48,8 +59,11 @@ def nbgrader_points(
 
 @functools.cache
 def _class_result(model_class: type, cells_run: tuple[str, ...]) -> Result:
-    course = load_course()
+    course = load_course(INSTALLED_PACK if _given else None)
     task = Word2Vec(course, assignment(course), GRADER_SEED)
+    for term in _given:
+        task.bands = Bands(term.grading or task.bands.grading, term.corpora)
+        task.model_shares, task.sizes = term.shares["model"], term.sizes
     work = Work([], partial(run_here, given={CLASS_NAME: model_class}))
     with gpu_on_cpu_for(cells_run):
         return task.measure(work, Program(CLASS_NAME, ["pass"])).result

@@ -118,8 +118,11 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
 
         # nbgrader's own page is held to the same rules.
         page.goto(f"{address}/formgrader/student/{B}")
+        fetched = []
+        page.on("request", lambda request: fetched.append(request.url))
         page.get_by_role("link", name="The whole notebook").click()
         page.wait_for_load_state("networkidle")
+        assert all(url.startswith((address, "data:")) for url in fetched)
         for typed, stored in [("300", "0"), ("12,5", "12.5")]:
             with page.expect_response(lambda response: response.request.method == "PUT"):
                 page.locator("input#model_test").fill(typed)

@@ -1,10 +1,14 @@
 """Installing, starting and handing in."""
 
 import ast
+import os
 import re
 import subprocess
 import sys
 import types
+import venv
+import zipfile
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -53,3 +57,39 @@ def test_pip_stops_at_once_on_an_unsupported_python(minor):
     lines = (ROOT / "solutions/student/requirements.txt").read_text().splitlines()
     first = Requirement(next(line for line in lines if not line.startswith("#")))
     assert first.marker.evaluate({"python_version": f"3.{minor}"}) == (not 11 <= minor <= 14)
+
+
+def test_students_get_the_licence():
+    assert helper_files()["w2vlab/LICENSE.txt"] == (ROOT / "LICENSE").read_bytes()
+
+
+def write_wheel(folder, version):
+    folder.mkdir(parents=True)
+    with zipfile.ZipFile(folder / f"torch-{version}-py3-none-any.whl", "w") as wheel:
+        about = f"torch-{version}.dist-info"
+        wheel.writestr("torch.py", f"print({version!r})")
+        wheel.writestr(
+            f"{about}/METADATA", f"Metadata-Version: 2.1\nName: torch\nVersion: {version}"
+        )
+        wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr(f"{about}/RECORD", "")
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or Path("/proc/driver/nvidia").exists(), reason="no choice"
+)
+@pytest.mark.parametrize(("index", "build"), [("cpu", "2.13.0+cpu"), ("gone", "2.13.0")])
+def test_the_cpu_build_is_taken_where_its_index_answers(tmp_path, server, index, build):
+    folder, address, _ = server
+    write_wheel(folder / "cpu/torch", "2.13.0+cpu")
+    write_wheel(folder / "usual/torch", "2.13.0")
+    venv.create(tmp_path / "new", with_pip=True)
+    python = tmp_path / "new/bin/python"
+    settings = {
+        "PIP_CONFIG_FILE": os.devnull,
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        "PIP_INDEX_URL": f"{address}/usual",
+        "W2VLAB_TORCH_INDEX": f"{address}/{index}",
+    }
+    subprocess.run([python, "-m", "w2vlab.install", "torch"], cwd=ROOT, env=settings, check=True)
+    assert subprocess.check_output([python, "-c", "import torch"], text=True).strip() == build

@@ -49,7 +49,8 @@ class _Backdrop:
         self.line.set_data(steps, losses)
         self.axes.draw_artist(self.line)
         picture = Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
-        picture.save(file := io.BytesIO(), "png", compress_level=3)
+        picture = picture.quantize(32, Image.Quantize.FASTOCTREE)  # a quarter of the size
+        picture.save(file := io.BytesIO(), "png")
         return file.getvalue()
 
 

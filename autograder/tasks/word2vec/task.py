@@ -24,6 +24,7 @@ from autograder.tasks.word2vec import tensorflow
 from autograder.tasks.word2vec.inputs import ClassInputs
 from autograder.tasks.word2vec.judge import CURVE_MARGIN, Judge
 from autograder.tasks.word2vec.mistakes import MISTAKES
+from autograder.tasks.word2vec.packed import PackedTerm
 from autograder.tasks.word2vec.placeholders import training_values
 from autograder.tasks.word2vec.reference import load_bands
 from autograder.tasks.word2vec.saved_check import contradictions
@@ -183,7 +184,7 @@ class Word2Vec(Task):
 
     @classmethod
     def placeholders(cls, term: Term) -> dict[str, str]:
-        return training_values(term)
+        return training_values(term) | {"packed_term": PackedTerm.of(term).line}
 
     @classmethod
     def student_files(cls, term: Term, assignment: NotebookNode, so_far: Files) -> Files:
