@@ -4,7 +4,6 @@ from pathlib import Path
 
 import torch
 
-from autograder.course.sources import assignment
 from w2vlab import LabError
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.extras.export import save_word2vec
@@ -56,6 +55,7 @@ def write_results(vectors: WordVectors, run: Run, out: Path) -> None:
 def _train_lecture(
     corpus: Corpus, checkpoint: Path, seed: int, course_file: Path | None, device: torch.device
 ) -> tuple[WordVectors, Run]:
+    from autograder.course.sources import assignment
     from autograder.tasks import load_course
     from autograder.tasks.word2vec.reference import build_model, reference_class
     from w2vlab.selfcheck.probe import find_weights

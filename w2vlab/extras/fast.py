@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch.nn.functional import normalize
 from tqdm import tqdm
 
 from w2vlab import LabError
@@ -15,6 +16,7 @@ from w2vlab._support.curves import Run
 from w2vlab._support.devices import pick_device
 from w2vlab._support.text import Tokenizer
 from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.extras.fast_alike import adjacent_pmi, sum_over_adjacent
 from w2vlab.extras.fast_blocks import (
     BATCH,
     BLOCK,
@@ -35,7 +37,8 @@ __all__ = [
     "load_for_fast", "recipe_for_effort", "tied_directions", "tied_loss", "train_fast", "whiten",
 ]  # fmt: skip
 
-TRAINED_PER_WORD = 1.25  # words trained on for each word of the text
+TRAINED_PER_WORD = 1.0  # words trained on for each word of the text
+LIKENESS = 0.7  # what the adjacent words weigh in the end, beside the trained vectors
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,8 @@ class FastRecipe:
     embed_size: int = 128
     window: int = 15
     negatives: float = 5  # what the noise weighs, for each real pair
-    subsample: float = 2e-5
-    learning_rate: float = 0.2
+    subsample: float = 3e-5
+    learning_rate: float = 0.28
     effort: float = 1.0  # multiplies the number of steps
 
 
@@ -84,8 +87,23 @@ def whiten(matrix: torch.Tensor, strength: float) -> torch.Tensor:
     frequent = matrix[1:10_001]
     variances, directions = torch.linalg.eigh(frequent.T @ frequent)
     # With fewer words than dimensions, some variances are 0.
-    scales = (variances / variances.mean()).clamp(min=1e-4) ** (-strength / 2)
+    scales = (variances / variances.mean().clamp(min=1e-30)).clamp(min=1e-4) ** (-strength / 2)
     return matrix @ (directions * scales @ directions.T)
+
+
+def with_likeness(matrix: torch.Tensor, corpus: Corpus) -> torch.Tensor:
+    """A wide window finds related words. Two steps through adjacent words lead to similar ones.
+
+    It changes `matrix` in place, to save memory.
+    """
+    pmi, alike = adjacent_pmi(corpus), normalize(matrix, out=matrix)
+    for _ in range(2):
+        alike = sum_over_adjacent(pmi, alike)
+        alike = whiten(normalize(alike, out=alike), 1)
+        normalize(alike, out=alike)
+    # In a short text, most words have too few adjacent ones to go by.
+    matrix.add_(alike, alpha=LIKENESS * min(1, len(corpus.ids) / 5_000_000))
+    return matrix.sub_(matrix[1:].mean(0))
 
 
 @torch.no_grad()
@@ -107,10 +125,12 @@ def train_fast(
     keep = keep_chances(corpus.counts, max(recipe.subsample, 30 / length))
     budget = max(TRAINED_PER_WORD * length, min(2_000_000, 10 * length))
     steps = max(40, round(recipe.effort * budget / BATCH))
-    decay = min(0.4, 0.1 * (length / 10_000_000) ** -0.4)
+    decay = min(0.4, 0.07 * (length / 10_000_000) ** -0.5)
 
     precision = _quickest_precision(device)
-    noise_weights = _noise_weights(corpus.counts * keep, recipe.negatives).to(device, precision)
+    # Borrowed noise words follow the subsampled counts, which are flat enough without a power.
+    noise = (1 - torch.eye(NOISE)) * CONTEXT_WEIGHT * recipe.negatives / (NOISE - 1)
+    noise = noise.to(device, precision)
     band = band_weights(recipe.window).to(device, precision)
     shift = math.log(recipe.negatives) + 1.5
 
@@ -124,8 +144,7 @@ def train_fast(
     for step, words in zip(bar, block_batches(corpus.ids, keep, seed), strict=False):
         words = words.to(device)
         vectors = table.index_select(0, words).to(precision)
-        noise_weight = noise_weights.index_select(0, words)
-        moves = tied_directions(vectors, band, noise_weight, shift)
+        moves = tied_directions(vectors, band, noise, shift)
         moves = moves.sub_(vectors, alpha=decay).float()
         # Row-wise Adagrad: a word that has moved much already takes smaller steps.
         squares.index_add_(0, words, torch.linalg.vector_norm(moves, dim=1).square_())
@@ -134,8 +153,8 @@ def train_fast(
         table.index_add_(0, words, moves)
 
         reporting = step * 40 // steps > len(run.steps)
-        if reporting or step % 32 == 0:  # the loss is only for the curve, so we sample it
-            loss = tied_loss(vectors.float(), band, noise_weight, shift)
+        if reporting or step % 64 == 0:  # the loss is only for the curve, so we sample it
+            loss = tied_loss(vectors.float(), band, noise, shift)
             recent.append(loss.item() / (BATCH * CONTEXT_WEIGHT / 2))
         if reporting:
             run.steps.append(step)
@@ -145,14 +164,8 @@ def train_fast(
                 raise LabError(f"The loss is NaN or infinite at step {step}. Lower learning_rate.")
 
     # The wider the table, the more of its weak directions are noise that whitening would lift.
-    return WordVectors(whiten(table.cpu(), 0.3 * min(1, 128 / width)), corpus), run
-
-
-def _noise_weights(kept: np.ndarray, negatives: float) -> torch.Tensor:
-    """Borrowed noise words follow the subsampled counts. These turn that into their 3/4 power."""
-    weights = np.maximum(kept, 1) ** -0.25
-    weights *= CONTEXT_WEIGHT * negatives / (NOISE - 1) / np.average(weights, weights=kept)
-    return torch.tensor(weights, dtype=torch.float32)
+    table = whiten(table.cpu(), 0.3 * min(1, 128 / width))
+    return WordVectors(with_likeness(table, corpus), corpus), run
 
 
 def _quickest_precision(device: str | torch.device) -> torch.dtype:

@@ -61,7 +61,7 @@ def tied_directions(
     pull = (shift - blocks @ blocks.mT).sigmoid_().mul_(band)
     moves = (pull @ blocks).view_as(vectors)
 
-    groups = borrow(vectors).contiguous()  # the words of a group are each other's noise
+    groups = borrow(vectors)  # the words of a group are each other's noise
     push = (groups @ groups.mT).sub_(shift).sigmoid_().mul_(_noise_pair_weights(noise_weight))
     borrow(moves).sub_(push @ groups)
     return moves
@@ -77,6 +77,9 @@ def tied_loss(
 
 
 def _noise_pair_weights(noise_weight: torch.Tensor) -> torch.Tensor:
+    """From one weight for each word, unless they are a group's [NOISE, NOISE] pairs' already."""
+    if noise_weight.dim() == 2:
+        return noise_weight
     half = borrow(noise_weight).contiguous() / 2
     weights = half + half.mT
     weights.diagonal(dim1=1, dim2=2).zero_()  # no word is its own noise

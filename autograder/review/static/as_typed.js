@@ -3,6 +3,8 @@
 GradeUI.prototype.save = function () {
   this.model.save({ manual_score: this.$score.val(), extra_credit: this.$extra_credit.val() });
 };
+// The page waits for MathJax before it takes the keyboard, and we do not load that.
+window.MathJax = { Hub: { Startup: { signal: { Interest: (tell) => setTimeout(tell, 0, "End") } } } };
 const refused = new Map();
 for (const Model of [Grade, Comment]) {
   Model.prototype.parse = (stored) => ({ ...stored, shown: stored });

@@ -10,6 +10,7 @@ from w2vlab import LabError
 from w2vlab.corpus import corpus_from_words
 from w2vlab.extras import fast
 from w2vlab.extras.evaluation import score_similarity
+from w2vlab.extras.fast_alike import adjacent_pmi
 
 
 def two_topics():
@@ -46,6 +47,18 @@ def test_tied_directions_agree_with_autograd():
     fast.tied_loss(rows, band, weight, 1.5).backward()
     moves = fast.tied_directions(rows.detach(), band, weight, 1.5)
     assert torch.allclose(moves, -rows.grad, atol=1e-4)
+
+
+@pytest.mark.parametrize("words", ["a b a b c a", "a a", "a b c d e f g h i j k l m n o p q r b a"])
+def test_adjacent_words_get_their_positive_pmi(words):
+    corpus = corpus_from_words("short", words.split() * 3)
+    together = np.zeros((len(corpus.words),) * 2)
+    np.add.at(together, (corpus.ids[:-1], corpus.ids[1:]), 1)
+    with np.errstate(all="ignore"):
+        pmi = np.log((together + together.T) * len(corpus.ids) / np.outer(*[corpus.counts] * 2))
+    found, apart = adjacent_pmi(corpus).toarray(), ~np.eye(len(pmi), dtype=bool)
+    assert np.allclose(found[apart], np.where(pmi > 0, pmi, 0)[apart], atol=1e-5)
+    assert fast.with_likeness(torch.randn(len(pmi), 4), corpus).isfinite().all()
 
 
 def test_whitening_goes_from_centring_to_equal_variances():
