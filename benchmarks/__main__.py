@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import answers, grading, own_runs, training
+from benchmarks import answers, grading, own_runs, saving, training
 
 PARTS = {
     "corpus": training.corpus,
@@ -9,6 +9,7 @@ PARTS = {
     "fast": training.fast,
     "scale": training.scale,
     "grading": grading.speed,
+    "saving": saving.saving,
     "sandboxes": grading.sandboxes,
     "answers": answers.accuracy,
     "own-runs": own_runs.false_alarms,
@@ -17,7 +18,7 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="make bench")
     parser.add_argument(
-        "parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: the first five)"
+        "parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: the first six)"
     )
     parser.add_argument("--corpus", help="default: text8, or else the sample")
     parser.add_argument("--out", type=Path, default=Path("build/bench"))
@@ -28,6 +29,6 @@ if __name__ == "__main__":
         parser.error(f"unknown parts: {', '.join(sorted(unknown))}")
     options.out = options.out.resolve()
     options.out.mkdir(parents=True, exist_ok=True)
-    for part in options.parts or list(PARTS)[:5]:
+    for part in options.parts or list(PARTS)[:6]:
         print(f"\n== {part}", flush=True)
         PARTS[part](options)

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _MOST_PIXELS, _SMALL = 60_000_000, 20_000  # the second is in characters of base 64
-_BOX = (900, 1_300)
+_BOX = (1_000, 1_400)
 
 
 @functools.lru_cache(16)  # a page is written again at each save
@@ -28,7 +28,7 @@ def shrunk(address: str) -> str:
     page = Image.new("RGB", picture.size, "white")
     page.paste(picture, mask=picture)
     page.thumbnail(_BOX)
-    page.save(file := io.BytesIO(), "WEBP", quality=40, method=0)
+    page.save(file := io.BytesIO(), "WEBP", quality=30, method=2)
     return min(
         address, f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}", key=len
     )

@@ -51,6 +51,9 @@ class View:
             "OMP_NUM_THREADS": "1",
             "MKL_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
+            # Or glibc gives each step's tensors back to the kernel, and asks for them again.
+            "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+            "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
             "PATH": "/usr/bin:/bin",
             "HOME": str(home),
             "TMPDIR": str(home),
