@@ -79,3 +79,8 @@ def test_an_answer_that_needs_the_cells_to_run_in_order_earns_everything():
     answer = RIGHT["index_add_"].replace("bias - log_count", "bias - SIGN * log_count")
     found = mark(f"globals()['SIGN'] = 1\n# %%\n{answer}")
     assert (found.credit, found.review) == (1, [])
+
+
+def test_an_answer_in_a_cell_that_is_too_long_names_the_limit():
+    found = mark(FINITE_DIFFERENCES + "\n# " + "x" * 200_000)
+    assert found.credit == 0 and "200,000" in told(found) and found.review
