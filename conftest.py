@@ -19,6 +19,7 @@ STUDENT_PYTHON = (
 SLOW = (
     *(f"notebooks/0{number}" for number in range(3, 9)),
     "tests/lessons/",
+    "tests/released/",
     "tests/grader/authoring/test_new_term.py",
     "tests/grader/grading/test_whole_terms.py",
     "tests/grader/isolation/test_machines.py",
@@ -28,9 +29,11 @@ SLOW = (
     "tests/grader/tasks/test_word2vec_answers.py::test_a_class_written",
     "tests/grader/tasks/test_word2vec_answers.py::test_a_right_answer",
     "tests/grader/tasks/test_word2vec_answers.py::test_a_wrong_answer",
+    "tests/grader/tasks/test_word2vec_notebooks.py",
     "tests/grader/test_checkout.py",
     "tests/grader/test_demo.py",
     "tests/grader/test_gradescope.py",
+    "tests/grader/test_marking.py",
     "tests/grader/test_pipeline.py",
     "tests/grader/test_ready_means_graded.py",
 )

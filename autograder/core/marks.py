@@ -15,7 +15,7 @@ class Mark:
     faults: list[Finding] = field(default_factory=list)
     review: list[Reason] = field(default_factory=list)  # if there is one, a TA must look
     _: KW_ONLY
-    checks: list[Check] = field(default_factory=list)  # what the credit is made of
+    checks: list[Check] = field(default_factory=list, compare=False)  # what the credit is made of
     blank: bool = False  # nothing was attempted, so its fault is no misunderstanding
 
     def points(self, out_of: float) -> float:

@@ -20,6 +20,7 @@ from w2vlab.selfcheck.cells import Cell
 from w2vlab.selfcheck.syntax import parse_or_skip
 
 STAMP = "handout"  # in the released notebook's metadata: the version of each part
+_DOCSTRING = re.compile(r"""\s*("{3}|'{3})""")
 _SHOWS_TEXT = re.compile(r"\b(Image|Markdown|Latex|Math|imread)\b|%%(latex|markdown|html)")
 
 
@@ -136,10 +137,7 @@ class Handout:
         if cell.kind != "code" or (is_later and not self._is_given(cell)):
             return True
         lines = _lines(cell.source) - self._lines
-        is_prose = all(line[0] == "#" for line in lines) or cell.source.lstrip()[:3] in (
-            '"""',
-            "'''",
-        )
+        is_prose = all(line[0] == "#" for line in lines) or bool(_DOCSTRING.match(cell.source))
         is_prose |= not (self._is_given(cell) or _is_python(cell.source))
         return bool(lines) and (is_prose or bool(_SHOWS_TEXT.search("\n".join(lines))))
 

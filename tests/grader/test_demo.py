@@ -25,5 +25,5 @@ def test_it_shows_further_tasks_and_a_copied_run_and_leaves_the_course_alone(tmp
         "20",
     ]
     assert [own_loop[c] for c in ("status", "report", "total")] == ["graded", "20", "108"]
-    assert float(other_slip["gradient"]) < 20 and float(slip["report"]) < 20  # its curve is its own
+    assert float(other_slip["gradient"]) < 20 and float(other_slip["report"]) < 20  # its own curve
     assert copier["student_id"] in slip["review"] and slip["student_id"] in copier["review"]

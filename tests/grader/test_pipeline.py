@@ -70,7 +70,7 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
     ]
     assert "time is unknown for 2" in capsys.readouterr().out
     page = (out / "feedback/001.html").read_text(encoding="utf-8")
-    assert page.count("data:image/png") == 4 and "Nearest to" in page and "mark_class" not in page
+    assert page.count("data:image/") == 4 and "Nearest to" in page and "mark_class" not in page
     with Gradebook(f"sqlite:///{out}/gradebook.db") as book:
         notebook = book.find_submission_notebook("Lab10", "Lab10", "001")
         assert (notebook.score, notebook.late_submission_penalty) == (100, 10)

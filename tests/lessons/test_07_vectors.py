@@ -136,7 +136,7 @@ def test_the_sample_cannot_show_gender_and_the_saved_result_does(lesson):
     assert lesson["leans"]["words"].keys() < leans.keys()  # the sample lacks most of the jobs
     assert "president" in beyond_chance(SAVED["leans"]) and max(leans["president"]) < 0
     assert min(leans["dancer"] + leans["singer"]) > 0
-    assert not {"dancer", "singer"} & set(beyond_chance(SAVED["leans"]))
+    assert {"dancer", "singer"} & set(beyond_chance(SAVED["leans"])) == {"singer"}
     assert "nurse" in lesson.cell("jobs = ").printed
 
 

@@ -35,10 +35,11 @@ def last_saved_assignment(copy_ending: str) -> Path | None:
 
 def may_be_old(path: Path) -> bool:
     """No editor tells the kernel of an unsaved edit, so only a save just now is proof."""
+    path = path.resolve()
     saved, now = path.stat().st_mtime_ns, time.monotonic()
     before, asked_at = _asked_to_save.get(path, (saved, now))
     # A network drive may keep another time. A new date since we asked needs no clock.
-    is_answer = saved != before and now - asked_at < _JUST_SAVED_SECONDS
+    is_answer = saved > before and now - asked_at < _JUST_SAVED_SECONDS
     _asked_to_save[path] = saved, now
     return not is_answer and time.time() - saved / 1e9 > _JUST_SAVED_SECONDS
 
