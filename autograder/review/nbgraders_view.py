@@ -108,7 +108,7 @@ def _text(value: Any) -> str:
 
 
 ROUTES = [
-    ("submissions/([^/]+)", _WholeNotebook),
+    ("submissions/([^/]+)/?", _WholeNotebook),
     ("api/grade/([^/]+)", _Grade),
     ("api/comment/([^/]+)", _Comment),
     ("api/submitted_notebook/([^/]+)/flag", _Flag),
