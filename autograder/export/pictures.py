@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _MOST_PIXELS, _SMALL = 60_000_000, 20_000  # the second is in characters of base 64
-_BOX = (1_000, 1_400)
+_BOX = (900, 1_300)
 
 
 @functools.lru_cache(16)  # a page is written again at each save
