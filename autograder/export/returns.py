@@ -1,6 +1,7 @@
 """What goes back to the LMS: marks.csv and feedback.zip, for the rows that are final."""
 
 import hashlib
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable
@@ -17,7 +18,6 @@ from autograder.intake.lms.base import Lms
 from w2vlab import LabError
 from w2vlab.files import replacing
 
-FEEDBACK, FEEDBACK_ZIPS = "feedback.zip", "feedback*.zip"
 _ZIP_OVERHEAD = 200  # bytes for each file, besides its name and its content
 _NOT_FINAL = {
     "review": "in review",
@@ -53,7 +53,7 @@ def write_returns(
         if paths := _feedback_paths(final, lms, returned):
             zips = _split(paths, content, rules.zip_mb * 1e6)
             for number, (digest, held) in enumerate(zips, 1):
-                name = FEEDBACK if len(zips) == 1 else f"feedback-{number}.zip"
+                name = "feedback.zip" if len(zips) == 1 else f"feedback-{number}.zip"
                 _write_zip(folder / name, digest, held, content, last_zips)
                 returned.files.append(name)
             returned.steps += lms.feedback_steps
@@ -62,7 +62,7 @@ def write_returns(
     except PermissionError as error:
         raise LabError(f"Cannot write {error.filename}. Close it, and run this again.") from None
     finally:
-        for path in folder.glob(FEEDBACK_ZIPS):
+        for path in feedback_zips(folder):
             if path.name not in returned.files:
                 path.unlink()
     if lms.late_policy and any(address.row.late_penalty for address in final):
@@ -71,6 +71,13 @@ def write_returns(
             f"({lms.late_policy}), switch it off, or lateness counts twice."
         )
     return returned
+
+
+def feedback_zips(folder: Path) -> list[Path]:
+    """Only those that we name. A TA's own copy beside them is not ours to remove."""
+    return [
+        path for path in folder.glob("*.zip") if re.fullmatch(r"feedback(-\d{1,4})?", path.stem)
+    ]
 
 
 def _split(

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from autograder.core.decisions import FINAL, Decision, Kind
 from autograder.core.rows import Row
 from autograder.export.class_page import class_page
-from autograder.export.returns import FEEDBACK_ZIPS, write_returns
+from autograder.export.returns import feedback_zips, write_returns
 from autograder.export.returns_marks import Published, Returned
 from autograder.export.tables import grade_table, write_csv, write_xlsx
 from autograder.grading.student_pages import StudentPages
@@ -26,7 +26,7 @@ def withdraw(workspace: Workspace, ledger: Ledger, only: list[str] | None = None
     """Take away all that would be out of date, before the change to these students is stored."""
     folder = workspace.folder
     try:
-        for archive in (folder / "return").glob(FEEDBACK_ZIPS):
+        for archive in feedback_zips(folder / "return"):
             workspace.cache.mkdir(exist_ok=True)
             archive.replace(workspace.cache / archive.name)  # it may serve again
         for path in filter(Path.is_file, (folder / name for name in _FOR_THE_CLASS)):

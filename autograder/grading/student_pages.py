@@ -53,9 +53,11 @@ class StudentPages:
 
     def write_missing(self, rows: Iterable[Row]) -> None:
         for row in (row for row in rows if not self.page(row.student_id).exists()):
-            cells = self._cells(row)
+            cells, problem = self._cells(row)
             if row.can_be_marked:
-                shown = formgrader_notebook(self.ledger.notebook, cells, row.result, row.doubts)
+                shown = formgrader_notebook(
+                    self.ledger.notebook, problem or cells, row.result, row.doubts
+                )
                 write_text(self._notebook(row), nbformat.v4.writes(shown))
             page = feedback_page(row, self._parts(row, cells), self.ledger.rules)
             write_text(self.page(row.student_id), page + self._stamp(row))
@@ -64,15 +66,16 @@ class StudentPages:
         if ending == ".html" and row is self.ledger.rows.get(row.student_id):
             return self.page(row.student_id).read_bytes()
         has_questions = any(part.guide for part in self.ledger.parts.values())
-        parts = self._parts(row, self._cells(row) if has_questions else [])
+        parts = self._parts(row, self._cells(row)[0] if has_questions else [])
         make = feedback_page if ending == ".html" else feedback_notebook
         return make(row, parts, self.ledger.rules).encode()
 
-    def _cells(self, row: Row) -> list[Cell]:
+    def _cells(self, row: Row) -> tuple[list[Cell], list[Cell]]:
+        """The upload's cells, or else one that tells staff why there are none."""
         try:
-            return self.workspace.cells(row.submission)
+            return self.workspace.cells(row.submission), []
         except LabError as error:  # one damaged file must not hold back the class's marks
-            return [Cell("code", f"# {error}")]
+            return [], [Cell("code", f"# {error}")]
 
     def _parts(self, row: Row, cells: list[Cell]) -> list[PartFeedback]:
         member = next(filter(self.ledger.cases.get, (row.student_id, *row.group)))

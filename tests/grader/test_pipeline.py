@@ -75,7 +75,9 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
         notebook = book.find_submission_notebook("Lab10", "Lab10", "001")
         assert (notebook.score, notebook.late_submission_penalty) == (100, 10)
 
-    assert "The Word2Vec class is not written" not in (out / "class.html").read_text(encoding="utf-8")
+    assert "The Word2Vec class is not written" not in (out / "class.html").read_text(
+        encoding="utf-8"
+    )
     assert "<code>model</code>" in (out / "feedback/003.html").read_text(encoding="utf-8")
 
     override(out, "002", 15, "Good plots")

@@ -74,3 +74,12 @@ def test_feedback_is_split_at_the_size_that_is_set(room):
     zips = sorted(room.out.glob("return/*.zip"))
     assert [path.name for path in zips] == [f"feedback-{number}.zip" for number in (1, 2, 3)]
     assert [len(zipfile.ZipFile(path).namelist()) for path in zips] == [2, 2, 1]
+
+
+def test_a_tas_own_copy_of_the_zip_stays(room, served):
+    copies = [room.out / "return" / name for name in ("feedback copy.zip", "feedback-20261022.zip")]
+    for path in copies:
+        path.write_bytes(b"mine")
+    save(served, "1", "5")
+    refresh(room.out)
+    assert [path.read_bytes() for path in copies] == [b"mine"] * 2

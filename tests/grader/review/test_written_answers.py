@@ -207,3 +207,12 @@ def test_marks_lost_on_another_version_of_a_task_go_to_a_ta(lab, credit, is_open
     assert not REAL_MARK(lab.marker, lab.notebook()).marks["model"].review
     lab.handout["metadata"]["handout"]["model"] = "0123abcd"
     assert bool(REAL_MARK(lab.marker, lab.notebook()).marks["model"].review) == is_open
+
+
+def test_a_damaged_upload_is_not_shown_to_the_student_as_their_answer(lab):
+    lab.grade({"1": WORDS})
+    (stored,) = lab.room.out.glob("uploads/*.ipynb")
+    stored.write_bytes(b"damaged")
+    lab.tick("1", [1])
+    assert "uploads" not in lab.room.page("feedback/1.html")
+    assert "missing or damaged" in lab.room.page("autograded/1/Lab10/Lab10.ipynb")
