@@ -79,4 +79,6 @@ def _student_cell(cell: Cell) -> NotebookNode:
 
 
 def _pictures_in(cell: Cell) -> list[Shown]:
-    return [one for one in pieces_of([cell] * (cell.kind != "code")) if one.kind == "picture"]
+    """Those pasted into its text. A code cell's are among its outputs."""
+    pieces = [] if cell.kind == "code" else pieces_of([cell])
+    return [piece for piece in pieces if piece.kind == "picture"]

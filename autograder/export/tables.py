@@ -89,8 +89,6 @@ def _csv_text(value: Value) -> str:
     if value is None or not isinstance(value, str):
         return "" if value is None else f"{value:g}"
     # A quote stops a formula, also after a semicolon, where some regions' Excel splits a line.
-    value, formula = (
-        value.replace("\0", ""),
-        _FORMULA if isinstance(value, _Prose) else _ANY_FORMULA,
-    )
+    value = value.replace("\0", "")
+    formula = _FORMULA if isinstance(value, _Prose) else _ANY_FORMULA
     return formula.sub(r"\1'", value) if formula.search(value) else value

@@ -68,9 +68,7 @@ class Task(ABC):
     columns: ClassVar[dict[str, str]] = {}  # each with what earns it, for the rubric
     shares: ClassVar[dict[str, dict[str, float]]] = {}  # of each check in a column, by default
     topics: ClassVar[dict[str, dict[str, Topic]]] = {}  # of each check; "" if a column has none
-    sections: ClassVar[
-        dict[str, Section]
-    ] = {}  # for a finding that its check's section does not fit
+    sections: ClassVar[dict[str, Section]] = {}  # by finding, where its check's does not fit
     optional: ClassVar[bool] = False  # on only where course.toml gives its columns points
     by_hand: ClassVar[bool] = False  # it only adds a written question, which a TA marks
     answer_cell: ClassVar[str] = ""  # the id of the cell that holds the answer

@@ -14,21 +14,8 @@ from autograder.notebook.handout import WrittenAnswer
 from autograder.notebook.parts import Part
 from autograder.store.cases import Case
 from autograder.store.gradebook_edits import notebook_id, number_text
-from autograder.store.ledger import Ledger
 from autograder.store.shares import ticket
 from w2vlab.selfcheck.cells import Cell
-
-
-def version_of(ledger: Ledger, case: Case) -> str:
-    """Changes with all that a page shows and no save names: the upload, its marks and the points."""
-    marks = case.upload and case.upload.marking and case.upload.marking.result.marks
-    facts = (
-        case.upload_id,
-        case.latest,
-        ledger.rules.points,
-        [mark.credit for mark in (marks or {}).values()],
-    )
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 @dataclass
@@ -46,7 +33,10 @@ class Student:
 
     @property
     def version(self) -> str:
-        return version_of(self.folder.ledger, self.case)
+        """Changes with all that a page shows and no save names: the upload, its marks and the points."""
+        credits = [mark.credit for mark in self.row.result.marks.values()]
+        facts = (self.case.upload_id, self.case.latest, self.folder.ledger.rules.points, credits)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     @property
     def ticket(self) -> str:

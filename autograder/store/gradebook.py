@@ -74,10 +74,8 @@ class _Gradebook:
 
     def _record(self, row: Row) -> None:
         student_id, moment, ledger = row.student_id, row.submission.submitted_at, self.ledger
-        written, query = (
-            Written.of(ledger, student_id),
-            f"SELECT written FROM {OUR_TABLE} WHERE id = :id",
-        )
+        written = Written.of(ledger, student_id)
+        query = f"SELECT written FROM {OUR_TABLE} WHERE id = :id"
         before = self.book.db.execute(text(query), {"id": student_id}).scalar()
         if before and Written.model_validate_json(before).upload != written.upload:
             self._forget(student_id)  # new ids, so that an open page cannot save to the new upload

@@ -1,5 +1,6 @@
 """The class as it stands: each row follows from the uploads, the rules and the decisions alone."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
@@ -22,7 +23,7 @@ from autograder.intake.causes import ROSTER_ROW
 from autograder.notebook.handout import Handout
 from autograder.notebook.parts import Part
 from autograder.store.cases import Case, cases_of, owner_of
-from autograder.store.rubrics import Rubrics
+from autograder.store.rubrics import Rubrics, item_matter
 from autograder.store.state import State
 from w2vlab import LabError
 from w2vlab.selfcheck.ids import KnownIds
@@ -267,7 +268,8 @@ class Ledger:
                 given = entry.given[column] = Given.read(mark)
                 entry.manual[column] = given.total(items, most)
                 entry.marked_by[column] = decisions.standing(matter)[-1].who
-                if any(f"{column} {key}" in self.rubrics.disputed for key in given.ticked or ()):
+                ticked = {item_matter(column, key).part for key in given.ticked or ()}
+                if ticked & self.rubrics.disputed:
                     entry.held[column] = [_ITEM_DISPUTED()]
                 maxima = [one.out_of or 0 for one in decisions.standing(matter) if one.new == mark]
                 entry.out_of[column] = most if most in maxima else maxima[-1]
@@ -314,5 +316,6 @@ def result_of(upload: KeptUpload) -> Result:
     return upload.marking.result if upload.marking else Result(unreadable=upload.submission.problem)
 
 
+@functools.lru_cache(2)
 def _assignment(text: str) -> NotebookNode:
     return nbformat.v4.reads(text)
