@@ -89,6 +89,5 @@ def _csv_text(value: Value) -> str:
     if value is None or not isinstance(value, str):
         return "" if value is None else f"{value:g}"
     # A quote stops a formula, also after a semicolon, where some regions' Excel splits a line.
-    value = value.replace("\0", "")
     formula = _FORMULA if isinstance(value, _Prose) else _ANY_FORMULA
-    return formula.sub(r"\1'", value) if formula.search(value) else value
+    return formula.sub(r"\1'", value.replace("\0", ""))
