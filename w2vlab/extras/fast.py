@@ -38,7 +38,6 @@ __all__ = [
 ]  # fmt: skip
 
 TRAINED_PER_WORD = 1.0  # words trained on for each word of the text
-LIKENESS = 0.7  # what the adjacent words weigh in the end, beside the trained vectors
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,8 @@ class FastRecipe:
     subsample: float = 3e-5
     learning_rate: float = 0.28
     effort: float = 1.0  # multiplies the number of steps
+    decay: float = 0.07  # for a text of ten million words
+    likeness: float = 0.7  # what the adjacent words weigh in the end, beside the trained vectors
 
 
 FAST = FastRecipe()
@@ -61,11 +62,14 @@ def recipe_for_effort(effort: float) -> FastRecipe:
     wider = 2 if effort >= 4 else 1
     longer = max(1, effort)
     # A longer run can afford more of the frequent words, and does better with smaller steps.
+    # It repeats the text, so it needs more decay, and it gains less from the adjacent words.
     return FastRecipe(
         embed_size=FAST.embed_size * wider,
-        subsample=FAST.subsample * longer**0.3,
-        learning_rate=FAST.learning_rate * longer**-0.22,
+        subsample=FAST.subsample * longer**0.125,
+        learning_rate=FAST.learning_rate * longer**-0.35,
         effort=effort / wider,
+        decay=FAST.decay * longer**0.3,
+        likeness=FAST.likeness * longer**-0.3,
     )
 
 
@@ -91,7 +95,7 @@ def whiten(matrix: torch.Tensor, strength: float) -> torch.Tensor:
     return matrix @ (directions * scales @ directions.T)
 
 
-def with_likeness(matrix: torch.Tensor, corpus: Corpus) -> torch.Tensor:
+def with_likeness(matrix: torch.Tensor, corpus: Corpus, weight: float) -> torch.Tensor:
     """A wide window finds related words. Two steps through adjacent words lead to similar ones.
 
     It changes `matrix` in place, to save memory.
@@ -102,7 +106,7 @@ def with_likeness(matrix: torch.Tensor, corpus: Corpus) -> torch.Tensor:
         alike = whiten(normalize(alike, out=alike), 1)
         normalize(alike, out=alike)
     # In a short text, most words have too few adjacent ones to go by.
-    matrix.add_(alike, alpha=LIKENESS * min(1, len(corpus.ids) / 5_000_000))
+    matrix.add_(alike, alpha=weight * min(1, len(corpus.ids) / 5_000_000))
     return matrix.sub_(matrix[1:].mean(0))
 
 
@@ -125,7 +129,7 @@ def train_fast(
     keep = keep_chances(corpus.counts, max(recipe.subsample, 30 / length))
     budget = max(TRAINED_PER_WORD * length, min(2_000_000, 10 * length))
     steps = max(40, round(recipe.effort * budget / BATCH))
-    decay = min(0.4, 0.07 * (length / 10_000_000) ** -0.5)
+    decay = min(0.4, recipe.decay * (length / 10_000_000) ** -0.5)
 
     precision = _quickest_precision(device)
     # Borrowed noise words follow the subsampled counts, which are flat enough without a power.
@@ -165,7 +169,7 @@ def train_fast(
 
     # The wider the table, the more of its weak directions are noise that whitening would lift.
     table = whiten(table.cpu(), 0.3 * min(1, 128 / width))
-    return WordVectors(with_likeness(table, corpus), corpus), run
+    return WordVectors(with_likeness(table, corpus, recipe.likeness), corpus), run
 
 
 def _quickest_precision(device: str | torch.device) -> torch.dtype:

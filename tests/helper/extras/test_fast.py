@@ -58,7 +58,7 @@ def test_adjacent_words_get_their_positive_pmi(words):
         pmi = np.log((together + together.T) * len(corpus.ids) / np.outer(*[corpus.counts] * 2))
     found, apart = adjacent_pmi(corpus).toarray(), ~np.eye(len(pmi), dtype=bool)
     assert np.allclose(found[apart], np.where(pmi > 0, pmi, 0)[apart], atol=1e-5)
-    assert fast.with_likeness(torch.randn(len(pmi), 4), corpus).isfinite().all()
+    assert fast.with_likeness(torch.randn(len(pmi), 4), corpus, 0.7).isfinite().all()
 
 
 def test_whitening_goes_from_centring_to_equal_variances():
