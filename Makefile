@@ -12,9 +12,10 @@ endif
 W2VLAB := "$(BIN)/python" -m autograder
 PYTEST := "$(BIN)/python" -m pytest -n 2 --dist loadscope --nbval-lax --nbval-current-env notebooks tests
 option = $(if $($(2)),--$(1) "$($(2))")
+accept = $(if $(filter 1,$(ACCEPT)),--accept)
 unconfined = $(if $(filter 1,$(UNCONFINED)),--unconfined)
 
-.PHONY: help demo lab test lint test-slow test-browser release preview reference site grade formgrader merge gradescope bench
+.PHONY: help demo lab test lint test-slow test-browser release preview reference site grade formgrader merge sent gradescope bench
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
@@ -55,14 +56,17 @@ site: $(READY) ## build the lessons as a static site [CORPUS=text8]
 grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [COLUMN=mark=title] [OUT=grading] [FORCE=1] [STUDENT=id] [ACCEPT=1] [UNCONFINED=1]
 	$(if $(SUBMISSIONS),,$(error Say what to grade: make grade SUBMISSIONS=download.zip))
 	$(W2VLAB) grade "$(SUBMISSIONS)" --out "$(OUT)" $(call option,roster,ROSTER) $(call option,course,COURSE) \
-	  $(call option,column,COLUMN) $(call option,student,STUDENT) $(if $(FORCE),--force) $(if $(filter 1,$(ACCEPT)),--accept) $(unconfined)
+	  $(call option,column,COLUMN) $(call option,student,STUDENT) $(if $(FORCE),--force) $(accept) $(unconfined)
 
 formgrader: $(READY) ## settle the review queue [OUT=grading] [TA=name]
 	$(W2VLAB) formgrader --out "$(OUT)" $(call option,name,TA) $(call option,course,COURSE)
 
-merge: $(READY) ## bring in another TA's decisions: COPY=their-folder [OUT=grading]
+merge: $(READY) ## bring in another TA's decisions: COPY=their-folder [OUT=grading] [ACCEPT=1]
 	$(if $(COPY),,$(error Say which copy: make merge COPY=their-folder))
-	$(W2VLAB) merge "$(COPY)" --out "$(OUT)" $(call option,course,COURSE)
+	$(W2VLAB) merge "$(COPY)" --out "$(OUT)" $(call option,course,COURSE) $(accept)
+
+sent: $(READY) ## record that the marks are uploaded [OUT=grading] [TAKEN_BACK=1]
+	$(W2VLAB) sent --out "$(OUT)" $(if $(filter 1,$(TAKEN_BACK)),--taken-back)
 
 gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip [UNCONFINED=1]
 	$(W2VLAB) gradescope $(unconfined)

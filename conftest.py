@@ -21,6 +21,7 @@ SLOW = (
     "tests/lessons/",
     "tests/released/",
     "tests/grader/authoring/test_new_term.py",
+    "tests/grader/grading/test_totals.py",
     "tests/grader/grading/test_whole_terms.py",
     "tests/grader/isolation/test_machines.py",
     "tests/grader/isolation/test_sandbox.py",

@@ -40,6 +40,7 @@ _Unconfined = Annotated[
         help="run students' code even if nothing can confine it; only for a disposable machine",
     ),
 ]
+_Accept = Annotated[bool, Option("--accept", help="apply the listed changes to final marks")]
 _Recipe = StrEnum("_Recipe", ["lecture", "fast"])
 
 _app = Typer(
@@ -58,7 +59,7 @@ def _command(run: Callable[..., None]) -> Callable[..., None]:
             run(**options)
         except (LabError, OSError) as error:
             print(f"w2vlab: {error}", file=sys.stderr)
-            raise Exit(1) from None
+            raise Exit(getattr(error, "exit_status", 1)) from None
         except KeyboardInterrupt as stop:
             print(f"\n{str(stop) or 'Stopped. Finished work is kept.'}", file=sys.stderr)
             raise Exit(130) from None
@@ -137,9 +138,7 @@ def _grade(
     jobs: Annotated[int | None, Option(min=1, help="default: one for each core")] = None,
     force: Annotated[bool, Option("--force", help="mark everyone again")] = False,
     student: Annotated[list[str] | None, Option(metavar="ID", help="mark this one again")] = None,
-    accept: Annotated[
-        bool, Option("--accept", help="apply the listed changes to final marks")
-    ] = False,
+    accept: _Accept = False,
     unconfined: _Unconfined = False,
     out: _Out = Path("grading"),
     course: _CourseFile = None,
@@ -179,13 +178,27 @@ def _formgrader(
 def _merge(
     copy: Annotated[Path, Argument(help="another TA's copy of the grading folder")],
     out: _Out = Path("grading"),
+    accept: _Accept = False,
     course: _OldCourseFile = None,
 ) -> None:
     """Bring another TA's decisions into your grading folder. Their copy is not changed."""
     from autograder.grading.folder import needs_course
     from autograder.grading.merging import merge
 
-    merge(copy, out, _load(course) if needs_course(out) else None)
+    merge(copy, out, _load(course) if needs_course(out) else None, accept)
+
+
+@_command
+def _sent(
+    out: _Out = Path("grading"),
+    taken_back: Annotated[
+        bool, Option("--taken-back", help="you have removed the marks that the class page lists")
+    ] = False,
+) -> None:
+    """Record that return/marks.csv is uploaded. Later changes are listed against it."""
+    from autograder.grading.sending import record_sent
+
+    record_sent(out, taken_back)
 
 
 @_command

@@ -19,8 +19,9 @@ from autograder.course.markers import marker_for_own_code
 from autograder.course.sources import assignment
 from autograder.grading.pipeline import grade
 from autograder.marking.marker import Marker
-from autograder.review.actions import Change, act
-from autograder.review.desk import Desk
+from autograder.review.saving import save, version
+from autograder.review.serving import Served
+from autograder.review.values import Change
 from autograder.tasks import load_course
 from w2vlab.selfcheck.cells import read_cells
 
@@ -38,7 +39,7 @@ def saving(options: Namespace) -> None:
     content, marker = nbformat.writes(solved).encode(), marker_for_own_code(course)
     result = marker.mark(content, str(FIRST_ID))
     pictures, result.evidence = marker.explain(read_cells(content), result), {}
-    desks = {}
+    servers = {}
     for size in SIZES:
         (uploads := root / f"uploads-{size}").mkdir(parents=True)
         for key in range(FIRST_ID, FIRST_ID + size):
@@ -50,14 +51,14 @@ def saving(options: Namespace) -> None:
             redirect_stdout(io.StringIO()),
         ):
             grade(uploads, root / f"graded-{size}", course)
-        desks[size] = Desk(root / f"graded-{size}")
+        servers[size] = Served(root / f"graded-{size}")
 
     medians = []
-    for size, desk in desks.items():
-        medians.append(statistics.median(_save(desk, FIRST_ID + n) for n in range(SAVES)))
-        with desk.opened() as folder:
+    for size, served in servers.items():
+        medians.append(statistics.median(_save(served, FIRST_ID + n) for n in range(SAVES)))
+        with served.opened() as folder:
             start = time.perf_counter()
-            folder.publish()
+            folder.outputs.publish()
             seconds = time.perf_counter() - start
         zipped = sum(path.stat().st_size for path in (folder.path / "return").glob("*.zip"))
         print(
@@ -67,8 +68,10 @@ def saving(options: Namespace) -> None:
     print(f"a save takes {medians[1] / medians[0]:.1f} times as long in the large class")
 
 
-def _save(desk: Desk, student_id: int) -> float:
+def _save(served: Served, student_id: int) -> float:
     start = time.perf_counter()
-    with desk.opened() as folder:
-        act(folder, "Bench", str(student_id), Change(Kind.MARK, "model", "39"))
+    with served.opened() as folder:
+        case = folder.ledger.find(str(student_id))
+        seen = version(folder.ledger, case.topic(Kind.MARK, "model"), case)
+        save(folder, "Bench", [Change(Kind.MARK, case.key, "model", "39", seen)])
     return time.perf_counter() - start

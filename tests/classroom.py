@@ -3,19 +3,28 @@
 import copy
 import json
 import shutil
+from contextlib import contextmanager
+from dataclasses import replace
 
 from support import read_grades, replace_in, zip_of
 
 from autograder.core.decisions import Kind
 from autograder.core.marks import Mark, Result
 from autograder.core.reasons import Concern, Reason
+from autograder.core.rubric import Given
 from autograder.core.submission import Progress
+from autograder.export.returns import Returns
+from autograder.files import copy_name
 from autograder.grading.folder import opened
-from autograder.grading.pipeline import grade
+from autograder.grading.gate import Waiting
+from autograder.grading.merging import merge
+from autograder.grading.pipeline import grade, refresh
+from autograder.grading.sending import record_sent
 from autograder.isolation.landlock import Landlock
 from autograder.isolation.sandbox import Sandbox
 from autograder.marking import marker as marking
-from autograder.review.actions import Change, act
+from autograder.review.saving import NeedsAgreement, case_of, save, topic_of, version
+from autograder.review.values import Change, signed_number
 from autograder.tasks import load_course
 from w2vlab.selfcheck.checks import Finding
 
@@ -29,7 +38,7 @@ def work(credit=1, text="", blank=False, open_part=None, cells=(), **credits):
 class Classroom:
     def __init__(self, folder, pack, monkeypatch):
         self.folder, self.out, self.pack, self.marked = folder, folder / "out", pack, []
-        self.who, self.leniency = "Ann", 0
+        self.who, self.leniency, self.waiting = "Ann", 0, ""
 
         def mark(marker, *given):
             self.columns = [column for task in marker.tasks for column in task.columns]
@@ -65,7 +74,8 @@ class Classroom:
             content = roster.encode() if isinstance(roster, str) else roster
             (self.folder / "roster.csv").write_bytes(content)
         given = roster and self.folder / "roster.csv"
-        grade(self.folder / "lms.zip", self.out, load_course(self.pack), given, **options)
+        with self._noting_what_waits():
+            grade(self.folder / "lms.zip", self.out, load_course(self.pack), given, **options)
         return self.rows
 
     def change(self, old, new):
@@ -80,21 +90,70 @@ class Classroom:
     def opened(self):
         return opened(self.out)
 
-    def act(self, student_id, kind, part="", typed="", shown=None, reason="a reason", ticked=None):
-        """From a page that is up to date, unless `shown` says what it had."""
-        with self.opened() as folder:
-            matter = folder.ledger.find(student_id).matter(
-                Kind(kind), "" if kind == "handed_in" else part
-            )
-            shown = folder.decisions.shown(matter) if shown is None else shown
-            assert not act(
-                folder,
-                self.who,
-                student_id,
-                Change(Kind(kind), part, typed, shown, reason, ticked=ticked),
-            )
-            folder.publish()
+    def merge(self, other, **options):
+        with self._noting_what_waits():
+            merge(other.out, self.out, **options)
         return self.rows
+
+    def sync(self, other):
+        """As a program that syncs would: the journals and the lists of files arrive."""
+        for path in [*other.out.glob("decisions*"), *other.out.glob(".w2vlab/files-*")]:
+            if copy_name(self.out) not in path.name:
+                shutil.copy(path, self.out / path.relative_to(other.out))
+        return self.refresh()
+
+    def refresh(self):
+        with self._noting_what_waits():
+            refresh(self.out)
+        return self.rows
+
+    def sent(self, **options):
+        with self._noting_what_waits():
+            record_sent(self.out, **options)
+
+    @contextmanager
+    def _noting_what_waits(self):
+        self.waiting = ""
+        try:
+            yield
+        except Waiting as waiting:
+            self.waiting = str(waiting)
+
+    def on_page(self, student_id, kind, part="", typed="", reason="a reason", **more):
+        """A change as a page that is loaded now would send it."""
+        ledger, change = (
+            self.ledger,
+            Change(Kind(kind), student_id, part, typed, reason=reason, **more),
+        )
+        case = case_of(ledger, change)
+        if change.ticked is not None and not change.points:
+            given = Given(float(signed_number(typed, 100) or 0), change.ticked)
+            total = given.total(ledger.entries.items(case, part), ledger.rules.points[part])
+            change = replace(change, points=str(total))
+        seen = version(ledger, topic_of(ledger, change), case)
+        return replace(change, seen=seen, student=case.key if case else "")
+
+    def save(self, *changes, agreed=()):
+        with self.opened() as folder:
+            assert not save(folder, self.who, changes, agreed)
+            folder.outputs.publish()
+        return self.rows
+
+    def agree_to(self, *changes):
+        """Returns the moves that were listed first."""
+        try:
+            self.save(*changes)
+        except NeedsAgreement as asked:
+            self.save(*changes, agreed=asked.moves)
+            return asked.moves
+        return []
+
+    def act(self, *change, **more):
+        return self.save(self.on_page(*change, **more))
+
+    def changes(self):
+        """What the LMS holds and what it should, where the two differ."""
+        return {one.student_id: (one.was, one.now) for one in Returns(self.ledger).changes()}
 
     @property
     def ledger(self):

@@ -18,9 +18,9 @@ from autograder.course.markers import marker_for_own_code
 from autograder.isolation.in_process import run_here
 from autograder.marking.marker import Marker
 from autograder.notebook.handout import Handout
-from autograder.store.upgrade import OldFolder
 from autograder.store.workspace import Workspace
 from autograder.tasks.shared.handout import defined_in
+from autograder.upgrades.formats_1_and_2 import OldFolder
 
 ROOT = Path(__file__).parents[1]
 CLASS_COLUMNS = ("model", "curve", "neighbors")

@@ -4,7 +4,6 @@ import functools
 import html
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
@@ -56,11 +55,6 @@ def page(notebook: NotebookNode, around: Neighbours | None = None) -> str:
     return templates.get_template("page.html").render(
         title=title(notebook), cells=cells, around=around, light=light, dark=dark
     )
-
-
-def write_html(notebook: NotebookNode, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page(notebook), encoding="utf-8")
 
 
 def _cell(cell: NotebookNode) -> str:

@@ -16,14 +16,13 @@ from autograder.authoring.release import MarkWork, archive_path, prove
 from autograder.authoring.summary import left_out_text
 from autograder.course.course import Course
 from autograder.course.sources import fill_text
-from w2vlab.files import replacing
-
-_OUR_MARK = b'<meta name="generator" content="w2vlab">'
+from autograder.files import OurFiles
 
 
 def build_site(course: Course, out: Path, mark_work: MarkWork, **environment: str) -> Path:
     """The lessons run with `environment`."""
     files = generate(course)
+    OurFiles(out).refuse_others(["index.html"])  # before the lessons take their minutes
     print(left_out_text(left_out(course)), end="", flush=True)
     prove(course, files, mark_work)
     notebooks, names = {}, [name for name in files if name.endswith(".ipynb")]
@@ -50,12 +49,11 @@ def write_site(
     ):
         pages[link.address] = page(notebook, Neighbours(contents, before, after))
     wanted = {name: text.encode() for name, text in pages.items()} | {archive: zipped}
-    ours = [p for p in out.glob("*.html") if _OUR_MARK in p.read_bytes()]
-    for path in [*ours, *(out / f"{old.stem}-student.zip" for old in ours)]:
-        path.unlink(missing_ok=True)
+    files = OurFiles(out)
+    files.refuse_others(wanted)
+    files.remove(*{*files.names()} - wanted.keys())
     for name, content in wanted.items():
-        with replacing(out / name) as scratch:
-            scratch.write_bytes(content)
+        files.write(name, content)
     return out / contents.address
 
 

@@ -5,7 +5,6 @@ It works on a copy of the course that has a coding task and a written question s
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 import nbformat
@@ -20,14 +19,22 @@ from autograder.authoring.execution import (
     without_hidden_tests,
 )
 from autograder.authoring.generation import generate, student_zip
-from autograder.authoring.layout import data_files, lay_out, released_files, released_names
-from autograder.authoring.pages import write_html
+from autograder.authoring.layout import data_files, released_files, released_names
+from autograder.authoring.pages import page
 from autograder.authoring.release import archive_path, prove
-from autograder.commands.demo_class import SOLUTION, WRITTEN, run_students, write_demo_class
+from autograder.commands.demo_class import (
+    DOWNLOAD,
+    ROSTER,
+    SOLUTION,
+    WRITTEN,
+    run_students,
+    write_demo_class,
+)
 from autograder.core.rows import Row
 from autograder.course.course import Course
 from autograder.course.markers import marker_for_own_code
 from autograder.course.sources import source_notebooks
+from autograder.files import OurFiles
 from autograder.grading.pipeline import grade
 from autograder.tasks import load_course
 from w2vlab import LabError
@@ -35,11 +42,17 @@ from w2vlab.corpus import load_corpus
 from w2vlab.files import replacing
 
 _MORE_POINTS = {"gradient": 20, WRITTEN: 10}
+_COURSE = "demo-course"
 
 
 def run_demo(course: Course, out: Path, every_lesson: bool = False) -> None:
+    if course.root.is_relative_to((out / _COURSE).resolve()):
+        raise LabError(
+            f"The demo would overwrite {out / _COURSE}, your course. Choose another --out."
+        )
+    ours = _cleared(out)
     print(load_corpus("sample"), flush=True)
-    demo = _with_more_tasks(course, out / "demo-course")
+    demo = _with_more_tasks(course, ours)
     marker, files, sources = marker_for_own_code(demo), generate(demo), source_notebooks(demo)
     assignment = without_hidden_tests(sources.pop(demo.name))
 
@@ -53,18 +66,19 @@ def run_demo(course: Course, out: Path, every_lesson: bool = False) -> None:
         return run(notebook)
 
     runs = run_students(assignment, run_past_errors)
-    write_html(runs[SOLUTION], out / "solved" / f"{demo.name}.html")
+    ours.write(f"solved/{demo.name}.html", page(runs[SOLUTION]))
     # The longest lessons come last in the course, so they start first.
     names = list(reversed(sources)) if every_lesson else list(sources)[2:3]
     lessons = side_by_side(lambda name: run(without_hidden_tests(sources[name])), names)
     for name, notebook in zip(names, tqdm(lessons, "lessons", len(names)), strict=True):
-        write_html(notebook, out / "solved" / f"{name}.html")
+        ours.write(f"solved/{name}.html", page(notebook))
     prove(demo, files, marker.mark, nbformat.writes(runs[SOLUTION]).encode())
-    lay_out(files, demo.root / "notebooks")
+    for name, content in files.items():
+        ours.write(f"{_COURSE}/notebooks/{name}", content)
 
-    shutil.rmtree(out / "grading", ignore_errors=True)
-    download, roster = write_demo_class(demo, runs, out)
-    _print_class(demo, grade(download, out / "grading", demo, roster, unconfined=True))
+    write_demo_class(demo, runs, ours)
+    _print_class(demo, grade(out / DOWNLOAD, out / "grading", demo, out / ROSTER, unconfined=True))
+    ours.adopt("grading/state.json")
     if archive := _zip_last_release(course):
         print(f"\nThe student zip of the last release is {os.path.relpath(archive)}.")
     if not every_lesson:
@@ -76,18 +90,28 @@ Open these, in this order:
   3. make formgrader OUT={out / "grading"}: mark the written question, as a TA""")
 
 
-def _with_more_tasks(course: Course, folder: Path) -> Course:
-    if course.root.is_relative_to(folder.resolve()):
-        raise LabError(f"The demo would overwrite {folder}, your course. Choose another --out.")
-    shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(course.root / "solutions", folder / "solutions")
+def _cleared(out: Path) -> OurFiles:
+    """Without what an earlier demo wrote. A grading folder is ours only as the demo left it."""
+    files, grading = OurFiles(out), OurFiles(out / "grading")
+    is_demos = files.is_ours("grading/state.json") or not (out / "grading/state.json").exists()
+    files.refuse_others(
+        [_COURSE, "solved", DOWNLOAD, ROSTER, *([] if is_demos else ["grading/state.json"])]
+    )
+    grading.remove(*(name for name in grading.names() if name != ".gitignore"))
+    files.remove(*files.names())
+    return files
+
+
+def _with_more_tasks(course: Course, files: OurFiles) -> Course:
+    for path in filter(Path.is_file, (course.root / "solutions").rglob("*")):
+        files.write(f"{_COURSE}/{path.relative_to(course.root).as_posix()}", path.read_bytes())
     text = course.file.read_text(encoding="utf-8-sig")
     for column in (column for column in _MORE_POINTS if column not in course.points):
         text = re.sub(rf"(?m)^\s*{column}\s*=\s*0.*", "", text)
         line = f"{column} = {_MORE_POINTS[column]}"
         text = re.sub(r"(?m)^\s*\[\s*points\s*\].*", rf"\g<0>\n{line}", text)
-    (folder / "course.toml").write_text(text, encoding="utf-8")
-    return load_course(folder)
+    files.write(f"{_COURSE}/course.toml", text)
+    return load_course(files.folder / _COURSE)
 
 
 def _print_class(course: Course, rows: list[Row]) -> None:

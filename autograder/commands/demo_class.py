@@ -1,11 +1,11 @@
 """A small synthetic class, as an LMS would deliver it. Each notebook has really been run."""
 
 import csv
+import io
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
-from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
@@ -14,11 +14,13 @@ from tqdm import tqdm
 from autograder.authoring.execution import side_by_side
 from autograder.authoring.preview import with_answer, with_id
 from autograder.course.course import Course
+from autograder.files import OurFiles
 from autograder.notebook.parts import grade_id
 from autograder.tasks.gradient.mistakes import MISTAKES as GRADIENT_MISTAKES
 from autograder.tasks.word2vec.mistakes import MISTAKES
 from autograder.tasks.word2vec.samplers import SAMPLERS
 
+DOWNLOAD, ROSTER = "synthetic-class.zip", "synthetic-roster.csv"
 WRITTEN = "posterior"
 SOLUTION = "the solution"
 _SMALL_MAP = (
@@ -116,9 +118,7 @@ def run_students(
     return {student.what: notebook for student, notebook in zip(_RUN, done, strict=True)}
 
 
-def write_demo_class(
-    course: Course, runs: dict[str, NotebookNode], folder: Path
-) -> tuple[Path, Path]:
+def write_demo_class(course: Course, runs: dict[str, NotebookNode], ours: OurFiles) -> None:
     """The LMS's zip and the roster."""
     lab, on_time = course.name, course.calendar.deadline() - timedelta(hours=3)
     files = {what: nbformat.writes(notebook) for what, notebook in runs.items()}
@@ -129,7 +129,7 @@ def write_demo_class(
         "nothing handed in": "",
     }
     days_late = {student.what: student.days_late for student in _RUN}
-    download, roster = folder / "synthetic-class.zip", folder / "synthetic-roster.csv"
+    download, roster = io.BytesIO(), io.StringIO()
     rows = [["student_id", "name", "submitted_at"]]
     with zipfile.ZipFile(download, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, (what, text) in enumerate(files.items()):
@@ -137,9 +137,9 @@ def write_demo_class(
             rows.append([_id(number), f"synthetic: {what}", moment.isoformat() if text else ""])
             if text:
                 archive.writestr(f"{_id(number)}(合成)/{lab}_{_id(number)}.ipynb", text)
-    with roster.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows(rows)
-    return download, roster
+    csv.writer(roster, lineterminator="\n").writerows(rows)
+    ours.write(DOWNLOAD, download.getvalue())
+    ours.write(ROSTER, roster.getvalue())
 
 
 def _id(number: int) -> str:

@@ -2,11 +2,13 @@
 
 import getpass
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from autograder.commands.jupyter import run_jupyter_lab
 from autograder.grading.folder import needs_course
+from autograder.grading.gate import Waiting
 from autograder.grading.pipeline import refresh
 from autograder.tasks import load_course
 
@@ -16,8 +18,9 @@ _NAME_VARIABLE = "W2VLAB_TA"
 def run_formgrader(
     out: Path, course_file: Path | None, name: str | None, jupyter_options: list[str]
 ) -> None:
-    refresh(out, load_course(course_file) if needs_course(out) else None)
-    print("The output files follow every save. Press Ctrl+C here to finish.")
+    with suppress(Waiting):  # the first page says so
+        refresh(out, load_course(course_file) if needs_course(out) else None)
+    print("Press Ctrl+C here to finish. That writes the return files, and so does the class page.")
     options = [
         f"--ServerApp.jpserver_extensions={__name__}=True",
         # Left alone, the formgrader sets the login cookie for its first page only.

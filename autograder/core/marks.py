@@ -50,6 +50,7 @@ class Result:
     versions: dict[str, str] = field(default_factory=dict)  # of each part, in the student's handout
     attempted: bool = False
     provisional: bool = False  # another try may do better, so it is marked again on the next run
+    timed_out: bool = False  # it is not run again until it changes, or a TA asks
 
     @property
     def credit(self) -> float:
@@ -66,3 +67,4 @@ class Result:
         self.evidence |= other.evidence
         self.attempted |= other.attempted
         self.provisional |= other.provisional
+        self.timed_out |= other.timed_out

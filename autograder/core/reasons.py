@@ -14,6 +14,7 @@ class Concern(StrEnum):
     NOT_ON_ROSTER = "not on roster"
     GROUP = "group"
     LATENESS = "lateness"
+    MISSING = "missing"  # a file should be here, and is not
     REPLACED = "replaced"
     RETIRED = "retired"  # it answers an old version of a task; a mark already given stands
     SHARED_RUN = "shared run"

@@ -21,6 +21,7 @@ class Timing:
     due: datetime | None = None  # the LMS's deadline for this student
     is_extension: bool = False  # that deadline is theirs alone
     is_draft: bool = False
+    unread_status: str = ""  # the LMS's, where we cannot tell what it says
 
 
 @dataclass(frozen=True)
@@ -107,8 +108,18 @@ class Roster:
         return None if key.user.isdigit() else self.with_login(key.user)
 
     def in_group(self, name: str) -> list[Student]:
-        """An LMS may change a name's punctuation to make a folder of it."""
-        return self._groups.get("".join(name_words(name)), [])
+        return self._groups.get(name, [])
+
+    def group_in_folder(self, folder: str) -> list[Student]:
+        """The members of the one group whose name an LMS would make into this folder's."""
+        found = [
+            one for name, one in self._groups.items() if _as_folder(name) == _as_folder(folder)
+        ]
+        return found[0] if len(found) == 1 else []
+
+    def account(self, student: Student) -> str:
+        """What the LMS knows them by, which stays when their id is corrected. It may be empty."""
+        return self._numbers.get(student.student_id) or "".join(student.logins[:1]).casefold()
 
     def entry(self, submission: Submission) -> Student | None:
         """The student whose work this is, even if the list knows them by a stand-in."""
@@ -132,7 +143,7 @@ class Roster:
             )
             self.adopted.add(new.casefold())
         self.lms_numbers = {number: ids.get(old, old) for number, old in self.lms_numbers.items()}
-        for stale in ("_index", "_ids", "_groups"):
+        for stale in ("_index", "_ids", "_groups", "_numbers"):
             self.__dict__.pop(stale, None)
 
     @cached_property
@@ -140,11 +151,15 @@ class Roster:
         return KnownIds(self.students)
 
     @cached_property
+    def _numbers(self) -> dict[str, str]:
+        return {student_id: number for number, student_id in self.lms_numbers.items()}
+
+    @cached_property
     def _groups(self) -> dict[str, list[Student]]:
         found: dict[str, list[Student]] = {}
         for student in self.students.values():
-            if name := "".join(name_words(student.group)):
-                found.setdefault(name, []).append(student)
+            if student.group:
+                found.setdefault(student.group, []).append(student)
         return found
 
     @cached_property
@@ -165,6 +180,12 @@ def name_words(name: str) -> list[str]:
     """Without case or accents."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def _as_folder(name: str) -> str:
+    """Without what Moodle takes out of a file's name. Other punctuation tells two groups apart."""
+    plain = re.sub(r"""[&<>"`|':\\/]""", "", unicodedata.normalize("NFC", name))
+    return " ".join(plain.replace("_", " ").split())
 
 
 def plain_header(header: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime
 
-from autograder.core.decisions import Decision, Matter
+from autograder.core.decisions import Decision
 from autograder.core.marks import Result
 from autograder.core.reasons import Cause, Concern, Reason
 from autograder.core.rubric import Given, Item
@@ -23,9 +23,6 @@ _OTHER_MAXIMUM = Cause(
 )
 _ABOVE_MAXIMUM = Cause(
     "above_maximum", Concern.CONTRADICTION, "the TA's {:g} is above the maximum of {:g}"
-)
-_ITEM_GONE = Cause(
-    "item_gone", Concern.CONTRADICTION, "it was marked with an item that the guide no longer has"
 )
 _ENCLOSED = Cause(
     "enclosed", Concern.BY_EYE, "the notebook has no answer, but another file of the download may"
@@ -49,7 +46,10 @@ class Entry:
     out_of: dict[str, float] = field(default_factory=dict)  # what each manual mark was out of
     given: dict[str, Given] = field(default_factory=dict)  # what each manual mark is made of
     marked_by: dict[str, str] = field(default_factory=dict)
-    items: dict[str, list[Item]] = field(default_factory=dict)  # of each part, in this upload
+    items: dict[str, list[Item]] = field(default_factory=dict)  # of each part, as it was marked
+    outdated: list[str] = field(
+        default_factory=list
+    )  # parts whose changed items would move the mark
     held: dict[str, list[Reason]] = field(default_factory=dict)  # open, whatever the mark
     passed_on: dict[str, str] = field(default_factory=dict)  # the note; "" is the whole case
     extra: dict[str, float] = field(default_factory=dict)
@@ -61,24 +61,21 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Choice:
-    """Decisions that a TA must choose between, or one that was made for another upload."""
+class Conflict:
+    """Decisions that a TA must choose between, or those that were made for an earlier upload."""
 
-    matter: Matter
+    title: str
     options: tuple[Decision, ...]
-    words: tuple[str, ...]  # each option's value, for a TA to read
-
-    @property
-    def is_dispute(self) -> bool:
-        return len(self.options) > 1
+    is_dispute: bool
 
     @property
     def text(self) -> str:
-        options = zip(self.options, self.words, strict=True)
-        given = " or ".join(f"{shorten(words, 80) or 'none'} ({one.who})" for one, words in options)
+        given = " or ".join(
+            f"{shorten(one.in_words, 80) or 'none'} ({one.who})" for one in self.options
+        )
         if self.is_dispute:
-            return f"TAs differ on {self.matter.title}: {given}"
-        return f"{self.matter.title} was for an EARLIER upload, and is held back: {given}"
+            return f"TAs differ on {self.title}: {given}"
+        return f"{self.title} was for an EARLIER upload, and is held back: {given}"
 
 
 @dataclass
@@ -97,8 +94,10 @@ class Row:
     open_parts: dict[str, list[Reason]] = field(default_factory=dict)  # each is settled by a mark
     doubts: list[Reason] = field(default_factory=list)  # each is settled by an action of its own
     settled: list[Reason] = field(default_factory=list)
-    choices: list[Choice] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
     group: tuple[str, ...] = ()  # every member's id, where several made the work
+    work_key: str = ""  # stands for the student or the group where names are hidden
+    is_given: bool = False  # the upload came under another student's id
 
     @property
     def student_id(self) -> str:
@@ -111,6 +110,13 @@ class Row:
     @property
     def is_final(self) -> bool:
         return self.status in ("graded", "excused")
+
+    def mark_so_far(self, column: str) -> float | None:
+        """None where the part is open, and nobody has given it any points yet."""
+        score = self.entry.scores.get(column)
+        return (
+            score if score or column in self.entry.manual or column not in self.open_parts else None
+        )
 
     @property
     def outcome(self) -> str:
@@ -136,10 +142,10 @@ def make_row(
     result: Result,
     entry: Entry,
     rules: Rules,
-    choices: Sequence[Choice] = (),
+    conflicts: Sequence[Conflict] = (),
 ) -> Row:
     notes = [*submission.notes, *result.notes]
-    row = Row(submission, "missing", entry, notes=notes, result=result, choices=list(choices))
+    row = Row(submission, "missing", entry, notes=notes, result=result, conflicts=list(conflicts))
     if entry.excused:
         row.status = "excused"
     elif row.can_be_marked:
@@ -148,7 +154,7 @@ def make_row(
     else:
         _sort_doubts(row)
         row.review += [doubt.text for doubt in row.doubts]
-    row.review += [choice.text for choice in choices]
+    row.review += [conflict.text for conflict in conflicts]
     if note := entry.passed_on.get(""):
         row.review.append(PASSED_ON(note).text)
     if entry.flagged:
@@ -172,12 +178,12 @@ def _find_what_is_open(row: Row, rules: Rules) -> None:
     entry = row.entry
     _sort_doubts(row)
     columns_of = defaultdict[str, list[str]](list)
-    for column in rules.points:
+    for column in rules.marked:
         passed_on = [PASSED_ON(note)] if (note := entry.passed_on.get(column)) else []
         for reason in [*_why_open(row, column, rules), *entry.held.get(column, []), *passed_on]:
             row.open_parts.setdefault(column, []).append(reason)
             columns_of[reason.text].append(column)
-    if row.result.unreadable and not entry.manual.keys() >= rules.points.keys():
+    if row.result.unreadable and not entry.manual.keys() >= set(rules.marked):
         row.status, row.review = "unreadable", [row.result.unreadable]
     else:
         row.status = "graded"
@@ -190,8 +196,6 @@ def _why_open(row: Row, column: str, rules: Rules) -> list[Reason]:
     if (given := row.entry.manual.get(column)) is not None:
         if (then := row.entry.out_of.get(column, most)) != most:
             return [_OTHER_MAXIMUM(given, then, most)]
-        if row.entry.given[column].lacks(row.entry.items[column]):
-            return [_ITEM_GONE()]
         return [_ABOVE_MAXIMUM(given, most)] if given > most else []
     if not row.submission.file:
         return [_NO_FILE()]
@@ -221,7 +225,7 @@ def _add_up(row: Row, rules: Rules) -> None:
         row.late_days = rules.calendar.late_days(*when)
         row.late_percent = rules.calendar.late_percent(*when)
         row.late_penalty = round(max(earned, 0) * row.late_percent / 100, 2)
-    row.total = round(earned - row.late_penalty + entry.adjustment, 2)
+    row.total = max(round(earned - row.late_penalty + entry.adjustment, 2), 0.0)
 
 
 def shorten(text: str, length: int) -> str:

@@ -1,7 +1,8 @@
 """The items that a part is marked by, and a mark that is made of them."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,7 +13,7 @@ class Item:
     points: float
     text: str  # one sentence for the student, in Markdown
     section: str = ""  # of the lesson that explains it
-    expected: bool = True  # a full answer has it; otherwise it is a slip or a partial result
+    expected: bool = True  # a full answer has it; otherwise it is a mistake or a partial result
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,19 @@ class Given:
         """Whether it rests on an item that is no longer among these."""
         return bool({*(self.ticked or ())} - {item.id for item in items})
 
-    def in_words(self, items: list[Item], most: float) -> str:
+    def in_words(self, items: Sequence[Item], most: float) -> str:
         if self.ticked is None:
             return self.stored
-        numbers = [str(n) for n, item in enumerate(items, 1) if item.id in self.ticked]
-        pieces = [f"items {', '.join(numbers)}" if numbers else "no item"]
-        pieces += [f"{self.points:+g}"] if self.points else []
-        return f"{self.total(items, most):g} ({' and '.join(pieces)})"
+        pieces = [f"{round(i.points, 2):+g} {i.text}" for i in items if i.id in self.ticked]
+        pieces += [f"{self.points:+g} besides the items"] if self.points else []
+        return f"{self.total(items, most):g} ({' '.join(pieces) or 'no item'})"
+
+
+def stored_item(share: float, text: str) -> str:
+    """With its share of the part's points, so that those can change. An empty text removes it."""
+    return json.dumps([round(share, 8), text], ensure_ascii=False)
+
+
+def read_item(stored: str) -> tuple[float, str]:
+    share, text = json.loads(stored)
+    return share, text

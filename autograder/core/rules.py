@@ -21,6 +21,11 @@ class Rules:
     sections: dict[str, str] = field(default_factory=dict)  # by a finding's key: its lesson
     zip_mb: float = 100  # the most that one zip of feedback may hold
 
+    @property
+    def marked(self) -> list[str]:
+        """The parts that are on. One of no points keeps only its column in the tables."""
+        return [column for column, points in self.points.items() if points]
+
 
 @dataclass(frozen=True)
 class Wording:
@@ -41,5 +46,5 @@ class Rulebook:
     assignment: str  # the solved notebook, with its questions and marking guides
     settings: dict[str, Any]  # course.toml, without the extensions
     references: Any = None  # what the tasks mark against
-    tests: str = ""  # the fingerprint of the tasks, their references and our code
+    marker_hash: str = ""  # of the tasks, their references and our code
     released: Wordings = field(default_factory=dict)

@@ -51,7 +51,7 @@ def unknown_placeholder(text: str, values: dict[str, str], is_code: bool = False
 
 def _rubric(course: Course) -> str:
     rows = ["| Part | What earns it | Points |", "|:--|:--|--:|"]
-    for column, points in course.points.items():
+    for column, points in (one for one in course.points.items() if one[1]):
         earns = course.rubric[column].replace("|", "\\|")
         shares = [
             f"{c} {100 * share:.3g}%" for c, share in course.shares.get(column, {}).items() if share

@@ -1,4 +1,4 @@
-"""A student's written answer as it was typed. Markdown would eat `*`, `_`, `>` and line breaks."""
+"""A student's answer, or a TA's comment, as it was typed. Markdown would eat `*` and line breaks."""
 
 import html
 import re
@@ -23,7 +23,7 @@ _MARKED_UP = re.compile(
     r"```.{0,5000}?```|`[^`\n]{1,500}`"
     r"|(?P<formula>\$\$.{1,5000}?\$\$|\\\[.{1,5000}?\\\]|\\begin\{(?P<name>\w{1,20}\*?)\}.{1,5000}?\\end\{(?P=name)\})"
     r"|(?<!\\)\$(?P<inline>[^$\n]{1,2000})\$|\\\((?P<bracketed>[^\n]{1,2000}?)\\\)"
-    r"|(?<!\S)\*\*(?P<bold>[^\s*$][^*$\n]{0,200}?)(?<!\s)\*\*(?!\S)",
+    r"|(?<![\w*)\]])\*\*(?P<bold>[^\s*$][^*$\n]{0,200}?)(?<!\s)\*\*(?![\w*(])",
     re.DOTALL,
 )
 _CUT = "The rest is too long to show here. Open the notebook itself."
@@ -68,6 +68,20 @@ def typeset(text: str) -> Markup:
         else:
             made.append(f"<code>{html.escape(found[0])}</code>")
     return safe("".join([*made, html.escape(text[start:])]))
+
+
+def typeset_for_a_cell(text: str) -> str:
+    """The same for a notebook's Markdown cell."""
+    made, start = [], 0
+    for found in _MARKED_UP.finditer(text):
+        made += [escaped(text[start : found.start()]), found[0]]
+        start = found.end()
+    return "".join([*made, escaped(text[start:])])
+
+
+def escaped(text: str) -> str:
+    """Markdown that shows this text, with its line breaks."""
+    return re.sub(r"[\\`*_\[\]<>#|$&~!]|(?m:^[-+=])", r"\\\g<0>", text).replace("\n", "  \n")
 
 
 def _in_cell(cell: Cell) -> Iterator[Shown]:

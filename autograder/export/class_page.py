@@ -2,23 +2,22 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import Any
 
-from autograder.core.decisions import Decision
+from autograder.core.decisions import Kind
 from autograder.core.rows import Row
 from autograder.core.submission import Progress
 from autograder.export import understanding
-from autograder.export.pages import TEMPLATES
-from autograder.export.returns_marks import Returned
-from autograder.store.ledger import Ledger
+from autograder.export.returns import Returns
 from autograder.store.shares import shuffled
 
 _BARS = 10
 
 
-def class_page(
-    ledger: Ledger, warnings: Sequence[str], returned: Returned, changes: Sequence[Decision]
-) -> str:
+def class_facts(returns: Returns) -> dict[str, Any]:
+    """What class.html shows of the rows."""
+    ledger = returns.ledger
     rows, rules = list(ledger.rows.values()), ledger.rules
     totals = [row.total for row in rows if row.total is not None]
     handed_in = [row for row in rows if row.submission.file]
@@ -26,28 +25,28 @@ def class_page(
         "Nothing handed in": [row for row in rows if row.status == "missing"],
         "The blank handout": [r for r in handed_in if r.submission.progress == Progress.BLANK],
         "Hand-in time unknown, so no late penalty": [
-            row for row in handed_in if not row.submission.submitted_at
+            r for r in handed_in if not r.submission.submitted_at
         ],
         "Excused": [row for row in rows if row.status == "excused"],
         "Late": [row for row in rows if row.late_days],
     }
     works = list(shuffled(rows).values())
-    return TEMPLATES.get_template("class.html").render(
-        course=rules,
-        state=ledger.state,
-        rows=rows,
-        warnings=warnings,
-        queue=by_reason(rows),
-        statuses=Counter(row.status for row in rows),
-        median=round(statistics.median(totals), 2) if totals else None,
-        bars=_bars(totals, sum(rules.points.values()) or 1) if totals else [],
-        groups={title: members for title, members in groups.items() if members},
-        rates=understanding.pass_rates(works, rules),
-        slips=understanding.slips(works, rules)[:15],
-        means=understanding.means(works, rules),
-        returned=returned,
-        changes=changes,
-    )
+    return {
+        "course": rules,
+        "state": ledger.state,
+        "rows": rows,
+        "queue": by_reason(rows),
+        "statuses": Counter(row.status for row in rows),
+        "median": round(statistics.median(totals), 2) if totals else None,
+        "bars": _bars(totals, sum(rules.points.values()) or 1) if totals else [],
+        "groups": {title: members for title, members in groups.items() if members},
+        "rates": understanding.pass_rates(works, rules),
+        "slips": understanding.slips(works, rules)[:15],
+        "means": understanding.means(works, rules),
+        "returns": returns,
+        "has_sent": bool(ledger.decisions.current_of(Kind.SENT)),
+        "changes": returns.changes(),
+    }
 
 
 def by_reason(rows: Iterable[Row]) -> list[tuple[str, list[Row]]]:

@@ -1,4 +1,4 @@
-"""What a student is told of each part. Nothing automatic is said against a TA's mark."""
+"""What a student is told of each part. A fault is left out once a TA has given all of its points back."""
 
 import uuid
 from dataclasses import dataclass, field
@@ -21,6 +21,7 @@ from w2vlab.selfcheck.checks import NOT_MEASURED, Finding
 class PartFeedback:
     column: str
     passed: bool = False  # the automatic check, which no TA has overruled
+    is_overruled: bool = False  # a TA gave another mark than the automatic one
     faults: list[tuple[str, str]] = field(default_factory=list)  # each with its lesson's section
     illustrations: list[Illustration] = field(default_factory=list)
     question: str = ""
@@ -35,9 +36,9 @@ def parts_feedback(
     row: Row, rules: Rules, illustrations: list[Illustration], handout: Handout, cells: list[Cell]
 ) -> list[PartFeedback]:
     parts = []
-    for column in rules.points:
+    for column in rules.marked:
         parts.append(told := _verdict(row, rules, column))
-        if not _is_overruled(row, rules, column):
+        if not told.is_overruled or told.faults:
             told.illustrations = [one for one in illustrations if one.column == column]
         if (part := handout.part(column, row.result.versions.get(column, ""))).guide:
             answer = handout.answer(part, cells)
@@ -74,11 +75,11 @@ def section_for(fault: Finding, column: str, mark: Mark, rules: Rules) -> str:
 
 def _verdict(row: Row, rules: Rules, column: str) -> PartFeedback:
     mark, told = row.result.marks.get(column, Mark()), PartFeedback(column)
-    told.passed = mark.credit >= 1 and not _is_overruled(row, rules, column)
+    told.is_overruled = _is_overruled(row, rules, column)
+    told.passed = mark.credit >= 1 and not told.is_overruled
     faults = mark.faults
     if given := row.entry.given.get(column):
-        is_raised = row.entry.manual[column] > mark.points(rules.points[column])
-        faults = _still_true(mark, given, is_raised)
+        faults = _still_true(mark, given) if row.entry.manual[column] < rules.points[column] else []
         items = row.entry.items[column]
         if given.ticked is not None:
             told.items = [
@@ -91,12 +92,12 @@ def _verdict(row: Row, rules: Rules, column: str) -> PartFeedback:
     return told
 
 
-def _still_true(mark: Mark, given: Given, is_raised: bool) -> list[Finding]:
+def _still_true(mark: Mark, given: Given) -> list[Finding]:
     """Not those that only asked for a TA, nor those whose points the TA has given back."""
     unsure = [fault for check in mark.checks if check.is_unsure for fault in check.faults]
     faults = [fault for fault in mark.faults if fault not in unsure and fault.key != NOT_MEASURED]
-    if given.ticked is None or not mark.checks or given.points > 0:
-        return [] if is_raised else faults
+    if given.ticked is None or not mark.checks:
+        return faults
     missed = [check for check in mark.checks if check.key not in given.ticked]
     return [fault for fault in faults if any(fault in check.faults for check in missed)]
 

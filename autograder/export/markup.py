@@ -4,6 +4,7 @@ import functools
 import html
 import re
 from typing import Any
+from xml.etree import ElementTree
 
 import nh3
 from markupsafe import Markup
@@ -22,21 +23,27 @@ _LAYOUT = (
 
 def formula(latex: str, display: bool = False) -> str:
     """MathML, or the LaTeX as it was typed if it cannot be read."""
-    from latex2mathml.converter import convert
+    from latex2mathml.converter import convert_to_element
 
     plain = f"<code>{html.escape(latex)}</code>"
     # `aligned` is what students type; the converter lines up only `align*`.
     latex = latex.replace("{aligned}", "{align*}")
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)  # meant as per cent, and never as a comment
     try:
-        too_long = len(latex) > MAX_FORMULA
-        made = plain if too_long else convert(latex, display="block" if display else "inline")
+        if len(latex) > MAX_FORMULA:
+            return plain
+        math = convert_to_element(latex, display="block" if display else "inline")
     except Exception:  # the converter's errors share no base class
         return plain
-    # It leaves a < in \text as it is, which would start a tag.
-    return re.sub(
-        r"(?s)(?<=<mtext>).*?(?=</mtext>)", lambda text: text[0].replace("<", "&lt;"), made
-    )
+    # Browsers break no line of a formula, so it is cut before each =, + and −, into rows that wrap.
+    rows = [ElementTree.Element("mrow")]
+    for piece in math[0]:
+        if piece.tag == "mo" and html.unescape(piece.text or "") in "=+−≈" and len(rows[-1]) > 1:
+            rows.append(ElementTree.Element("mrow"))
+            piece.set("form", "infix")
+        rows[-1].append(piece)
+    math[:] = rows
+    return re.sub(r"&amp;(?=#x)", "&", ElementTree.tostring(math, "unicode"))
 
 
 @functools.cache
@@ -76,7 +83,7 @@ def safe(page: str) -> Markup:
     return Markup(clean)
 
 
-def as_typed(markdown: str) -> str:
+def for_a_cell(markdown: str) -> str:
     """For a notebook's cell, which would take <unk> for HTML and fetch a picture's address."""
     pieces = re.split(r"(```.*?```|`[^`\n]+`|\$\$.+?\$\$|\$[^$\n]+\$)", markdown, flags=re.DOTALL)
     pieces[::2] = [piece.replace("<", "&lt;").replace("![", "!&#91;") for piece in pieces[::2]]

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from autograder.export.answers import typeset
-from autograder.export.markup import as_typed, rendered
+from autograder.export.answers import escaped, typeset, typeset_for_a_cell
+from autograder.export.markup import for_a_cell, rendered
 
 TEMPLATES = Environment(
     loader=PackageLoader("autograder.export"),
@@ -19,10 +19,11 @@ TEMPLATES.filters |= {
     "number": lambda value: "–" if value is None else f"{round(value, 2):g}",
     # Odd pieces lie between backticks. The template escapes every piece.
     "pieces": lambda text: re.split("`([^`]+)`", text),
-    "plain": lambda text: re.sub(r"([\\`*_\[\]<>#|$&~!])", r"\\\1", " ".join(text.split())),
+    "plain": lambda text: escaped(" ".join(text.split())),
     "markdown": rendered,
     "typeset": typeset,
-    "as_typed": as_typed,
+    "typeset_for_a_cell": typeset_for_a_cell,
+    "for_a_cell": for_a_cell,
     "local": lambda text, calendar: (
         f"{calendar.local(datetime.fromisoformat(text)):%Y-%m-%d %H:%M}"
     ),

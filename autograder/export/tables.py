@@ -1,14 +1,12 @@
 """The rows as grades.csv and grades.xlsx."""
 
 import csv
+import io
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from autograder.core.rows import Row
 from autograder.core.rules import Rules
-from w2vlab import LabError
-from w2vlab.files import replacing
 
 Value = str | float | None
 _FORMULA, _ANY_FORMULA = (re.compile(rf"({at})(?=\s*[=+\-@])") for at in ("^", "^|[;\t\r\n]"))
@@ -56,33 +54,27 @@ def grade_table(rows: list[Row], course: Rules) -> list[list[Value]]:
     return table
 
 
-def write_csv(path: Path, table: Sequence[Sequence[Value]]) -> None:
-    try:
-        # Excel reads a CSV as UTF-8 only if it starts with a byte order mark.
-        with (
-            replacing(path) as scratch,
-            scratch.open("w", encoding="utf-8-sig", newline="") as file,
-        ):
-            csv.writer(file).writerows([_csv_text(value) for value in row] for row in table)
-    except PermissionError:
-        raise LabError(f"Cannot write {path}. Close it in Excel, and run this again.") from None
+def as_csv(table: Sequence[Sequence[Value]]) -> bytes:
+    text = io.StringIO(newline="")
+    csv.writer(text).writerows([_csv_text(value) for value in row] for row in table)
+    return text.getvalue().encode("utf-8-sig")  # or Excel does not read it as UTF-8
 
 
-def write_xlsx(path: Path, table: list[list[Value]]) -> None:
+def as_xlsx(table: list[list[Value]]) -> bytes:
     """The same table with typed cells: Excel drops an id's leading zeros from any CSV."""
     from xlsxwriter import Workbook
 
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False}
-    with replacing(path) as scratch, Workbook(scratch, as_text) as workbook:
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    with Workbook(content := io.BytesIO(), options) as workbook:
         sheet = workbook.add_worksheet("grades")
         for number, row in enumerate(table):
             # write_row would still take {=...} for a formula.
             for column, value in enumerate(row):
-                (sheet.write_string if isinstance(value, str) else sheet.write)(
-                    number, column, value
-                )
+                write = sheet.write_string if isinstance(value, str) else sheet.write
+                write(number, column, value)
         sheet.freeze_panes(1, 1)
         sheet.autofit()
+    return content.getvalue()
 
 
 def _csv_text(value: Value) -> str:

@@ -112,7 +112,7 @@ def _mark(handed_in: HandedIn, course: Course, root: Path, shared: Path, end: fl
     found = mark_in_time(marker, handed_in, list(course.points), end, *checks)
     found.warnings.append(f"The student's code was confined by {sandbox.choose().name}.")
     found.self_check = checks[0].checked if checks else None
-    if found.result.provisional:
+    if found.result.provisional or found.result.timed_out:
         found.warnings.append("Some code ran out of time. Run it again with more CPU.")
     return found
 

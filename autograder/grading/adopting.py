@@ -1,69 +1,44 @@
-"""Decide whether today's rules and marks take the place of the folder's. Nothing final moves unasked."""
+"""Decide whether today's rules and automatic marks take the place of the folder's."""
 
 import getpass
-from dataclasses import dataclass
 
 from autograder.core.decisions import US
 from autograder.core.marks import Result
 from autograder.core.reasons import Concern
-from autograder.core.record import KeptUpload, Marking
-from autograder.grading import rulebooks
+from autograder.core.record import Marking
+from autograder.grading import gate, rulebooks
 from autograder.grading.folder import GradingFolder
-from autograder.store.cases import Case
 from autograder.store.ledger import Ledger
 from autograder.store.state import State
-
-_HOW_TO_ACCEPT = "To apply this, run the same command with --accept (ACCEPT=1 with make)."
-
-
-@dataclass
-class Adoption:
-    applied: list[str]
-    moved: list[str]
-    waiting: list[str]
-
-    @property
-    def why(self) -> str:
-        """For the history of a mark that has moved."""
-        return "; ".join(self.applied) or "marked again, or a new download or roster"
-
-    def print(self) -> None:
-        for title, lines in {
-            "Applied to the folder's rules:": self.applied,
-            "Final marks that have changed, as you accepted:": self.moved,
-            f"NOT applied, because final marks would change. {_HOW_TO_ACCEPT}": self.waiting,
-        }.items():
-            if lines:
-                print("\n  ".join([f"\n{title}", *lines]))
 
 
 def adopt(
     folder: GradingFolder, kept: State, proposed: State, markings: dict[str, Marking], accept: bool
-) -> Adoption:
+) -> None:
     """Both states have the new download: `kept` under the folder's rules, `proposed` under today's."""
-    old, today, marked_before = folder.state.rulebook, proposed.rulebook, set[str]()
-    for upload in _uploads(kept):
-        new = markings.get(upload.id)
-        if new and upload.marking:
+    old, today, decisions = folder.state.rulebook, proposed.rulebook, folder.journal.decisions
+    # A TA's marks count too, where there is no file or it cannot be read.
+    marked_before = {upload.id for upload in kept.uploads if upload.marking}
+    by_hand = {student_id for student_id, row in folder.ledger.rows.items() if row.entry.manual}
+    for upload in kept.uploads:
+        if (new := markings.get(upload.id)) and upload.marking:
             _spare_from_retirement(new.result, upload.marking.result)
-        if upload.marking:
-            marked_before.add(upload.id)
-            upload.marking.class_doubts = new.class_doubts if new else upload.marking.class_doubts
-        else:
-            upload.marking = new
-    for upload in _uploads(proposed):
+            upload.marking.class_doubts = new.class_doubts
+        upload.marking = upload.marking or new
+    for upload in proposed.uploads:
         upload.marking = markings.get(upload.id, upload.marking)
-    before, after = Ledger(kept, folder.decisions), Ledger(proposed, folder.decisions)
-    final = [
-        key for key, case in before.cases.items() if _was_marked(case, marked_before, folder.ledger)
-    ]
-    moves = rulebooks.moves(before, after, final)
+    before = Ledger(kept, decisions)
+    moves = {
+        student_id: move
+        for student_id, move in gate.moves(before, Ledger(proposed, decisions)).items()
+        if before.cases[student_id].upload_id in marked_before or student_id in by_hand
+    }
     if moves and not accept:
-        staying = {upload.id for key in moves for upload in before.cases[key].uploads}
-        for upload in _uploads(kept) if today.tests == old.tests else ():
+        staying = {upload.id for student_id in moves for upload in before.cases[student_id].uploads}
+        for upload in kept.uploads if today.marker_hash == old.marker_hash else ():
             if upload.id not in staying:
                 upload.marking = markings.get(upload.id, upload.marking)
-        kept.waiting = [*rulebooks.rule_changes(kept.rulebook, today), *moves.values()]
+        kept.waiting = [*rulebooks.rule_changes(kept.rulebook, today), *gate.lines(moves)]
         folder.state = kept
     else:
         # An extension that this course.toml lacks may be missing only from this TA's copy of it.
@@ -71,9 +46,16 @@ def adopt(
         proposed.waiting = rulebooks.extension_changes(proposed.rulebook, today)
         folder.state = proposed
     applied = [] if folder.is_new else rulebooks.rule_changes(old, folder.state.rulebook)
-    for change in applied or (["taken from course.toml"] if folder.is_new else []):
+    for change in ["taken from course.toml"] if folder.is_new else applied:
         folder.note_rules(change, getpass.getuser() if accept else US)
-    return Adoption(applied, list(moves.values()) if accept else [], folder.state.waiting)
+    folder.commit(why="; ".join(applied) or "marked again, or a new download or roster")
+    moved = gate.lines(moves) if accept else []
+    for title, lines in {
+        "Applied to the folder's rules:": applied,
+        "Final marks that have changed, as you accepted:": moved,
+    }.items():
+        if lines:
+            print("\n  ".join([f"\n{title}", *lines]))
 
 
 def _spare_from_retirement(new: Result, old: Result) -> None:
@@ -82,13 +64,3 @@ def _spare_from_retirement(new: Result, old: Result) -> None:
         if not old.marks[column].has(Concern.RETIRED):
             mark = new.marks[column]
             mark.review = [reason for reason in mark.review if reason.concern != Concern.RETIRED]
-
-
-def _was_marked(case: Case, marked_before: set[str], earlier: Ledger) -> bool:
-    """A TA's marks count too, where there is no file or it cannot be read."""
-    by_hand = case.student_id in earlier.rows and earlier.rows[case.student_id].entry.manual
-    return case.upload_id in marked_before or bool(by_hand)
-
-
-def _uploads(state: State) -> list[KeptUpload]:
-    return [upload for record in state.students for upload in record.uploads]

@@ -2,99 +2,119 @@
 
 import gc
 import os
+import time
 import traceback
-from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections import deque
+from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 import psutil
 from tqdm import tqdm
 
 from autograder.core.marks import Mark, Result
-from autograder.core.record import Marking
+from autograder.core.reasons import Reason
+from autograder.core.record import KeptUpload, Marking
 from autograder.core.submission import Submission
+from autograder.course.course import Course
+from autograder.intake.groups import ids_typed_in
 from autograder.isolation import watch
 from autograder.marking.causes import GRADER_FAILED
-from autograder.marking.marker import Marker, class_doubts
+from autograder.marking.marker import Marker
 from autograder.store.ledger import Ledger
-from autograder.store.workspace import Workspace, result_name, write_text
+from autograder.store.workspace import Workspace, result_name
 from w2vlab import LabError
 
+_SLOW = 0.1  # of the time limit. After that, the others no longer wait for a notebook
 
-def to_mark(ledger: Ledger) -> dict[str, Submission]:
+
+def to_mark(workspace: Workspace, ledger: Ledger) -> dict[str, Submission]:
     """By the upload's id. Those that do not count too: the formgrader may put one back, and runs no code."""
-    return {
-        upload.id: replace(upload.submission, student_id=ledger.owner(upload))
-        for case in ledger.cases.values()
-        for upload in case.uploads
-        if upload.submission.digest
-    }
+    uploads = (upload for case in ledger.cases.values() for upload in case.uploads)
+    return {one.id: _as_marked(workspace, ledger, one) for one in uploads if one.submission.digest}
+
+
+def _as_marked(workspace: Workspace, ledger: Ledger, upload: KeptUpload) -> Submission:
+    """An upload that a TA gave away is marked as its owner's, unless it was run under the wrong id."""
+    submission, owner = upload.submission, ledger.people.owner[upload.id].student_id
+    with suppress(LabError):
+        if owner != submission.student_id and ids_typed_in(workspace.upload(submission)).matches(
+            submission.student_id
+        ):
+            return replace(submission, student_id=owner, signed=submission.marked_as)
+    return replace(submission, student_id=owner)
 
 
 def unmarked(
-    workspace: Workspace, ledger: Ledger, tests: str, again: Collection[str] = ()
+    workspace: Workspace, ledger: Ledger, marker_hash: str, again: Collection[str] = ()
 ) -> list[Submission]:
-    """The uploads with no final result, and those of the students in `again`."""
-    todo, unchanged, counting = [], 0, {case.upload_id for case in ledger.cases.values()}
-    for upload_id, submission in to_mark(ledger).items():
-        result = workspace.saved_result(result_name(submission, tests))
+    """The uploads with no result, and those of the students in `again`. A damaged one's row says so."""
+    todo, unchanged = [], 0
+    for submission in to_mark(workspace, ledger).values():
+        result = workspace.saved_result(result_name(submission, marker_hash))
         if result and not result.provisional and submission.student_id not in again:
             unchanged += 1
-            continue
-        try:
-            workspace.upload(submission)
-            workspace.modules(submission)
+        elif not workspace.is_damaged(submission):
             todo.append(submission)
-        except LabError:
-            if upload_id in counting:  # a damaged one stops the run before it begins
-                raise
     print(f"{len(todo)} to mark, {unchanged} unchanged.", flush=True)
     return todo
 
 
 def markings(
-    workspace: Workspace, ledger: Ledger, marker: Marker, tests: str
+    workspace: Workspace, ledger: Ledger, course: Course, marker: Marker, marker_hash: str
 ) -> dict[str, Marking]:
     """By the upload's id: what today's tests gave, with the doubts that only the class shows."""
-    results, found = {}, {}
-    for upload_id, submission in to_mark(ledger).items():
-        name = result_name(submission, tests)
-        if result := workspace.saved_result(name):
+    results, names = {}, {}
+    for upload_id, submission in to_mark(workspace, ledger).items():
+        if result := workspace.saved_result(name := result_name(submission, marker_hash)):
             illustrate(workspace, marker, submission, name)
-            results[upload_id], found[upload_id] = (
-                result,
-                Marking(replace(result, evidence={}), tests, name),
-            )
-    tasks = [type(task) for task in marker.tasks]
-    # A group is compared with the class once, and never with itself.
-    cases = {case.group[0] if case.group else key: case for key, case in ledger.cases.items()}
+            results[upload_id], names[upload_id] = result, name
+    doubts = compare(course, ledger, results)
+    return {
+        key: Marking(replace(result, evidence={}), marker_hash, names[key], doubts.get(key, []))
+        for key, result in results.items()
+    }
+
+
+def compare(course: Course, ledger: Ledger, results: dict[str, Result]) -> dict[str, list[Reason]]:
+    """Both are by the upload's id. A group is compared with the class once, and never with itself."""
+    cases = {(case.group or [case])[0].student_id: case for case in ledger.cases.values()}
     counted = {
         key: results[case.upload_id] for key, case in cases.items() if case.upload_id in results
     }
-    doubts = class_doubts(tasks, counted)
+    tasks = [task for task in course.tasks if any(map(course.points.get, task.columns))]
+
+    def doubts_among(everyone: dict[str, Result]) -> list[dict[str, list[Reason]]]:
+        return [task.compare(everyone) for task in tasks]
+
+    def lasting(doubt: Reason) -> Reason:
+        """A TA's decision on it must outlive a change in the other student's id."""
+        name, _, other = doubt.key.partition(":")
+        upload = cases[other].upload if other in cases else None
+        return replace(doubt, key=f"{name}:{upload.first_key}") if upload else doubt
+
+    found, usual = {}, doubts_among(counted)
     for key, case in cases.items():
         for upload in (upload for upload in case.uploads if upload.id in results):
-            if upload is case.upload:
-                found[upload.id].class_doubts = doubts.get(key, [])
-            else:
-                found[upload.id].class_doubts = class_doubts(
-                    tasks, counted | {key: results[upload.id]}
-                ).get(key, [])
+            of_tasks = (
+                usual
+                if upload is case.upload
+                else doubts_among(counted | {key: results[upload.id]})
+            )
+            found[upload.id] = [
+                lasting(doubt) for doubts in of_tasks for doubt in doubts.get(key, [])
+            ]
     return found
 
 
 def illustrate(workspace: Workspace, marker: Marker, submission: Submission, name: str) -> None:
     """They are kept, because figures are slow to draw and the formgrader has no tasks."""
-    if workspace.saved_illustrations(name) is not None or not (
-        result := workspace.saved_result(name)
-    ):
+    if workspace.saved_illustrations(name) is not None or workspace.is_damaged(submission):
         return
-    with suppress(LabError):  # the upload is damaged
-        cells = workspace.cells(submission)
+    if result := workspace.saved_result(name):
         try:
-            illustrations = marker.explain(cells, result)
+            illustrations = marker.explain(workspace.cells(submission), result)
         except Exception:
             print(
                 f"{submission.student_id}'s feedback has no pictures: {_log(workspace, submission)}"
@@ -105,53 +125,64 @@ def illustrate(workspace: Workspace, marker: Marker, submission: Submission, nam
 
 def mark_all(
     todo: list[Submission],
-    workspace: Workspace,
-    marker: Marker,
-    tests: str,
-    columns: list[str],
+    mark: Callable[[Submission], None],
+    limit_seconds: float,
+    meanwhile: Callable[[list[Submission]], None],
     jobs: int | None = None,
 ) -> None:
-    mark = partial(_mark, workspace, marker, tests, columns)
+    """`meanwhile` is called once, with the slow ones, if they are all that is left."""
+    jobs, queue, is_told = jobs or _default_jobs(), deque(todo), False
+    running: dict[Future[None], tuple[Submission, float]] = {}
     # Threads are enough: each one only waits for a sandbox.
-    pool = ThreadPoolExecutor(jobs or _default_jobs())
+    pool, bar = ThreadPoolExecutor(2 * jobs), tqdm(desc="marking", total=len(todo), unit="notebook")
     gc.freeze()  # or the lists in each job's observations set off a search of the whole heap
     try:
-        started = {pool.submit(mark, submission): submission for submission in todo}
-        finished = tqdm(
-            as_completed(started), "marking", len(todo), unit="notebook", disable=not todo
-        )
-        unsure = [started[future] for future in finished if not future.result()]
+        while queue or running:
+            since = time.monotonic() - _SLOW * limit_seconds
+            slow = [submission for submission, start in running.values() if start < since]
+            while queue and len(running) < jobs + min(len(slow), jobs):
+                submission = queue.popleft()
+                running[pool.submit(mark, submission)] = submission, time.monotonic()
+            if len(slow) == len(running) and not (queue or is_told):
+                meanwhile(slow)
+                is_told = True
+            for future in wait(running, 0.5, FIRST_COMPLETED).done:
+                del running[future]
+                future.result()
+                bar.update()
     finally:
         watch.stop_requested.set()
         pool.shutdown(cancel_futures=True)
         watch.stop_requested.clear()
         gc.unfreeze()
-    # A busy machine is not the student's fault, so a timeout counts only when it happens alone.
-    for submission in tqdm(unsure, "again, alone", unit="notebook", disable=not unsure):
-        mark(submission)
+        bar.close()
 
 
-def _mark(
-    workspace: Workspace, marker: Marker, tests: str, columns: list[str], submission: Submission
-) -> bool:
-    """Returns whether the result is final."""
-    content, modules = workspace.upload(submission), workspace.modules(submission)
+def mark_one(
+    workspace: Workspace, marker: Marker, marker_hash: str, submission: Submission
+) -> None:
     try:
-        result = marker.mark(content, submission.marked_as, modules)
+        result = marker.mark(
+            workspace.upload(submission), submission.marked_as, workspace.modules(submission)
+        )
     except Exception as error:
         reason = GRADER_FAILED(
             _log(workspace, submission), evidence=[f"{type(error).__name__}: {error}"[:1_000]]
         )
-        marks = {column: Mark(0, review=[reason]) for column in columns}
-        result = Result(marks, provisional=True)
-    workspace.save_result(name := result_name(submission, tests), result)
+        result = Result(
+            {column: Mark(0, review=[reason]) for column in marker.handout.parts}, provisional=True
+        )
+    if result.timed_out:
+        result.notes.append(
+            "it ran into the time limit, and is run again only with `grade --student ID`"
+        )
+    workspace.save_result(name := result_name(submission, marker_hash), result)
     illustrate(workspace, marker, submission, name)  # now, while the other cores have work
-    return not result.provisional
 
 
 def _log(workspace: Workspace, submission: Submission) -> str:
     name = f"logs/{submission.student_id}.log"
-    write_text(workspace.folder / name, f"{submission.file}\n{traceback.format_exc()}")
+    workspace.files.write(name, f"{submission.file}\n{traceback.format_exc()}")
     return f"see {name}"
 
 

@@ -1,37 +1,53 @@
-"""An open grading folder. Every change to it goes through `commit` or `save`."""
+"""An open grading folder. Every change to it goes through `commit`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from autograder.core.decisions import ABOUT_THE_ANSWER, FINAL, US, Decision, Decisions, Kind
-from autograder.core.marks import Result
-from autograder.core.reasons import Reason
+from autograder.core.decisions import ABOUT_THE_ANSWER, US, Decision, Kind
 from autograder.course.course import Course
 from autograder.course.markers import marker_of
-from autograder.export.returns_marks import Returned
-from autograder.grading import outputs
-from autograder.grading.batch import illustrate
+from autograder.export.returns import Returns
+from autograder.grading import gate
+from autograder.grading.batch import compare, illustrate
+from autograder.grading.outputs import Outputs
 from autograder.grading.rulebooks import rulebook_of
-from autograder.marking.marker import class_doubts
+from autograder.store.cases import Case
 from autograder.store.erasing import erase_students
 from autograder.store.gradebook import write_gradebook
 from autograder.store.gradebook_edits import edits_in, read_gradebook
 from autograder.store.journal import Journal
 from autograder.store.ledger import Ledger
 from autograder.store.state import FORMAT_VERSION, State, save_state, stored_state
-from autograder.store.upgrade import OldFolder
 from autograder.store.workspace import Workspace
+from autograder.upgrades import format_3
+from autograder.upgrades.formats_1_and_2 import OldFolder
 from w2vlab import LabError
 
-_STAY_IN_THEIR_ROWS = {*ABOUT_THE_ANSWER, Kind.SETTLED, Kind.PASSED, Kind.HANDED_IN}
+_STAY_IN_THEIR_ROWS = {*ABOUT_THE_ANSWER, Kind.SETTLED, Kind.HANDED_IN}
+
+
+class NotWritten(LabError):
+    """A write has failed, as on a full disk."""
+
+    def __init__(self, folder: Path, error: Exception, is_kept: bool) -> None:
+        self.is_kept = is_kept
+        fate = (
+            "The decisions are saved, but the files to upload are not"
+            if is_kept
+            else "Nothing was saved"
+        )
+        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
+        super().__init__(f"Cannot write to {folder}: {cause}. {fate}. Mend that, and try again.")
 
 
 @contextmanager
-def opened(out: Path, course: Course | None = None) -> Iterator["GradingFolder"]:
-    """`course` gives its rules to a folder that has none: a new one, or one of an older format."""
-    workspace = Workspace(out)
-    if not course and not stored_state(out):
+def opened(out: Path | Workspace, course: Course | None = None) -> Iterator["GradingFolder"]:
+    """`course` gives its rules to a folder that has none: a new one, or one of format 1 or 2."""
+    workspace = out if isinstance(out, Workspace) else Workspace(out)
+    if not course and not stored_state(workspace.folder):
         raise LabError(f"Nothing has been graded in {out}. Run `make grade` first.")
     with workspace.locked():
         yield GradingFolder(workspace, course)
@@ -39,110 +55,170 @@ def opened(out: Path, course: Course | None = None) -> Iterator["GradingFolder"]
 
 def needs_course(out: Path) -> bool:
     stored = stored_state(out)
-    return stored is not None and stored["format_version"] < FORMAT_VERSION
+    return stored is not None and stored["format_version"] < 3
+
+
+def read_record(workspace: Workspace, stored: dict[str, Any]) -> tuple[State, Journal]:
+    """With what older journals and nbgrader's tools have added. Nothing is written."""
+    is_current = stored["format_version"] == FORMAT_VERSION
+    state = State.model_validate(stored) if is_current else format_3.state_from(stored)
+    journal = Journal(workspace.files)
+    decisions = journal.decisions
+    if journal.older.keys() - decisions.entries.keys():
+        for entry in format_3.decisions_from(
+            journal.older.values(), state, decisions.entries.keys()
+        ):
+            decisions.add(entry)
+    contents = read_gradebook(workspace.gradebook, state.rulebook.rules.name)
+    if not (decisions.entries or contents):
+        raise LabError(
+            f"The journal of {workspace.folder} (decisions-….jsonl) is missing or damaged, and has no good "
+            "copy. Nothing was changed. Put it back from your own backup, or from another TA's copy."
+        )
+    for entry in list(edits_in(contents, Ledger(state, decisions))) if contents else ():
+        decisions.add(entry)
+    return state, journal
 
 
 class GradingFolder:
     def __init__(self, workspace: Workspace, course: Course | None = None) -> None:
         self.workspace, self.path = workspace, workspace.folder
-        stored, self.journal = stored_state(self.path), Journal(self.path)
-        self.is_new, self.has_edits = stored is None, False
-        self.is_half_stored = False  # a save has failed, so this is not what the disk has
-        self.answer_prints: dict[tuple[str, str], str] = {}  # kept for the formgrader: slow to find
-        if stored and stored["format_version"] == FORMAT_VERSION:
-            self.state = State.model_validate(stored)
-            self._take_gradebook_edits()
+        workspace.files.read_lists()
+        stored = stored_state(self.path)
+        self.is_new, self.is_stale = stored is None, False  # stale: it is not what the disk has
+        version = stored["format_version"] if stored else FORMAT_VERSION
+        if stored and version >= 3:
+            self.state, self.journal = read_record(workspace, stored)
         elif not course:
             raise LabError(
                 f"{self.path} is from an older w2vlab. Open it with `make formgrader` first."
             )
-        elif stored:
-            self._upgrade(OldFolder(workspace, stored), course)
         else:
-            self.state = State(rulebook=rulebook_of(course))
-        self.ledger = Ledger(self.state, self.decisions)
+            self.state, self.journal = State(rulebook=rulebook_of(course)), Journal(workspace.files)
+        if stored and version < 3 and course:
+            self._take_old_folder(OldFolder(workspace, stored), course)
+        self._renew()
+        if stored and not workspace.files.is_ours("state.json"):
+            format_3.list_files(workspace.files, self.ledger, has_roster=version < 3)
+        if version < FORMAT_VERSION:
+            self.commit(self._finals_as_sent(), "the upgrade")
 
     @property
-    def decisions(self) -> Decisions:
-        return self.journal.decisions
+    def outputs(self) -> Outputs:
+        return Outputs(self.workspace, self.ledger)
+
+    def writes(self, name: str) -> bool:
+        """Whether a commit may change this file. The other journals are other copies'."""
+        return name in ("state.json", "gradebook.db", *self.journal.own)
+
+    def commit(
+        self, entries: Collection[Decision] = (), why: str = "another copy, or the gradebook"
+    ) -> None:
+        """Whatever stops this, no decision is lost and no output is left that is out of date."""
+        self.is_stale = True
+        for entry in entries:
+            self.journal.decisions.add(entry)
+        try:
+            if entries and all(one.upload and one.kind in _STAY_IN_THEIR_ROWS for one in entries):
+                self._store_rows(self.ledger.renew({entry.upload for entry in entries}), why)
+            else:
+                self._store_all(why)
+            cases = (self.ledger.people.by_key.get(entry.student) for entry in entries)
+            # A TA is waiting, so the other files are made when they are asked for.
+            self.outputs.write_marks({one.student_id for c in cases if c for one in c.group or [c]})
+        except (LabError, OSError) as error:
+            raise NotWritten(self.path, error, self.journal.has_saved(entries)) from None
+        self.is_stale = False
+
+    def accept(self, who: str) -> None:
+        """Let all that a merge or a changed item has left waiting count."""
+        if moved := gate.waiting(self.ledger):
+            self.commit(
+                gate.accepting(self.ledger, who), f"{who} accepted a merge or a changed item"
+            )
+            print("\n  ".join(["\nFinal marks that have changed, as you accepted:", *moved]))
 
     def note_rules(self, change: str, who: str = US) -> None:
-        self.decisions.add(Decision(Kind.RULES, "", new=change, who=who))
+        self.journal.decisions.add(Decision(Kind.RULES, change, who=who))
 
-    def note_totals(self, why: str = "") -> None:
-        """Bring the rows up to date, and enter each mark that differs from its last entry."""
-        self.ledger = Ledger(self.state, self.decisions)
-        for key in self.ledger.everyone:
-            self._note_total(key, why)
+    def _renew(self) -> None:
+        damaged = {
+            one.id for one in self.state.uploads if self.workspace.is_damaged(one.submission)
+        }
+        self.ledger = Ledger(self.state, self.journal.decisions, damaged)
 
-    def commit(self, why: str = "") -> Returned:
-        """Whatever stops this, no decision is lost and no output is left that is out of date."""
-        self._store_all(why)
-        return self.publish()
-
-    def save(self, made: list[Decision], why: str) -> None:
-        """As `commit`, for a TA who waits: the files that take long are left to `publish`."""
-        self.is_half_stored = True
-        if all(entry.upload and entry.kind in _STAY_IN_THEIR_ROWS for entry in made):
-            students = self.ledger.renew({entry.upload for entry in made})
-            for key in students:
-                self._note_total(key, why)
-            outputs.withdraw(self.workspace, self.ledger, students)
-            self.journal.save()
-            write_gradebook(self.workspace.gradebook, self.ledger, students)
-            outputs.write_marks(self.workspace, self.ledger, students)
-        else:
-            self._store_all(why)
-            outputs.write_marks(self.workspace, self.ledger, [entry.student for entry in made])
-        self.is_half_stored = False
-
-    def publish(self, pause: Callable[[], None] = lambda: None) -> Returned:
-        """`pause` is called between students. It may raise, to stop the work."""
-        return outputs.publish(self.workspace, self.ledger, pause)
+    def _store_rows(self, students: list[str], why: str) -> None:
+        for student_id in students:
+            self._note_total(self.ledger.cases[student_id], why)
+        self.outputs.withdraw(students)
+        self.journal.save()
+        write_gradebook(self.workspace.files, self.ledger, students)
 
     def _store_all(self, why: str) -> None:
-        self.note_totals(why)
-        outputs.withdraw(self.workspace, self.ledger)
+        self._renew()
+        for case in self.ledger.everyone.values():
+            self._note_total(case, self._note_uploads(case) or why)
+        self.outputs.withdraw()
         self.journal.save()
-        save_state(self.path, self.state)
-        if erase_students(self.workspace, self.state, self.journal):
-            self.ledger = Ledger(self.state, self.decisions)
-        write_gradebook(self.workspace.gradebook, self.ledger)
+        save_state(self.workspace.files, self.state)
+        if self.journal.decisions.current_of(Kind.ERASED):
+            erase_students(self.workspace, self.ledger, self.journal)
+            self._renew()
+        write_gradebook(self.workspace.files, self.ledger)
 
-    def _note_total(self, key: str, why: str) -> None:
-        case, row = self.ledger.everyone[key], self.ledger.rows.get(key)
-        totals = [entry for entry in self.decisions.about(key) if entry.kind is Kind.TOTAL]
-        old, new = totals[-1].new if totals else "missing", row.outcome if row else "removed"
-        if new == old or self.ledger.is_erased(key):
-            return
-        if case.upload and (not totals or totals[-1].upload != case.upload_id):
-            why = f"upload {case.upload.submission.file}"
-        final = FINAL if row and row.is_final else ""
-        self.decisions.add(Decision(Kind.TOTAL, key, case.upload_id, final, old, new, reason=why))
-
-    def _take_gradebook_edits(self) -> None:
-        contents = read_gradebook(self.workspace.gradebook, self.state.rulebook.rules.name)
-        if not (self.decisions.entries or contents):
-            raise LabError(
-                f"{self.journal.paths[0]} is missing or damaged, and it has no good copy. Nothing was "
-                "changed. Put it back from your own backup, or from another TA's copy of the folder."
+    def _note_uploads(self, case: Case) -> str:
+        """Other copies learn from these entries what they lack. Returns a word on the last new one."""
+        said = ""
+        for upload in (one for one in case.uploads if self.ledger.people.owner[one.id] is case):
+            entry = Decision(
+                Kind.UPLOAD, upload.submission.file, student=case.key, upload=upload.id
             )
-        edits = list(edits_in(contents, Ledger(self.state, self.decisions))) if contents else []
-        if sum(map(self.decisions.add, edits)):
-            self.has_edits = True
-            self.note_totals("an entry in the gradebook")
+            entry = replace(entry, student_id=case.student_id)
+            known = self.journal.decisions.on(replace(case.topic(Kind.UPLOAD), keys=(upload.id,)))
+            if all(one.student_id != case.student_id for one in known):
+                self.journal.decisions.add(entry.with_shared_id())
+                said = "" if known else f"upload {upload.submission.file}"
+        return said
 
-    def _upgrade(self, old: OldFolder, course: Course) -> None:
-        def compare(results: dict[str, Result]) -> dict[str, list[Reason]]:
-            return class_doubts(course.tasks, results)
+    def _note_total(self, case: Case, why: str) -> None:
+        decisions, topic, row = (
+            self.journal.decisions,
+            case.topic(Kind.TOTAL),
+            self.ledger.rows.get(case.student_id),
+        )
+        outcome = row.outcome if row else "removed"
+        if ({one.new for one in decisions.current(topic)} or {"missing"}) != {outcome}:
+            entry = Decision(
+                Kind.TOTAL, outcome, student=case.key, student_id=case.student_id, reason=why
+            )
+            decisions.add(decisions.following(topic, entry))
 
-        self.state, decisions = old.upgrade(rulebook_of(course), compare)
+    def _finals_as_sent(self) -> list[Decision]:
+        """Earlier formats did not record what was uploaded, so each student's last final mark is taken."""
+        returns, reason, entries = Returns(self.ledger), "final when the folder was upgraded", []
+        marks = {account: mark for account, (_, mark) in returns.finals.items()}
+        for case in self.ledger.everyone.values():
+            totals = [one.new for one in self.journal.decisions.on(case.topic(Kind.TOTAL))]
+            account, finals = (
+                returns.account(case.student_id),
+                [one for one in totals if one[-1].isdigit()],
+            )
+            if mark := marks.get(account) or "".join(finals[-1:]):
+                entry = Decision(
+                    Kind.SENT, mark, student=case.key, student_id=case.student_id, part=account
+                )
+                entries.append(replace(entry, reason=reason).with_shared_id())
+        return entries
+
+    def _take_old_folder(self, old: OldFolder, course: Course) -> None:
+        self.state, decisions = old.upgrade(
+            rulebook_of(course), lambda ledger, results: compare(course, ledger, results)
+        )
         with suppress(LabError):  # with stale references, the next `grade` draws them
             marker = marker_of(course)
-            for upload in (upload for record in self.state.students for upload in record.uploads):
+            for upload in self.state.uploads:
                 if upload.marking:
                     illustrate(self.workspace, marker, upload.submission, upload.marking.name)
         for decision in decisions:
-            self.decisions.add(decision)
+            self.journal.decisions.add(decision)
         self.note_rules(f"taken from {course.file.name}, which gives the folder's totals")
-        self.commit()

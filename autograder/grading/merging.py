@@ -1,25 +1,25 @@
 """Bring another TA's decisions into a grading folder. The copy is only read."""
 
+import getpass
 from pathlib import Path
 from typing import Any
 
-from autograder.core.decisions import RECORDS, Decision
-from autograder.core.rows import Row
+from autograder.core.decisions import Decision, Kind
 from autograder.course.course import Course
-from autograder.export.summary import print_summary
-from autograder.grading import outputs, rulebooks
-from autograder.grading.folder import opened
-from autograder.store.gradebook_edits import edits_in, read_gradebook
-from autograder.store.journal import Journal
+from autograder.grading import gate, rulebooks
+from autograder.grading.folder import opened, read_record
+from autograder.grading.summary import finish
 from autograder.store.ledger import Ledger
-from autograder.store.state import FORMAT_VERSION, State, stored_state
-from autograder.store.upgrade import OldFolder
+from autograder.store.state import stored_state
 from autograder.store.workspace import Workspace
+from autograder.upgrades.formats_1_and_2 import OldFolder
 from w2vlab import LabError
 
+_OF_THAT_COPY = {Kind.RULES, Kind.TOTAL, Kind.HELD}
 
-def merge(copy: Path, out: Path, course: Course | None = None) -> list[Row]:
-    """Only a folder of an older format needs `course`."""
+
+def merge(copy: Path, out: Path, course: Course | None = None, accept: bool = False) -> None:
+    """Only a folder of format 1 or 2 needs `course`. `accept` lets final marks move."""
     if not stored_state(out):
         raise LabError(
             f"Nothing has been graded in {out}. Name your own grading folder with --out."
@@ -28,38 +28,33 @@ def merge(copy: Path, out: Path, course: Course | None = None) -> list[Row]:
     if not stored:
         raise LabError(f"{copy} is not a grading folder. If it is a zip, unpack it first.")
     with opened(out, course) as folder:
-        theirs = _decisions_in(Workspace(copy), stored, folder.ledger)
+        ledger, who = folder.ledger, getpass.getuser()
+        theirs = {entry.id: entry for entry in _decisions_in(Workspace(copy), stored, ledger)}
         new = [
-            entry for entry in theirs if entry.kind not in RECORDS and folder.decisions.add(entry)
+            e
+            for key, e in theirs.items()
+            if e.kind not in _OF_THAT_COPY and key not in ledger.decisions.entries
         ]
-        returned = folder.commit(f"decisions from {copy.resolve().name}")
-        ledger, rows = folder.ledger, list(folder.ledger.rows.values())
-        print_summary(rows, outputs.warnings(ledger), returned, folder.path)
-    disputes = sum(choice.is_dispute for row in rows for choice in row.choices)
-    print(f"\nNew decisions: {len(new)}. Matters on which TAs differ, now in review: {disputes}.")
-    here = {upload.id for case in ledger.everyone.values() for upload in case.uploads}
-    if lacking := sorted(
-        {
-            e.student
-            for e in theirs
-            if e.upload and e.upload not in here and not ledger.is_erased(e.student)
-        }
-    ):
-        print(
-            f"The copy has uploads that this folder lacks, of {', '.join(lacking)}. Grade that download "
-            "here too: the decisions on them are kept, and will then count."
+        held = gate.to_hold(ledger, new)
+        # First, so that a write that is cut short lets nothing count that should wait.
+        holding = [gate.holding(ledger, held, who)] if held != ledger.decisions.held else []
+        folder.commit([*holding, *new], f"decisions from {copy.resolve().name}")
+        disputes = sum(
+            one.is_dispute for row in folder.ledger.rows.values() for one in row.conflicts
         )
-    return rows
+        count = sum(entry.kind is not Kind.UPLOAD for entry in new)
+        print(f"New decisions: {count}. Differences between TAs, now in review: {disputes}.")
+        if accept:
+            folder.accept(who)
+        finish(folder, "To apply this, run the same command with --accept (ACCEPT=1 with make).")
 
 
 def _decisions_in(copy: Workspace, stored: dict[str, Any], ours: Ledger) -> list[Decision]:
-    if stored["format_version"] < FORMAT_VERSION:
-        return OldFolder(copy, stored).decisions_for(ours.rules)
-    state, decisions = State.model_validate(stored), Journal(copy.folder).decisions
+    if stored["format_version"] < 3:
+        return OldFolder(copy, stored).decisions_for(ours)
+    state, journal = read_record(copy, stored)
     rulebooks.refuse_another_term(state.rulebook.rules, ours.rules, copy.folder)
     both = rulebooks.with_extensions(ours.state.rulebook, state.rulebook)
     for change in rulebooks.extension_changes(ours.state.rulebook, both):
         print(f"Only the copy's course.toml had {change}. Add it to yours, and grade again.")
-    contents = read_gradebook(copy.gradebook, state.rulebook.rules.name)
-    edits = edits_in(contents, Ledger(state, decisions)) if contents else ()
-    return [*decisions.entries.values(), *edits]
+    return list(journal.decisions.entries.values())

@@ -1,7 +1,7 @@
 """Compare the course at hand with a grading folder's own rules."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,11 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from autograder.core.rows import Row
 from autograder.core.rules import Rulebook, Rules
 from autograder.course.course import Course
 from autograder.course.released import read_released
 from autograder.course.sources import assignment
 from autograder.marking.marker import Marker
-from autograder.store.ledger import Ledger
 from w2vlab import LabError
 
 
@@ -26,7 +24,7 @@ def rulebook_of(course: Course, marker: Marker | None = None) -> Rulebook:
     if not marker:
         return rulebook
     references = json.loads(json.dumps([task.facts() for task in marker.tasks]))
-    return replace(rulebook, references=references, tests=marker.fingerprint())
+    return replace(rulebook, references=references, marker_hash=marker.fingerprint())
 
 
 def _with_steady_ids(notebook: NotebookNode) -> NotebookNode:
@@ -88,47 +86,9 @@ def rule_changes(old: Rulebook, new: Rulebook) -> list[str]:
         changes.append("the assignment's text")
     if old.references is not None and old.references != new.references:
         changes.append("what the tasks mark against: references, shares or tests")
-    elif not changes and old.tests != new.tests:
+    elif not changes and old.marker_hash != new.marker_hash:
         changes.append("another version of w2vlab")
     return changes
-
-
-def moves(old: Ledger, new: Ledger, among: Iterable[str]) -> dict[str, str]:
-    """By student: a line for each final mark, or TA's mark, that `new` would change."""
-    found, were, are = {}, sum(old.rules.points.values()), sum(new.rules.points.values())
-    for key in sorted(old.rows.keys() & new.rows.keys() & set(among)):
-        before, after = old.rows[key], new.rows[key]
-        touched = [
-            c
-            for c in before.entry.manual
-            if c not in before.open_parts and (c in after.open_parts or c not in after.entry.manual)
-        ]
-        differs = (before.outcome, before.entry.scores, were) != (
-            after.outcome,
-            after.entry.scores,
-            are,
-        )
-        if (before.status == "graded" and differs) or touched:
-            found[key] = (
-                f"{key}: {_shown(before, were)} → {_shown(after, are)}{_details(before, after)}"
-            )
-    return found
-
-
-def _shown(row: Row, most: float) -> str:
-    total = "no total" if row.total is None else f"{row.total:g} of {most:g}"
-    return total if row.status == "graded" else f"{total}, {row.status}"
-
-
-def _details(before: Row, after: Row) -> str:
-    old, new = (row.entry.scores | {"late penalty": row.late_penalty} for row in (before, after))
-    details = [
-        f"{c} {old.get(c, 0):g} → {new.get(c, 0):g}" for c in old | new if old.get(c) != new.get(c)
-    ]
-    details += [
-        f"{column} reopens" for column in after.open_parts if column not in before.open_parts
-    ]
-    return f" ({', '.join(details)})" if details else ""
 
 
 def _flat(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

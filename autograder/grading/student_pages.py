@@ -1,16 +1,14 @@
 """Each student's feedback page, and the notebook that nbgrader's own view shows."""
 
+import functools
 import hashlib
-import shutil
-from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 
 import nbformat
 
+from autograder import export
 from autograder.core.marks import Illustration
 from autograder.core.rows import Row
-from autograder.export import pages
 from autograder.export.display import formgrader_notebook
 from autograder.export.feedback import (
     PartFeedback,
@@ -19,92 +17,85 @@ from autograder.export.feedback import (
     parts_feedback,
 )
 from autograder.store.cases import Case
+from autograder.store.doubts import DAMAGED
 from autograder.store.ledger import Ledger
-from autograder.store.workspace import Workspace, write_text
-from w2vlab import LabError
+from autograder.store.workspace import Workspace
 from w2vlab.selfcheck.cells import Cell
 
-_STAMP = "<!-- w2vlab {} -->\n"
 
-
-def illustrations_of(workspace: Workspace, case: Case) -> list[Illustration]:
+def illustrations_of(workspace: Workspace, case: Case) -> list[Illustration] | None:
+    """None if they have been lost."""
     marking = case.upload.marking if case.upload else None
-    return (workspace.saved_illustrations(marking.name) or []) if marking else []
+    return workspace.saved_illustrations(marking.name) if marking else []
+
+
+def digest(*facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 class StudentPages:
-    """A student's page ends with a stamp of all that it was made from."""
-
     def __init__(self, workspace: Workspace, ledger: Ledger) -> None:
-        self.workspace, self.ledger = workspace, ledger
+        self.workspace, self.files, self.ledger = workspace, workspace.files, ledger
+        # A page that was made before its upload was damaged is as good as it was.
+        self._undamaged = Ledger(ledger.state, ledger.decisions) if ledger.damaged else ledger
 
-    def page(self, student_id: str) -> Path:
-        return self.workspace.folder / "feedback" / f"{student_id}.html"
+    def names(self, student_id: str) -> list[str]:
+        lab = self.ledger.rules.name
+        return [f"feedback/{student_id}.html", f"autograded/{student_id}/{lab}/{lab}.ipynb"]
+
+    def source(self, student_id: str) -> str:
+        """Stands for all that the student's files are made from."""
+        upload, row = self.ledger.cases[student_id].upload, self._undamaged.rows[student_id]
+        deadline = self.ledger.rules.calendar.deadline(student_id)
+        return digest(
+            row, upload and upload.marking and upload.marking.name, deadline, self._edition
+        )
 
     def remove_outdated(self) -> None:
-        folder = self.workspace.folder
-        for page in (folder / "feedback").glob("*.html"):
-            row = self.ledger.rows.get(page.stem)
-            if row and _ending(page) != self._stamp(row):
-                page.unlink()
-            elif not row and _ending(page).startswith(_STAMP.partition("{")[0]):
-                page.unlink()
-                shutil.rmtree(folder / "autograded" / page.stem, ignore_errors=True)
+        sources = {name: self.source(one) for one in self.ledger.rows for name in self.names(one)}
+        names = [*self.files.names("feedback/"), *self.files.names("autograded/")]
+        self.files.remove(
+            *(one for one in names if not self.files.is_made_from(one, sources.get(one, "?")))
+        )
 
-    def write_missing(self, rows: Iterable[Row]) -> None:
-        for row in (row for row in rows if not self.page(row.student_id).exists()):
-            cells, problem = self._cells(row)
-            if row.can_be_marked:
-                shown = formgrader_notebook(
-                    self.ledger.notebook, problem or cells, row.result, row.doubts
-                )
-                write_text(self._notebook(row), nbformat.v4.writes(shown))
-            page = feedback_page(row, self._parts(row, cells), self.ledger.rules)
-            write_text(self.page(row.student_id), page + self._stamp(row))
+    def write(self, row: Row) -> None:
+        (page, notebook), source = self.names(row.student_id), self.source(row.student_id)
+        wanted = [page, notebook] if row.can_be_marked else [page]
+        if DAMAGED() in row.doubts or all(self.files.is_made_from(name, source) for name in wanted):
+            return
+        case, cells = self.ledger.cases[row.student_id], self.workspace.cells(row.submission)
+        illustrations = illustrations_of(self.workspace, case)
+        if illustrations is None or case.upload_id in self.ledger.damaged:
+            source = ""  # so that it is made again once they are back
+        if row.can_be_marked:
+            shown = formgrader_notebook(self.ledger.notebook, cells, row.result, row.doubts)
+            self.files.write(notebook, nbformat.v4.writes(shown), source)
+        self.files.write(
+            page, feedback_page(row, self._parts(row, cells), self.ledger.rules), source
+        )
 
     def feedback(self, row: Row, ending: str) -> bytes:
+        """`ending` is ".html" or ".ipynb"."""
         if ending == ".html" and row is self.ledger.rows.get(row.student_id):
-            return self.page(row.student_id).read_bytes()
+            return (self.files.folder / self.names(row.student_id)[0]).read_bytes()
         has_questions = any(part.guide for part in self.ledger.parts.values())
-        parts = self._parts(row, self._cells(row)[0] if has_questions else [])
+        parts = self._parts(row, self.workspace.cells(row.submission) if has_questions else [])
         make = feedback_page if ending == ".html" else feedback_notebook
         return make(row, parts, self.ledger.rules).encode()
 
-    def _cells(self, row: Row) -> tuple[list[Cell], list[Cell]]:
-        """The upload's cells, or else one that tells staff why there are none."""
-        try:
-            return self.workspace.cells(row.submission), []
-        except LabError as error:  # one damaged file must not hold back the class's marks
-            return [], [Cell("code", f"# {error}")]
-
     def _parts(self, row: Row, cells: list[Cell]) -> list[PartFeedback]:
         member = next(filter(self.ledger.cases.get, (row.student_id, *row.group)))
-        illustrations = illustrations_of(self.workspace, self.ledger.cases[member])
+        illustrations = illustrations_of(self.workspace, self.ledger.cases[member]) or []
         return parts_feedback(row, self.ledger.rules, illustrations, self.ledger.handout, cells)
 
-    def _notebook(self, row: Row) -> Path:
-        lab = self.ledger.rules.name
-        return self.workspace.folder / "autograded" / row.student_id / lab / f"{lab}.ipynb"
-
-    @cached_property
+    @functools.cached_property
     def _edition(self) -> str:
-        templates = sorted(Path(pages.__file__).parent.glob("templates/*"))
         rules, rulebook = self.ledger.rules, self.ledger.state.rulebook
         facts = [rules.name, rules.points, rules.rubric, rules.sections, rulebook.released]
-        facts += [rulebook.assignment, repr([path.read_bytes() for path in templates])]
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
-
-    def _stamp(self, row: Row) -> str:
-        upload, files = self.ledger.cases[row.student_id].upload, [self._notebook(row)]
-        if upload and upload.marking:
-            files.append(self.workspace.cache / f"{upload.marking.name}.illustrations")
-            files.append(self.workspace.store / f"{row.submission.digest}.ipynb")
-        sizes = [path.exists() and path.stat().st_size for path in files]
-        facts = (row, sizes, self.ledger.rules.calendar.deadline(row.student_id), self._edition)
-        return _STAMP.format(hashlib.sha256(repr(facts).encode()).hexdigest())
+        return digest(facts, rulebook.assignment, _our_code())
 
 
-def _ending(page: Path) -> str:
-    with page.open("rb") as file:
-        file.seek(max(page.stat().st_size - len(_STAMP.format("0" * 64)), 0))
-        return file.read().decode(errors="replace")
+@functools.cache
+def _our_code() -> str:
+    paths = sorted(Path(export.__file__).parent.rglob("*"))
+    return digest([path.read_bytes() for path in paths if path.suffix in (".py", ".html", ".md")])

@@ -1,12 +1,14 @@
 """What a roster says about times. A cell that cannot be read is a problem of its own row alone."""
 
 import re
+import statistics
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from autograder.core.roster import RosterTable, Timing
-from autograder.dates import END_OF_DAY, day_comes_first, has_clock, parse_time
+from autograder.dates import END_OF_DAY, NEAR, day_comes_first, has_clock, parse_time
 from autograder.intake.columns import possible_times
 from autograder.intake.lms.base import Lms, is_blank
 
@@ -27,6 +29,16 @@ class RosterTimes:
         self._day_first = {p: day_comes_first(table.column(p)) for p in (*used, *self.unclear)}
         # Those without an override have the assignment's own date.
         dues = Counter(table.column(columns["due"]) if "due" in columns else ())
+        statuses = table.column(columns["status"]) if {"status", "time"} <= columns.keys() else []
+        dated = zip(statuses, table.column(columns.get("time", 0)), strict=False)
+        self._usual_status = statistics.mode(
+            [
+                unicodedata.normalize("NFKC", one).split(" - ")[0]
+                for one, time in dated
+                if not is_blank(time)
+            ]
+            or [""]
+        )
         self._usual_due = max(dues, key=lambda due: (dues[due], self._is_deadline(due)), default="")
 
     @property
@@ -50,6 +62,14 @@ class RosterTimes:
 
         handed_in = read(cells["time"], self.columns.get("time"))
         extension = read(self.lms.extension(cells), None)
+        # A date of another calendar reads as one that is centuries away.
+        is_far = (
+            extension and self.deadline and abs(extension.date() - self.deadline.date()) > 6 * NEAR
+        )
+        is_unread = is_far or (
+            handed_in and self.lms.is_unread(cells["status"], self._usual_status)
+        )
+        extension = None if is_far else extension
         due = read(cells["due"], self.columns.get("due"))
         is_override = cells["due"] != self._usual_due and not self._is_deadline(cells["due"])
         unclear = []
@@ -64,6 +84,7 @@ class RosterTimes:
             due=extension or due,
             is_extension=bool(extension or (due and is_override)),
             is_draft=self.lms.is_draft(cells),
+            unread_status=cells["status"][:200] if is_unread else "",
         )
 
     def _read(self, text: str, place: int | None) -> datetime | None:

@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -18,7 +18,6 @@ from autograder.intake.allowance import Allowance, Need, admitted, groups
 from autograder.intake.listing import Entry, Upload, in_folder, in_zip, on_disk, sift
 from autograder.intake.lms import systems
 from w2vlab import LabError
-from w2vlab.files import replacing
 
 NOTEBOOK_ENDING = re.compile(r"(\.ipynb)+(\s*\(\d+\))?(\.json|\.txt)?$", re.IGNORECASE)
 TIME_FILE = "timestamp.txt"
@@ -30,8 +29,11 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeErr
 
 
 class Unpacker:
-    def __init__(self, store: Path, limits: Limits) -> None:
-        self.store, self.limits = store, limits
+    def __init__(
+        self, store: Path, limits: Limits, write: Callable[[Path, bytes], None] | None = None
+    ) -> None:
+        """`write` puts one file into the store, in place of any that is damaged."""
+        self.store, self.limits, self._write = store, limits, write or _write
         self.uploads: list[Upload] = []
 
     def unpack(self, source: Path, skip: Path) -> list[Upload]:
@@ -161,16 +163,17 @@ class Unpacker:
         upload.module = self._keep(stream.read(size), ".py")
 
     def _keep(self, content: bytes, ending: str) -> str:
-        """Also mends a stored copy that has been damaged."""
         digest = hashlib.sha256(content).hexdigest()
-        path = self.store / f"{digest}{ending}"
         try:
-            if not (path.is_file() and path.read_bytes() == content):
-                with replacing(path) as scratch:
-                    scratch.write_bytes(content)
+            self._write(self.store / f"{digest}{ending}", content)
         except OSError as error:  # a full disk is not the student's fault
             raise LabError(f"Cannot write to {self.store}: {error}") from None
         return digest
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
 
 
 def _read_text(upload: Upload, stream: IO[bytes], size: int) -> None:

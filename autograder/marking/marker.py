@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 import w2vlab
 from autograder.core.job import Job
 from autograder.core.marks import Illustration, Result
-from autograder.core.reasons import Reason
 from autograder.core.settings import Limits
 from autograder.core.submission import Progress
 from autograder.isolation.outcome import Outcome
@@ -101,22 +99,11 @@ def progress(tasks: Iterable[type[Task]], content: bytes) -> Progress:
     return max(task.progress(cells) for task in tasks)
 
 
-def class_doubts(
-    tasks: Iterable[type[Task]], results: dict[str, Result]
-) -> dict[str, list[Reason]]:
-    """Both are by student id."""
-    found = defaultdict[str, list[Reason]](list)
-    for task in tasks:
-        for student_id, doubts in task.compare(results).items():
-            found[student_id] += doubts
-    return dict(found)
-
-
 def _doubt_lost_marks(result: Result, outcome: Outcome) -> None:
     """Neither a busy machine nor an error of ours may settle a mark."""
     for mark in (mark for mark in result.marks.values() if mark.credit < 1):
         if outcome.our_error:
             mark.review = [causes.PROBE_FAILED(evidence=[outcome.our_error])]
         elif outcome.timed_out:
-            result.provisional = True
+            result.timed_out = True
             mark.review = mark.review or [causes.OUT_OF_TIME()]

@@ -28,7 +28,9 @@ _SHOWS_TEXT = re.compile(r"\b(Image|Markdown|Latex|Math|imread)\b|%%(latex|markd
 class WrittenAnswer:
     cells: list[Cell] = field(default_factory=list)  # between its question and what comes next
     elsewhere: list[Cell] = field(default_factory=list)  # other writing, which may belong to it
-    left_blank: list[str] = field(default_factory=list)  # other questions, which it may answer too
+    under_others: list[Cell] = field(
+        default_factory=list
+    )  # if it is empty: the other written answers
     is_placed: bool = True  # the notebook still has the question or the answer's cell
     other_question: str = ""  # as the notebook has it, if that is not as we have it
 
@@ -74,7 +76,9 @@ class Handout:
         part = self.parts[column]
         answer = self.answer(part, cells)
         if part.cell in part.answer_cells and answer.is_placed:
-            return not (answer.cells or answer.elsewhere or answer.other_question)
+            return not (
+                answer.cells or answer.elsewhere or answer.under_others or answer.other_question
+            )
         return not any(self._without(self._lines, cell) for cell in cells)
 
     def answer(self, part: Part, cells: list[Cell]) -> WrittenAnswer:
@@ -85,7 +89,8 @@ class Handout:
         ):
             # A cell that was added under another question may hold the answer to an empty one.
             taken |= {n for n in self._places(other, cells) if found.cells or cells[n].grade_id}
-            found.left_blank += [] if self._in_its_place(other, cells).cells else [other.column]
+            if part.written and other.written and not found.cells:
+                found.under_others += self._in_its_place(other, cells).cells
         for place, cell in enumerate(cells):
             if place not in taken and self._may_answer(cell, place > min(places, default=-1)):
                 found.elsewhere += self._without(self._lines, cell)

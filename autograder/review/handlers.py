@@ -1,7 +1,6 @@
 """The server's routes."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -9,27 +8,36 @@ from urllib.parse import quote
 from pydantic import BaseModel
 from tornado import web
 
-from autograder.grading.outputs import is_published
+from autograder.export.answers import typeset
 from autograder.review import nbgraders_view, views
-from autograder.review.actions import Change, act, decisions_for, store
-from autograder.review.class_actions import ItemChange, change_item, deal
-from autograder.review.desk import Desk
-from autograder.review.pile import Pile
-from autograder.review.serving import DEFAULT_NAME, DESK, STALE_PAGE, Handler
-from autograder.review.student import Student
-from autograder.store.shares import By
+from autograder.review.answers import Answers
+from autograder.review.saving import case_of, save, topic_of, version
+from autograder.review.serving import SERVED, Handler, Served
+from autograder.review.values import MAX_COMMENT, Change
 from w2vlab import LabError
 
 
-class _Save(BaseModel):
-    version: str
+class _Asked(BaseModel):
     changes: list[Change]
-    twins: list[str] = []  # the identical answers that get the same
+    agreed: list[str] = []  # the moves of marks that the TA has been shown
 
 
-class _Dealing(BaseModel):
-    names: str
-    by: By
+class _Save(Handler):
+    @web.authenticated
+    def put(self) -> None:
+        with self.folder() as folder:
+            asked, before = _Asked.model_validate(self.get_json_body()), folder.ledger
+            topics = [(topic_of(before, one), case_of(before, one)) for one in asked.changes]
+            warning = save(folder, self.who, asked.changes, asked.agreed)
+            self.write(
+                {"warning": warning, "seen": [version(folder.ledger, *one) for one in topics]}
+            )
+
+
+class _Preview(Handler):
+    @web.authenticated
+    def put(self) -> None:
+        self.write({"html": typeset(str(self.get_json_body().get("text", ""))[:MAX_COMMENT])})
 
 
 class _Page(Handler):
@@ -38,92 +46,28 @@ class _Page(Handler):
 
     @web.authenticated
     def get(self, *names: str) -> None:
+        if self.view is views.answer_view:
+            self.served.look_at(self.who, *names)
         with self.folder() as folder:
             self.write(self.view(folder, self.visit, *names))
-
-    def asked_for(self, student: Student) -> _Save:
-        asked = _Save.model_validate(self.get_json_body())
-        if asked.version != student.version:
-            raise LabError(STALE_PAGE)
-        return asked
-
-
-class _Class(_Page):
-    @web.authenticated
-    def put(self) -> None:
-        with self.folder() as folder:
-            asked = _Dealing.model_validate(self.get_json_body())
-            self.write({"warning": deal(folder, self.who, asked.names, asked.by)})
-
-
-class _Student(_Page):
-    @web.authenticated
-    def put(self, student_id: str) -> None:
-        with self.folder() as folder:
-            case = folder.ledger.find(student_id)
-            changes = self.asked_for(Student(folder, case)).changes
-            warning = act(folder, self.who, student_id, *changes)
-            row = folder.ledger.rows.get(case.student_id)
-            matters = [case.matter(one.kind, one.part) for one in changes]
-            self.write(
-                {
-                    "row": row
-                    and {"status": row.status, "total": row.total, "open": list(row.open_parts)},
-                    "has_a_page": case.student_id in folder.ledger.everyone,
-                    "shown": list(map(folder.decisions.shown, matters)),
-                    "warning": warning,
-                }
-            )
-
-
-class _Question(_Page):
-    @web.authenticated
-    def put(self, column: str) -> None:
-        with self.folder() as folder:
-            change = ItemChange.model_validate(self.get_json_body())
-            key, warning = change_item(folder, self.who, column, change)
-            self.write({"id": key, "warning": warning})
-
-
-class _Answer(_Page):
-    @web.authenticated
-    def get(self, column: str, ticket: str) -> None:
-        self.desk.look_at(self.who, column, ticket)
-        super().get(column, ticket)
-
-    @web.authenticated
-    def put(self, column: str, ticket: str) -> None:
-        with self.folder() as folder:
-            pile = Pile(folder, column)
-            asked = self.asked_for(student := pile.student(ticket))
-            wanted = decisions_for(folder.ledger, student.case, asked.changes, self.who)
-            if asked.twins and set(asked.twins) - set(pile.twins(ticket)):
-                raise LabError("Some of the identical answers have been marked. Reload this page.")
-            given = [one for one in asked.changes if one.typed or one.ticked is not None]
-            for twin in map(pile.student, dict.fromkeys(asked.twins)):
-                same = [replace(one, shown=twin.shown(one.kind, one.part)) for one in given]
-                wanted += decisions_for(folder.ledger, twin.case, same, self.who)
-            self.write({"warning": store(folder, wanted)})
 
 
 class _Next(Handler):
     @web.authenticated
     def get(self, column: str, after: str) -> None:
         with self.folder() as folder:
-            pile = Pile(folder, column, self.visit.share(folder))
-            ticket = pile.after(after, self.desk.with_others(self.who, column))
-        self.desk.look_at(self.who, column, ticket)
+            answers = Answers(folder, column, self.visit.share(folder))
+            key = answers.after(after, self.served.with_others(self.who, column))
+        self.served.look_at(self.who, column, key)
         name = quote(column, safe="")
-        self.redirect(
-            self.visit.base + (f"/answer/{name}/{ticket}" if ticket else f"/question/{name}")
-        )
+        self.redirect(self.visit.base + (f"/answer/{name}/{key}" if key else f"/question/{name}"))
 
 
 class _Upload(Handler):
     @web.authenticated
     def get(self, upload_id: str) -> None:
         with self.folder() as folder:
-            uploads = {one.id: one for record in folder.state.students for one in record.uploads}
+            uploads = {one.id: one for one in folder.state.uploads}
             if upload_id not in uploads:
                 raise LabError("This folder has no such upload.")
             self.write(folder.workspace.upload(uploads[upload_id].submission))
@@ -132,37 +76,32 @@ class _Upload(Handler):
 
 
 class _Output(Handler):
-    """The class page and what it links to, written now if a save has taken them away."""
+    """What the class page links to, made now if a save has taken it away."""
 
     @web.authenticated
     def get(self, name: str) -> None:
         with self.folder() as folder:
-            if not is_published(folder.workspace):
-                folder.publish()
-            path = folder.path / name
-            if path.resolve().parent not in {
-                folder.path / one for one in ("", "return", "feedback")
-            }:
+            if not folder.workspace.files.is_ours(name):
+                folder.outputs.publish()
+            if not folder.workspace.files.is_ours(name):
                 raise LabError("This folder has no such file.")
-            self.write(path.read_bytes())
-        if path.suffix != ".html":
+            self.write((folder.path / name).read_bytes())
+        if not name.endswith(".html"):
             self.set_header("Content-Type", "application/octet-stream")
-            self.set_attachment_header(path.name)
+            self.set_attachment_header(Path(name).name)
 
 
-_OUTPUTS = r"class\.html|grades\.(?:csv|xlsx)|return/[\w.-]+|feedback/[^/]+\.html"
 _ROUTES: list[tuple[Any, ...]] = [
-    (
-        "(?:gradebook|manage_students|manage_submissions)(?:/.*)?",
-        _Class,
-        {"view": views.class_view},
-    ),
-    ("student/([^/]+)", _Student, {"view": views.student_view}),
-    ("question/([^/]+)", _Question, {"view": views.question_view}),
-    ("answer/([^/]+)/([0-9a-f]+)", _Answer, {"view": views.answer_view}),
+    ("(?:gradebook|manage_students|manage_submissions)(?:/.*)?", _Page, {"view": views.queue_view}),
+    ("student/([^/]+)", _Page, {"view": views.student_view}),
+    ("question/([^/]+)", _Page, {"view": views.question_view}),
+    ("answer/([^/]+)/([0-9a-f]+)", _Page, {"view": views.answer_view}),
+    (r"files/class\.html", _Page, {"view": views.class_view}),
+    (r"files/(grades\.(?:csv|xlsx)|return/[\w.-]+|feedback/[^/]+\.html)", _Output),
+    ("save", _Save),
+    ("preview", _Preview),
     ("next/([^/]+)/([0-9a-f]*)", _Next),
     ("upload/([0-9a-f]+)", _Upload),
-    (f"files/({_OUTPUTS})", _Output),
     ("review/(.*)", web.StaticFileHandler, {"path": nbgraders_view.STATIC}),
     *nbgraders_view.ROUTES,
 ]
@@ -171,11 +110,10 @@ _ROUTES: list[tuple[Any, ...]] = [
 def add_routes(server: Any, default_name: str) -> None:
     """Put our pages into a Jupyter server that was started in the grading folder."""
     base_url, application = server.base_url.rstrip("/"), server.web_app
-    application.settings.update({DEFAULT_NAME: default_name, DESK: Desk(Path.cwd())})
+    application.settings[SERVED] = Served(Path.cwd(), default_name)
     application.add_handlers(
         ".*$", [(f"{base_url}/formgrader/{path}", *rest) for path, *rest in _ROUTES]
     )
     # Tornado has put them last but one. They go before nbgrader's, whichever was loaded first.
     rules = application.default_router.rules
-    ours = rules.pop(-2)
-    rules.insert(0, ours)
+    rules.insert(0, rules.pop(-2))

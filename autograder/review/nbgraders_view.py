@@ -1,4 +1,4 @@
-"""nbgrader's own ways to save a mark, led through the same checks as ours."""
+"""nbgrader's own ways to save a mark, led into ours."""
 
 import re
 from collections.abc import Callable
@@ -12,17 +12,18 @@ from tornado import web
 
 from autograder.core.decisions import YES, Kind
 from autograder.notebook.parts import column_of
-from autograder.review.actions import Change, act
-from autograder.review.serving import BOXES, STALE_PAGE, Handler
-from autograder.review.student import Student
+from autograder.review.saving import STALE_PAGE, Overtaken, save, version
+from autograder.review.serving import Handler
+from autograder.review.values import Change
 from autograder.store.gradebook_edits import number_text
 from w2vlab import LabError
 
 STATIC = Path(__file__).with_name("static")
+_BOXES = {Kind.MARK: "manual_score", Kind.EXTRA: "extra_credit", Kind.COMMENT: "manual_comment"}
 
 
 class _Checked(Handler):
-    """A box that was not touched is left alone, whatever the page holds in it."""
+    """That page knows no versions, so here `seen` is the value that it showed."""
 
     def found(self, find: Callable[[str], Any], key: str) -> Any:
         try:
@@ -31,17 +32,38 @@ class _Checked(Handler):
             self.refuse(STALE_PAGE)
 
     def change(self, kind: Kind, part: str) -> Change:
-        asked, box = self.get_json_body(), BOXES[kind]
-        typed, shown = asked.get(box), asked.get("shown", {}).get(box)
-        return Change(kind, part, _text(typed), _text(shown))
+        asked, box = self.get_json_body(), _BOXES[kind]
+        return Change(
+            kind,
+            part=part,
+            typed=_text(asked.get(box)),
+            seen=_text(asked.get("shown", {}).get(box)),
+        )
 
     def save(self, student_id: str, *changes: Change) -> None:
         with self.folder() as folder:
-            student = Student(folder, folder.ledger.find(student_id))
-            if warning := act(
-                folder, self.who, student_id, *(_as_stored(c, student) for c in changes)
-            ):
-                raise LabError(warning)
+            ledger, case, asked, values = folder.ledger, folder.ledger.find(student_id), [], []
+            for change in changes:
+                topic, marks = (
+                    case.topic(change.kind, change.part),
+                    ledger.row_of(case).entry.manual,
+                )
+                values.append(
+                    _text(marks.get(change.part))
+                    if change.kind is Kind.MARK
+                    else ledger.decisions.value(topic)
+                )
+                seen = version(ledger, topic, case) + (
+                    "" if change.seen == values[-1] else " before"
+                )
+                asked.append(replace(change, student=case.key, seen=seen))
+            try:
+                if warning := save(folder, self.who, asked):
+                    raise LabError(warning)
+            except Overtaken as error:
+                self.refuse(
+                    str(error), shown=values[error.number], box=_BOXES.get(asked[error.number].kind)
+                )
 
 
 class _Grade(_Checked, apihandlers.GradeHandler):
@@ -52,7 +74,7 @@ class _Grade(_Checked, apihandlers.GradeHandler):
             self.refuse(STALE_PAGE)
         mark = self.change(Kind.MARK, column_of(grade.name))
         extra = self.change(Kind.EXTRA, column_of(grade.name))
-        touched = [change for change in (mark, extra) if change.typed != change.shown]
+        touched = [change for change in (mark, extra) if change.typed != change.seen]
         # With nothing touched, the TA has pressed Resolve, which confirms the mark.
         self.save(grade.student.id, *(touched or ([mark] if mark.typed else [])))
         self.get(grade_id)
@@ -71,7 +93,7 @@ class _Flag(_Checked):
     def post(self, notebook_id: str) -> None:
         notebook = self.found(self.gradebook.find_submission_notebook_by_id, notebook_id)
         typed, shown = ("", YES) if notebook.flagged else (YES, "")
-        self.save(notebook.student.id, Change(Kind.FLAG, "", typed, shown))
+        self.save(notebook.student.id, Change(Kind.FLAG, typed=typed, seen=shown))
         self.set_header("Content-Type", "text/html")  # as nbgrader's script expects
         self.write(
             web.escape.json_encode(
@@ -92,13 +114,6 @@ class _Models(Handler):
         self.set_header("Content-Type", "text/javascript")
         self.write(Path(handlers.static_path, "js", "formgrade_models.js").read_bytes())
         self.write((STATIC / "as_typed.js").read_bytes())
-
-
-def _as_stored(change: Change, student: Student) -> Change:
-    """That page shows a mark by items as a plain number."""
-    if change.kind is Kind.MARK and change.shown == student.mark(change.part):
-        return replace(change, shown=student.value("mark", change.part))
-    return change
 
 
 def _text(value: Any) -> str:

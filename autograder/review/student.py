@@ -1,25 +1,24 @@
 """What the formgrader's templates ask about one student."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.core.decisions import Decision, Kind, Matter
-from autograder.core.marks import Illustration
+from autograder.core.decisions import Decision, Kind
+from autograder.core.marks import Illustration, Mark
 from autograder.core.rows import Row
+from autograder.core.rubric import Given
 from autograder.export.answers import Shown, pieces_of
 from autograder.grading.folder import GradingFolder
 from autograder.grading.student_pages import illustrations_of
 from autograder.notebook.handout import WrittenAnswer
 from autograder.notebook.parts import Part
 from autograder.store.cases import Case
-from autograder.store.gradebook_edits import notebook_id, number_text
-from autograder.store.shares import ticket
+from autograder.store.gradebook_edits import notebook_id
 from w2vlab.selfcheck.cells import Cell
 
 
 @dataclass
-class Student:
+class StudentView:
     folder: GradingFolder
     case: Case
 
@@ -31,34 +30,30 @@ class Student:
     def row(self) -> Row:
         return self.folder.ledger.rows.get(self.id) or self.folder.ledger.row_of(self.case)
 
-    @property
-    def version(self) -> str:
-        """Changes with all that a page shows and no save names: the upload, its marks and the points."""
-        credits = [mark.credit for mark in self.row.result.marks.values()]
-        facts = (self.case.upload_id, self.case.latest, self.folder.ledger.rules.points, credits)
-        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-
-    @property
-    def ticket(self) -> str:
-        return ticket(self.row)
-
     def part(self, column: str) -> Part:
-        return self.folder.ledger.part(self.case, column)
+        return self.folder.ledger.entries.part(self.case, column)
 
-    def value(self, kind: str, part: str = "") -> str:
-        return self.folder.decisions.value(self.case.matter(Kind(kind), part))
+    def last(self, kind: str, part: str = "") -> Decision:
+        current = self.folder.ledger.decisions.current(self.case.topic(Kind(kind), part))
+        return current[-1] if current else Decision(Kind(kind))
 
-    def mark(self, column: str) -> str:
-        """A TA's, as a number."""
-        given = self.row.entry.manual.get(column)
-        return "" if given is None else number_text(given)
-
-    def in_words(self, entry: Decision, value: str) -> str:
-        return self.folder.ledger.in_words(self.case, entry.matter, value)
-
-    def shown(self, kind: str, part: str = "", upload: str = "") -> str:
-        matter = Matter(Kind(kind), upload=upload) if upload else self.case.matter(Kind(kind), part)
-        return self.folder.decisions.shown(matter)
+    def starting_mark(self, column: str) -> tuple[Given, dict[str, float]]:
+        """A TA's mark, or else the automatic one. Also what each item takes from its free points."""
+        today, entry = self.folder.ledger.entries.items(self.case, column), self.row.entry
+        items = {item.id: item.points for item in today}
+        if given := entry.given.get(column):
+            given = Given(entry.manual[column]) if given.lacks(today) else given
+            # The first tick takes the place of a mark that was only typed.
+            return given, dict.fromkeys(items, given.points) if given.ticked is None else {}
+        mark = self.row.result.marks.get(column, Mark())
+        credits = {check.key: check.credit for check in mark.checks}
+        credits = credits or {item.id: mark.credit for item in today if item.expected}
+        ticked = tuple(key for key in items if credits.get(key) == 1)
+        rest = mark.points(self.folder.ledger.rules.points[column]) - sum(
+            items[key] for key in ticked
+        )
+        partial = {key: credits.get(key, 0) * items[key] for key in items if key not in ticked}
+        return Given(round(rest, 2), ticked), partial
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -76,11 +71,16 @@ class Student:
 
     @cached_property
     def illustrations(self) -> list[Illustration]:
-        return illustrations_of(self.folder.workspace, self.case)
+        return illustrations_of(self.folder.workspace, self.case) or []
 
     @property
-    def history(self) -> list[Decision]:
-        return self.folder.ledger.history(self.case)[::-1]
+    def history(self) -> list[tuple[Decision, str]]:
+        """The latest first, each with the value that it took the place of."""
+        known, history = self.folder.ledger.decisions.entries, self.folder.ledger.history(self.case)
+        return [
+            (e, " or ".join(known[k].in_words for k in e.follows if k in known))
+            for e in reversed(history)
+        ]
 
     @cached_property
     def notebook_id(self) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader import api, dbutil
-from sqlalchemy import create_engine
+from sqlalchemy import URL, create_engine
 
-from w2vlab.files import replacing
+from autograder.files import OurFiles
 
 Record = dict[str, Any]
 
@@ -25,13 +25,20 @@ def is_sound(path: Path) -> bool:
         return False
 
 
-def open_gradebook(path: Path) -> api.Gradebook:
+def open_gradebook(files: OurFiles) -> api.Gradebook:
     """Made under another name first: nbgrader cannot open a database that is half created."""
+    path = files.claim("gradebook.db")
     if not path.exists():
-        with replacing(path) as scratch:
+        with files.scratch() as scratch:
             _stamp(scratch)
-            api.Gradebook(f"sqlite:///{scratch}").close()
-    return api.Gradebook(f"sqlite:///{path}")
+            api.Gradebook(_address(scratch)).close()
+            scratch.replace(path)
+    return api.Gradebook(_address(path))
+
+
+def _address(path: Path) -> URL:
+    """Not as text, in which a path's % and ? would mean something."""
+    return URL.create("sqlite", database=str(path))
 
 
 def _stamp(path: Path) -> None:
@@ -39,7 +46,7 @@ def _stamp(path: Path) -> None:
     from alembic.runtime.migration import MigrationContext
     from alembic.script import ScriptDirectory
 
-    engine = create_engine(f"sqlite:///{path}")
+    engine = create_engine(_address(path))
     with engine.begin() as connection:
         MigrationContext.configure(connection).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
     engine.dispose()

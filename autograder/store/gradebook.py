@@ -2,7 +2,6 @@
 
 import json
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from nbgrader import api
 from sqlalchemy import text
@@ -10,32 +9,33 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from autograder.core.decisions import Kind
 from autograder.core.rows import Row
+from autograder.files import OurFiles
 from autograder.notebook.parts import column_of, grade_cells, grade_id
 from autograder.store.database import GradebookTable, is_sound, open_gradebook
-from autograder.store.gradebook_edits import OUR_TABLE, Written
+from autograder.store.gradebook_edits import OUR_TABLE, GradebookRow
 from autograder.store.ledger import Ledger
-from autograder.store.state import set_aside
-from autograder.store.workspace import write_text
 from w2vlab import LabError
 
-CONFIG = """\
+_CONFIG = """\
+import os
 from pathlib import Path
 
 c = get_config()
 c.CourseDirectory.root = str(Path(__file__).parent)
+c.CourseDirectory.db_url = "sqlite:///" + os.path.relpath(Path(__file__).with_name("gradebook.db"))
 """
 
 
-def write_gradebook(path: Path, ledger: Ledger, only: list[str] | None = None) -> None:
+def write_gradebook(files: OurFiles, ledger: Ledger, only: list[str] | None = None) -> None:
     """All of it takes effect together. `only` names the students who changed since the last time."""
+    path, lab = files.folder / "gradebook.db", ledger.rules.name
     if only is None:
-        if not is_sound(path):
-            set_aside(path)
-        lab, solved = ledger.rules.name, ledger.state.rulebook.assignment
-        write_text(path.with_name("nbgrader_config.py"), CONFIG)
-        write_text(path.parent / "source" / lab / f"{lab}.ipynb", solved)
+        if path.exists() and not is_sound(path):
+            files.claim(files.set_aside(path.name, "damaged"))
+        files.write("nbgrader_config.py", _CONFIG)
+        files.write(f"source/{lab}/{lab}.ipynb", ledger.state.rulebook.assignment)
     try:
-        with open_gradebook(path) as book:
+        with open_gradebook(files) as book:
             _Gradebook(book, ledger, only).follow()
             book.db.commit()
     except SQLAlchemyError as error:
@@ -74,10 +74,10 @@ class _Gradebook:
 
     def _record(self, row: Row) -> None:
         student_id, moment, ledger = row.student_id, row.submission.submitted_at, self.ledger
-        written = Written.of(ledger, student_id)
+        written = GradebookRow.of(ledger, student_id)
         query = f"SELECT written FROM {OUR_TABLE} WHERE id = :id"
         before = self.book.db.execute(text(query), {"id": student_id}).scalar()
-        if before and Written.model_validate_json(before).upload != written.upload:
+        if before and GradebookRow.model_validate_json(before).upload != written.upload:
             self._forget(student_id)  # new ids, so that an open page cannot save to the new upload
         self._students.put(student_id, last_name=row.submission.name or None, first_name=student_id)
         handed_in = self._handed_in.put(
@@ -103,7 +103,7 @@ class _Gradebook:
                 needs_manual_grade=column in row.open_parts,
             )
         for cell, cell_id in self._commented.items():
-            comment = ledger.decisions.value(ledger.cases[student_id].matter(Kind.COMMENT, cell))
+            comment = ledger.decisions.value(ledger.cases[student_id].topic(Kind.COMMENT, cell))
             self._comments.put(cell_id, notebook_id, manual_comment=comment or None)
         if (stored := written.model_dump_json()) != before:
             self.book.db.execute(

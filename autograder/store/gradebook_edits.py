@@ -4,19 +4,18 @@ Beside the marks, a gradebook of ours says what we last wrote into it. Only what
 is an edit, so an old gradebook, or another TA's, undoes nothing.
 """
 
-import hashlib
-import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from autograder.core.decisions import YES, Decision, Kind
+from autograder.core.decisions import RECORDS, YES, About, Decision, Kind
+from autograder.core.record import student_key
 from autograder.notebook.parts import column_of
 from autograder.store.database import is_sound
 from autograder.store.ledger import Ledger
@@ -34,23 +33,30 @@ _OF_A_CELL = f"""
 _ZERO_INTERVAL = datetime(1970, 1, 1)  # SQLAlchemy stores an interval as a date
 
 
-class Written(BaseModel):
+class GradebookRow(BaseModel):
     """What one student's row in the gradebook was made from."""
 
+    key: str = ""  # empty in format 3, whose decisions name students by id
     upload: str
     extension_seconds: float = 0
-    decisions: list[Decision] = []  # all that stood, the oldest first
+    decisions: list[Decision] = []  # all that were current, the oldest first
     marks: dict[str, float] = {}  # what those came to, as the gradebook has no items
 
     @classmethod
-    def of(cls, ledger: Ledger, student_id: str) -> "Written":
-        case, calendar = ledger.cases[student_id], ledger.rules.calendar
+    def of(cls, ledger: Ledger, student_id: str) -> "GradebookRow":
+        case, calendar, decisions = (
+            ledger.cases[student_id],
+            ledger.rules.calendar,
+            ledger.decisions,
+        )
+        topics = (case.topic(one.kind, one.part) for one in decisions.topics(*case.all_keys))
         return cls(
+            key=case.key,
             upload=case.upload_id,
             marks=ledger.rows[student_id].entry.manual,
             extension_seconds=(calendar.deadline(student_id) - calendar.deadline()).total_seconds(),
             decisions=[
-                one for matter in ledger.matters(case) for one in ledger.decisions.standing(matter)
+                one for t in topics if t.kind not in RECORDS for one in decisions.current(t)
             ],
         )
 
@@ -61,10 +67,10 @@ class Contents:
 
     due: datetime | None = None
     points: dict[str, float] = field(default_factory=dict)
-    typed: list[Decision] = field(default_factory=list)  # with no upload yet
+    typed: list[Decision] = field(default_factory=list)  # with no key and no upload yet
     totals: dict[str, float] = field(default_factory=dict)
     extension_seconds: dict[str, float] = field(default_factory=dict)
-    written: dict[str, Written] = field(default_factory=dict)
+    written: dict[str, GradebookRow] = field(default_factory=dict)
 
 
 def read_gradebook(path: Path, lab: str) -> Contents | None:
@@ -77,45 +83,40 @@ def read_gradebook(path: Path, lab: str) -> Contents | None:
 
 def edits_in(contents: Contents, ledger: Ledger) -> Iterator[Decision]:
     """With the decisions that the gradebook was made from, which may be another copy's."""
-    if contents.due and ledger.rules.calendar.is_far_from(contents.due):
+    calendar, typed = ledger.rules.calendar, list(contents.typed)
+    if contents.due and calendar.is_far_from(contents.due):
         return  # another term's
-    for written in contents.written.values():
-        yield from written.decisions
-    typed = list(contents.typed)
-    for student_id, seconds in contents.extension_seconds.items():
-        if (
-            student_id in contents.written
-            and seconds > contents.written[student_id].extension_seconds
-        ):
-            end = ledger.rules.calendar.local(
-                ledger.rules.calendar.deadline() + timedelta(seconds=seconds)
-            )
+    for student_id, row in contents.written.items():
+        yield from row.decisions if row.key else ()
+        if (seconds := contents.extension_seconds.get(student_id, 0)) > row.extension_seconds:
+            end = calendar.local(calendar.deadline() + timedelta(seconds=seconds)).isoformat()
             typed.append(
-                Decision(
-                    Kind.EXTENSION, student_id, new=end.isoformat(), reason="granted in nbgrader"
-                )
+                Decision(Kind.EXTENSION, end, student_id=student_id, reason="granted in nbgrader")
             )
     for entry in typed:
-        if written_for := contents.written.get(entry.student):
-            if entry.kind is Kind.MARK and written_for.marks.get(entry.part) == float(entry.new):
+        case = ledger.cases.get(entry.student_id)
+        if then := contents.written.get(entry.student_id):
+            if entry.kind is Kind.MARK and then.marks.get(entry.part) == float(entry.new):
                 continue
-            entry = replace(entry, upload=written_for.upload)
-            seen = [one for one in written_for.decisions if one.matter == entry.matter]
-        elif case := ledger.cases.get(entry.student):
-            entry, seen = replace(entry, upload=case.upload_id), []
-            if any(one.new == entry.new for one in ledger.decisions.on(entry.matter)):
-                continue
+            entry = replace(
+                entry, student=then.key or student_key(entry.student_id), upload=then.upload
+            )
+            seen = [
+                one for one in then.decisions if (one.kind, one.part) == (entry.kind, entry.part)
+            ]
+            seen = [
+                one for one in seen if one.kind.about is About.STUDENT or one.upload == then.upload
+            ]
+        elif case and all(
+            one.new != entry.new for one in ledger.decisions.on(case.topic(entry.kind, entry.part))
+        ):
+            entry, seen = replace(entry, student=case.key, upload=case.upload_id), []
         else:
             continue
         if not seen or seen[-1].new != entry.new:
-            old, follows = seen[-1].new if seen else "", tuple(one.id for one in seen)
-            yield found_again(replace(entry, old=old, follows=follows, who=BY_NBGRADER))
-
-
-def found_again(entry: Decision) -> Decision:
-    """With an id that is the same in every copy of the folder that finds it."""
-    facts = [asdict(entry.matter), entry.new, entry.follows]
-    return replace(entry, id=hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32])
+            yield replace(
+                entry, follows=tuple(one.id for one in seen), who=BY_NBGRADER
+            ).with_shared_id()
 
 
 def number_text(number: float) -> str:
@@ -134,27 +135,33 @@ def _contents(database: sqlite3.Connection, lab: str) -> Contents:
         scores[student] += ((automatic or 0) if manual is None else manual) + (extra or 0)
         if manual is not None:
             found.typed.append(
-                Decision(Kind.MARK, student, part=column, new=number_text(manual), out_of=most)
+                Decision(
+                    Kind.MARK, number_text(manual), student_id=student, part=column, out_of=most
+                )
             )
         if extra:
-            found.typed.append(Decision(Kind.EXTRA, student, part=column, new=number_text(extra)))
+            found.typed.append(
+                Decision(Kind.EXTRA, number_text(extra), student_id=student, part=column)
+            )
     comments = f"SELECT student_id, cell.name, manual_comment FROM comment box {_OF_A_CELL}"
     for student, cell, comment in database.execute(comments, [lab]):
         if comment and comment.strip():
-            found.typed.append(Decision(Kind.COMMENT, student, part=cell, new=comment))
+            found.typed.append(Decision(Kind.COMMENT, comment, student_id=student, part=cell))
     notebooks = "SELECT student_id, flagged, late_submission_penalty, extension"
     notebooks += f" FROM submitted_notebook notebook {_OF_A_NOTEBOOK}"
     for student, flagged, penalty, extension in database.execute(notebooks, [lab]):
         found.totals[student] = round(scores[student] - (penalty or 0), 2)
         if flagged:
-            found.typed.append(Decision(Kind.FLAG, student, new=YES))
+            found.typed.append(Decision(Kind.FLAG, YES, student_id=student))
         if extension:
             found.extension_seconds[student] = (
                 datetime.fromisoformat(extension) - _ZERO_INTERVAL
             ).total_seconds()
     if database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [OUR_TABLE]).fetchone():
         rows = database.execute(f"SELECT id, written FROM {OUR_TABLE}")
-        found.written = {student: Written.model_validate_json(stored) for student, stored in rows}
+        found.written = {
+            student: GradebookRow.model_validate_json(stored) for student, stored in rows
+        }
     return found
 
 

@@ -5,12 +5,13 @@ from datetime import datetime
 from typing import Any
 
 from autograder.core.calendar import Calendar
-from autograder.core.decisions import Decisions, Kind, Matter
+from autograder.core.decisions import Decisions, Kind
 from autograder.core.reasons import Cause, Concern
-from autograder.core.record import KeptUpload, StudentRecord
+from autograder.core.record import KeptUpload, StudentRecord, student_key, upload_id
 from autograder.core.roster import Roster
 from autograder.core.submission import Progress, Submission
 from autograder.intake.causes import DIFFERENT_ANSWER
+from autograder.store.cases import upload_topic
 
 NOT_IN_UPLOAD = "not in the latest upload; kept from an earlier one"
 _ID_GIVEN_AWAY = Cause(
@@ -32,108 +33,163 @@ _DATED_AGAIN = Cause(
     "the same file was dated {} before, and is now dated {}; the first counts",
 )
 _WAS_ANOTHERS = Cause("was_anothers", Concern.IDENTITY, "the same file was graded as {}'s before")
+_AHEAD = Cause(
+    "roster_ahead",
+    Concern.MISSING,
+    "the roster has a later hand-in, of {}, than the file that we have: download the work again",
+)
+SAME_FILE = (_ALSO_ANOTHERS, _WAS_ANOTHERS)
 
 
 class History:
     def __init__(
         self, records: list[StudentRecord], roster: Roster, calendar: Calendar, decisions: Decisions
     ) -> None:
-        self.decisions = decisions
-        self.records, self.roster, self.calendar = records, roster, calendar
-        self.new_ids: dict[str, str] = {}  # of the students whose id has changed, by the old one
+        self.decisions, self.roster, self.calendar = decisions, roster, calendar
+        self._records: dict[str, StudentRecord] = {}  # by roster key
+        self._taken = {key for record in records for key in record.keys}
+        for record in sorted(records, key=lambda one: not one.uploads):
+            self._file(record)
+
+    @property
+    def records(self) -> list[StudentRecord]:
+        return [self._records[key] for key in sorted(self._records)]
 
     def add(self, new: dict[str, Submission]) -> None:
-        """`new` is by roster key. Afterwards `records` has one for each student."""
-        roster, earlier = self.roster, [record for record in self.records if record.uploads]
-        new = self._joined_by_lms_user(earlier, new)
-        self._follow_renamed_files(earlier, new)
-        merged: dict[str, StudentRecord] = {}
-        for record in earlier:
-            key = roster.key(record.student_id)
-            if key in merged:  # two rows that only today's roster shows to be one student's
-                key = f"{key}/{record.student_id}"
-                _add_once(record.uploads[-1].doubts, _ID_GIVEN_AWAY())
-            merged[key] = record
-            if key in new:
-                self._choose(record, replace(new[key], student_id=record.student_id))
-            else:
+        """`new` is by roster key. Afterwards there is one record for each student."""
+        self._follow_accounts()
+        new = self._joined_by_lms_user(new)
+        copies = self._follow_renamed_files(new)
+        for key, record in self._records.items():
+            if record.uploads and key not in new:
                 self._keep(record)
-        for key in new.keys() - merged.keys():
-            merged[key] = StudentRecord(new[key].student_id, uploads=[KeptUpload.of(new[key])])
-        # Those with no upload stay, in case a TA has decided something about them.
-        for record in (record for record in self.records if not record.uploads):
-            known = merged.setdefault(roster.key(record.student_id), record)
-            known.extension = known.extension or record.extension
-            if known.student_id != record.student_id:
-                self.new_ids[record.student_id] = known.student_id
-        for key, student in roster.students.items():
-            merged.setdefault(key, StudentRecord(student.student_id)).name = student.name
-        self.records = [merged[key] for key in sorted(merged)]
+        for submission in new.values():
+            record = self._record_of(submission.student_id)
+            if record.uploads:
+                self._choose(record, replace(submission, student_id=record.student_id))
+            else:
+                record.student_id = submission.student_id
+                record.uploads.append(
+                    KeptUpload([upload_id(submission)], record.keys[0], submission)
+                )
+        for key, first in copies.items():
+            self._records[key].uploads[-1].doubts.append(_WAS_ANOTHERS(first))
+        for student in self.roster.students.values():
+            record = self._record_of(student.student_id)
+            record.name, record.account = (
+                student.name,
+                self.roster.account(student) or record.account,
+            )
 
-    def _joined_by_lms_user(
-        self, earlier: list[StudentRecord], new: dict[str, Submission]
-    ) -> dict[str, Submission]:
+    def _file(self, record: StudentRecord) -> None:
+        """Today's roster may show that two records are one student's."""
+        key = self.roster.key(record.student_id)
+        if (first := self._records.setdefault(key, record)) is record:
+            return
+        if record.uploads:
+            self._records[f"{key}/{record.student_id}"] = record
+            _add_once(record.uploads[-1].doubts, _ID_GIVEN_AWAY())
+        else:
+            first.keys, first.extension = (
+                first.keys + record.keys,
+                first.extension or record.extension,
+            )
+
+    def _record_of(self, student_id: str) -> StudentRecord:
+        if (key := self.roster.key(student_id)) not in self._records:
+            self._records[key] = StudentRecord([student_key(student_id, self._taken)], student_id)
+            self._taken.update(self._records[key].keys)
+        return self._records[key]
+
+    def _correct_id(self, record: StudentRecord, student_id: str) -> None:
+        """The uploads move. So do the keys, unless the old id is that of a student on the roster."""
+        owner, old_id = self._record_of(student_id), record.student_id
+        for upload in record.uploads:
+            submission = upload.submission
+            submission.student_id = owner.student_id
+            submission.doubts = [
+                one for one in submission.doubts if one.concern != Concern.IDENTITY
+            ]
+            _add_once(upload.ids, upload_id(submission))
+            upload.notes.append(f"listed as {old_id} before")
+        owner.uploads, record.uploads = record.uploads + owner.uploads, []
+        if not self.roster.find(old_id):
+            owner.keys, owner.extension = (
+                record.keys + owner.keys,
+                owner.extension or record.extension,
+            )
+            self._records = {key: one for key, one in self._records.items() if one is not record}
+
+    def _follow_accounts(self) -> None:
+        """A new roster has another id for the same user of the LMS."""
+        listed = {self.roster.account(one): one for one in self.roster.students.values()}
+        for record in (one for one in self.records if one.account in listed.keys() - {""}):
+            student_id = listed[record.account].student_id
+            is_surer = not (record.uploads and listed[record.account].stand_in)
+            if (
+                is_surer
+                and not self.roster.find(record.student_id)
+                and not self._record_of(student_id).uploads
+            ):
+                self._correct_id(record, student_id)
+
+    def _joined_by_lms_user(self, new: dict[str, Submission]) -> dict[str, Submission]:
         """One LMS user is one row, even if the downloads lead to two ids. The surer id stays."""
-        by_user = {user: one for one in earlier if (user := _sender(one.uploads[-1].submission))}
-        taken, joined = {self.roster.key(one.student_id) for one in earlier}, dict(new)
+        earlier = {key: one for key, one in self._records.items() if one.uploads}
+        by_user = {
+            user: one for one in earlier.values() if (user := _sender(one.uploads[-1].submission))
+        }
+        joined = dict(new)
         for key, submission in new.items():
             record = by_user.pop(user, None) if (user := _sender(submission)) else None
-            if not record or key in taken or self.roster.key(record.student_id) in new:
+            if not record or key in earlier or self.roster.key(record.student_id) in new:
                 continue
             if any(doubt.concern == Concern.IDENTITY for doubt in submission.doubts):
-                joined[self.roster.key(record.student_id)] = joined.pop(key)
+                joined[self.roster.key(record.student_id)] = replace(
+                    joined.pop(key), student_id=record.student_id
+                )
             else:
-                self.new_ids[record.student_id] = submission.student_id
-                _give(record, submission.student_id)
+                self._correct_id(record, submission.student_id)
         return joined
 
-    def _follow_renamed_files(
-        self, earlier: list[StudentRecord], new: dict[str, Submission]
-    ) -> None:
-        """A file that comes again under another id was renamed by a TA, or else copied by a student."""
-        key_of = self.roster.key
-        by_key = {key_of(record.student_id): record for record in earlier}
-        held = {
-            (key, one.submission.digest) for key, record in by_key.items() for one in record.uploads
-        }
+    def _follow_renamed_files(self, new: dict[str, Submission]) -> dict[str, str]:
+        """A file that comes again under another id was renamed by a TA, or else copied by a student.
+
+        Returns those that may be copies, each with the id that the file had first.
+        """
+        copies = {}
+        earlier = {key: one for key, one in self._records.items() if one.uploads}
+        held = {(key, one.submission.digest) for key in earlier for one in earlier[key].uploads}
         arrived = {
             s.digest: key for key, s in new.items() if s.digest and (key, s.digest) not in held
         }
-        last_time = {
-            key
-            for key, one in by_key.items()
-            if NOT_IN_UPLOAD not in one.uploads[-1].submission.notes
-        }
-        gone = [by_key[key] for key in by_key.keys() - new.keys()]
+        last = {key: record.uploads[-1].submission for key, record in earlier.items()}
+        last_time = {key for key in earlier if NOT_IN_UPLOAD not in last[key].notes}
         # A download that lacks nobody else is the same one again, not the late work.
-        is_complete = all(
-            by_key[key].uploads[-1].submission.digest in arrived for key in last_time - new.keys()
-        )
-        for record in sorted(gone, key=lambda one: one.student_id):
-            upload, old_key = record.uploads[-1], key_of(record.student_id)
+        is_complete = all(last[key].digest in arrived for key in last_time - new.keys())
+        for old_key in sorted(earlier.keys() - new.keys()):
+            record, upload = earlier[old_key], earlier[old_key].uploads[-1]
             key = arrived.pop(upload.submission.digest, "")
             if not key or not _same_sender(upload.submission, new[key]):
                 continue
-            is_listed = bool(self.roster.find(record.student_id))
-            is_doubtful = (bool(self.roster.students) and not is_listed) or any(
-                doubt.concern == Concern.IDENTITY for doubt in upload.submission.doubts
+            is_listed, is_again = (
+                self.roster.find(record.student_id),
+                is_complete and old_key in last_time,
             )
-            is_proved = is_doubtful or (
-                is_complete and old_key in last_time and bool(last_time & new.keys())
-            )
-            if not is_proved and upload.submission.progress != Progress.ANSWERED:
-                continue  # many students hand in the same blank
-            if not is_proved and (is_listed or not is_complete or old_key not in last_time):
-                _add_once(upload.doubts, _ALSO_ANOTHERS(new[key].student_id))
-                new[key].doubts.append(_WAS_ANOTHERS(record.student_id))
-                continue
-            if not is_proved:
+            doubts = {doubt.concern for doubt in upload.submission.doubts}
+            is_doubtful = (self.roster.students and not is_listed) or Concern.IDENTITY in doubts
+            if not (is_doubtful or (is_again and last_time & new.keys())):
+                if upload.submission.progress != Progress.ANSWERED:
+                    continue  # many students hand in the same blank
+                if is_listed or not is_again:
+                    _add_once(upload.doubts, _ALSO_ANOTHERS(new[key].student_id))
+                    copies[key] = record.student_id
+                    continue
                 upload.doubts.append(_WAS_ANOTHERS(record.student_id))
-            _give(record, by_key[key].student_id if key in by_key else new[key].student_id)
-            if key in by_key:  # the owner has a row, so a TA chooses between the two files
-                by_key[key].uploads[:0] = record.uploads
-                _add_once(by_key[key].uploads[-1].doubts, DIFFERENT_ANSWER(new[key].file))
-                earlier.remove(record)
+            if key in earlier:  # the owner has a file already, so a TA chooses between the two
+                _add_once(earlier[key].uploads[-1].doubts, DIFFERENT_ANSWER(new[key].file))
+            self._correct_id(record, new[key].student_id)
+        return copies
 
     def _keep(self, record: StudentRecord) -> None:
         upload = record.uploads[-1]
@@ -161,7 +217,9 @@ class History:
                     f"a later download has the replaced {new.file} again; it does not count",
                 )
             return
-        arrival = KeptUpload(seen.id, new, seen.marking) if seen else KeptUpload.of(new)
+        arrival = KeptUpload([upload_id(new)], record.keys[0], new)
+        if seen:
+            arrival = KeptUpload(seen.ids, seen.first_key, new, seen.marking)
         record.uploads = [one for one in record.uploads if one is not seen]
         if (new.progress or 0) >= (old.progress or 0) and order >= 0:
             self._replace(upload, arrival, surely_later=order > 0 and not seen)
@@ -187,7 +245,7 @@ class History:
         if not _same_sender(old, new):
             upload.doubts.append(_REPLACES_ANOTHERS(old.file))
         # A roster that was not renewed gives the new upload the old one's time.
-        moment = self.decisions.value(Matter(Kind.HANDED_IN, upload=before.id)) or old.submitted_at
+        moment = self.decisions.value(upload_topic(Kind.HANDED_IN, before)) or old.submitted_at
         if moment and new.submitted_at in ("", old.submitted_at):
             new.submitted_at = moment
             upload.time_borrowed = bool(self.calendar.late.percent_per_day)
@@ -205,6 +263,8 @@ class History:
                 upload.notes.append(
                     f"the same file was dated {before} before, and is now dated {now}"
                 )
+            elif self._is_dated_by_roster(new):
+                _add_once(upload.doubts, _AHEAD(now))
             elif self._percent(new) != self._percent(old):
                 _add_once(upload.doubts, _DATED_AGAIN(before, now))
             moment = moment if order < 0 else old.submitted_at
@@ -215,6 +275,15 @@ class History:
             lms=(new.lms or old.lms) if _same_sender(old, new) else old.lms,
         )
 
+    def _is_dated_by_roster(self, submission: Submission) -> bool:
+        """Whether the time may be that of a file which came after the download was made."""
+        listed = self.roster.find(submission.student_id)
+        return bool(
+            listed
+            and listed.submitted_at
+            and (self.roster.system or NOT_IN_UPLOAD in submission.notes)
+        )
+
     def _is_far(self, submission: Submission) -> bool:
         moment = datetime.fromisoformat(submission.submitted_at)
         return not self.calendar.is_near(submission.student_id, moment)
@@ -222,16 +291,6 @@ class History:
     def _percent(self, submission: Submission) -> float:
         moment = datetime.fromisoformat(submission.submitted_at)
         return self.calendar.late_percent(submission.student_id, moment)
-
-
-def _give(record: StudentRecord, student_id: str) -> None:
-    record.uploads[-1].notes.append(f"listed as {record.student_id} before")
-    record.student_id, record.name = student_id, ""
-    for submission in (upload.submission for upload in record.uploads):
-        submission.student_id = student_id
-        submission.doubts = [
-            doubt for doubt in submission.doubts if doubt.concern != Concern.IDENTITY
-        ]
 
 
 def _add_once(items: list[Any], item: object) -> None:

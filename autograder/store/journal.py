@@ -1,72 +1,70 @@
-"""decisions.jsonl: one decision a line. It is only appended to, and so is its copy."""
+"""The journals: one decision a line. Each copy of the folder adds to its own, and reads them all."""
 
+import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from autograder.core.decisions import Decision, Decisions
-from autograder.store.state import write_for_good
+from autograder.files import OurFiles, append, copy_name
 
-_FILES = ("decisions.jsonl", "backup/decisions.jsonl")
-_LINE = TypeAdapter(Decision)
+LINE = TypeAdapter(Decision)
+
+
+def journal_paths(folder: Path) -> list[Path]:
+    """By any name, as each program that syncs has its own for a conflicted copy."""
+    return sorted(filter(Path.is_file, [*folder.glob("*.jsonl"), *folder.glob("backup/*.jsonl")]))
 
 
 class Journal:
-    def __init__(self, folder: Path) -> None:
-        self.paths = [folder / name for name in _FILES]
-        found = [list(_read(path)) for path in self.paths]
-        self._written = [{entry.id for entry in entries} for entries in found]
-        self.decisions = Decisions(
-            entry for entries in sorted(found, key=len, reverse=True) for entry in entries
-        )
+    def __init__(self, files: OurFiles) -> None:
+        self.files, own = files, f"decisions-{copy_name(files.folder)}.jsonl"
+        self._saved = {own: set[str](), f"backup/{own}": set[str]()}
+        self.own = tuple(self._saved)
+        self._names = set(self.own)  # of the files that are journals
+        self.older: dict[str, dict[str, Any]] = {}  # the lines of format 3, by their ids
+        entries = []
+        for path in journal_paths(files.folder):
+            name = path.relative_to(files.folder).as_posix()
+            # A line that a kill has cut short was never reported as saved.
+            for line in path.read_bytes().splitlines():
+                with suppress(ValueError, TypeError, LookupError):
+                    stored = json.loads(line)
+                    entry = LINE.validate_python(
+                        stored | {"id": stored["id"], "kind": stored["kind"]}
+                    )
+                    self._names.add(name)
+                    if "old" in stored:
+                        self.older[entry.id] = stored
+                    else:
+                        entries.append(entry)
+                        self._saved.get(name, set()).add(entry.id)
+        self.decisions = Decisions(entries)
 
     def save(self) -> None:
-        """Append what each file lacks, which also mends a damaged one."""
-        for path, written in zip(self.paths, self._written, strict=True):
-            if lacking := [
-                one for key, one in self.decisions.entries.items() if key not in written
-            ]:
-                _append(path, _lines(lacking))
-                written.update(entry.id for entry in lacking)
+        """Ours takes in all the others, so that a conflicted copy can be thrown away."""
+        for name, saved in self._saved.items():
+            if lacking := [one for key, one in self.decisions.entries.items() if key not in saved]:
+                append(path := self.files.claim(name), _lines(lacking))
+                saved.update(entry.id for entry in lacking)
+                with path.open("ab") as file:
+                    os.fsync(file.fileno())
 
-    def has_saved(self, entry: Decision) -> bool:
-        return any(entry.id in written for written in self._written)
+    def has_saved(self, entries: Iterable[Decision]) -> bool:
+        ids = {entry.id for entry in entries}
+        return any(ids <= saved for saved in self._saved.values())
 
-    def erase(self, unwanted: Callable[[Decision], bool]) -> None:
-        """The one exception: a student's data is erased for good."""
-        kept = [entry for entry in self.decisions.entries.values() if not unwanted(entry)]
-        if len(kept) < len(self.decisions.entries):
-            for path in self.paths:
-                write_for_good(path, _lines(kept))
-            self.decisions = Decisions(kept)
-            self._written = [set(self.decisions.entries) for _ in self.paths]
+    def rewrite(self, entries: list[Decision]) -> None:
+        """Only to erase a student. Every journal in the folder then holds just these."""
+        self.decisions, self.older = Decisions(entries), {}
+        for name in self._names:
+            self.files.keep(name, _lines(entries))
+        self._saved = {name: set(self.decisions.entries) for name in self._saved}
 
 
 def _lines(entries: list[Decision]) -> bytes:
-    return b"".join(_LINE.dump_json(entry, exclude_none=True) + b"\n" for entry in entries)
-
-
-def _read(path: Path) -> Iterator[Decision]:
-    """A line that a kill has cut short was never reported as saved."""
-    for line in path.read_bytes().splitlines() if path.exists() else ():
-        with suppress(ValidationError):
-            yield _LINE.validate_json(line)
-
-
-def _append(path: Path, lines: bytes) -> None:
-    path.parent.mkdir(exist_ok=True)
-    with path.open("a+b", buffering=0) as file:
-        end = file.seek(0, os.SEEK_END)
-        file.seek(max(end - 1, 0))
-        if file.read(1) not in (b"", b"\n"):
-            lines = b"\n" + lines
-        try:
-            while lines:
-                lines = lines[file.write(lines) :]
-            os.fsync(file.fileno())
-        except OSError:
-            file.truncate(end)  # all of a save, or none of it
-            raise
+    return b"".join(LINE.dump_json(entry, exclude_defaults=True) + b"\n" for entry in entries)

@@ -23,6 +23,7 @@ _LATE_FOR_THE_LMS = Cause("late_for_lms", _WHEN, "the LMS marked it late, but it
 _OTHER_DEADLINE = Cause(
     "lms_deadline", _WHEN, "the LMS's deadline for it is {}, and that in course.toml is {}"
 )
+_STATUS = Cause("unread_status", Concern.REPLACED, "we cannot read the LMS's status for it: {}")
 _DRAFT = Cause("draft", Concern.REPLACED, "the LMS has it as a draft, which was never submitted")
 
 
@@ -47,6 +48,7 @@ def judge_times(
         for upload in record.uploads[-1:]:
             own = _Case(upload.submission, timing, calendar, record.extension)
             upload.lateness = [_DRAFT()] if timing.is_draft else []
+            upload.lateness += [_STATUS(timing.unread_status)] if timing.unread_status else []
             can_lose = upload.submission.progress != Progress.BLANK and calendar.late.max_percent
             if can_lose and calendar.late.percent_per_day:
                 upload.lateness += own.doubts(has_times, now)

@@ -10,12 +10,10 @@ from browser.driver import expect, serving
 from support import add_written_question, notebook_of, read_grades, zip_of
 
 from autograder.cli import main
-from autograder.core.decisions import Kind
+from autograder.core.decisions import Decision, Kind
 from autograder.grading.folder import opened
 from autograder.grading.merging import merge
 from autograder.grading.pipeline import refresh
-from autograder.review.actions import Change, act
-from autograder.store.shares import ticket
 from autograder.tasks.word2vec.samplers import PLAIN, edit
 
 pytestmark = pytest.mark.browser
@@ -59,9 +57,9 @@ def enter(page, box, text, said="Saved"):
     expect(page.locator(".field", has=page.locator(box)).locator(".state")).to_contain_text(said)
 
 
-def ticket_of(out, student_id):
+def key_of(out, student_id):
     with opened(out) as folder:
-        return ticket(folder.ledger.rows[student_id])
+        return folder.ledger.rows[student_id].work_key
 
 
 def fits_a_phone(page):
@@ -82,9 +80,9 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         assert fits_a_phone(page)
         page.get_by_role("link", name=A).first.click()
         expect(page.get_by_text(f"its name says {B}")).to_be_in_viewport()
-        for box in page.locator("input[data-action=mark]").all():
+        for box in page.locator("input.mark").all():
             expect(box).to_be_in_viewport()
-        for maths in (".answer math", ".comment math"):
+        for maths in (".answer math", "#guide math"):
             expect(page.locator(maths)).to_be_in_viewport()
         page.screenshot(path="build/screenshots/review-student.png")
         assert fits_a_phone(page)
@@ -93,14 +91,16 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         assert read_grades(out)[A]["report"] == "0"
         enter(page, "#report_test", "12,5")
         assert read_grades(out)[A]["report"] == "12.5"
-        enter(page, "#model-comment", "Nice <b>plots</b>, and **$x^2$**")
+        expect(page.locator("h1")).to_contain_text("total 83.25")
+        enter(page, "#model-comment", "Nice <b>plots</b>, a*b*c\n**and** $x^2$")
+        expect(page.locator(".preview math")).to_be_visible()
         with page.expect_navigation():
             page.get_by_role("button", name="It is this student's work").click()
 
         page.get_by_role("link", name="why", exact=True).click()
         with page.expect_navigation():
             page.get_by_role("link", name="Mark the 2 open").click()
-        for mark in ("3", "1.5") if ticket_of(out, A) in page.url else ("1.5", "3"):
+        for mark in ("3", "1.5") if key_of(out, A) in page.url else ("1.5", "3"):
             with page.expect_navigation():
                 page.keyboard.type(f"x{mark}\n")
         expect(page.get_by_text("Nothing is open here")).to_be_visible()
@@ -110,7 +110,7 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         assert (rows[A]["status"], rows[A]["total"], rows[B]["why"]) == ("graded", "85.95", "1.5")
 
         # A tick takes the place of a typed mark, and passing a part on keeps what was entered.
-        page.goto(f"{address}/formgrader/answer/report/{ticket_of(out, A)}")
+        page.goto(f"{address}/formgrader/answer/report/{key_of(out, A)}")
         expect(page.locator("#total")).to_have_text("12.5")
         with page.expect_navigation():
             page.keyboard.type("12pBy eye?\n")
@@ -145,8 +145,8 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
     for name in (f"feedback/{B}.html", "class.html", f"feedback/{A}.html"):
         page.goto((out / name).as_uri())
         assert fits_a_phone(page)
-    expect(page.locator("#model .comment")).to_contain_text("Nice <b>plots</b>")
-    expect(page.locator("#model .comment strong math")).to_be_visible()
+    expect(page.locator("#model .comment")).to_contain_text("Nice <b>plots</b>, a*b*c")
+    expect(page.locator("#model .comment math")).to_be_visible()
 
 
 def test_two_tas_never_overwrite_each_other(page, tmp_path, out):
@@ -175,7 +175,7 @@ def test_two_tas_never_overwrite_each_other(page, tmp_path, out):
             "18",
             "Ann's words",
         ]
-        report.get_by_role("button", name="Take theirs").click()
+        report.get_by_role("button", name="Keep theirs").click()
         expect(bo.locator("#report_test")).to_have_value("18")
         bo.get_by_role("button", name="Save mine instead").click()
         expect(bo.locator(".state.saved")).to_have_count(1)
@@ -205,7 +205,10 @@ def test_a_ta_settles_a_dispute_and_the_terms_other_business(page, tmp_path, out
     copy = shutil.copytree(out, tmp_path / "copy")
     for folder, who, mark in [(out, "Ann", "18"), (copy, "Bo", "12")]:
         with opened(folder) as grading:
-            act(grading, who, A, Change(Kind.MARK, "report", mark))
+            upload = grading.ledger.cases[A].upload_id
+            grading.commit(
+                [Decision(Kind.MARK, mark, upload=upload, part="report", who=who, out_of=20)]
+            )
     merge(copy, out)
 
     def decide(label, reason="", value=""):
@@ -214,7 +217,10 @@ def test_a_ta_settles_a_dispute_and_the_terms_other_business(page, tmp_path, out
             if text:
                 line.locator(box).fill(text)
         with page.expect_navigation():
-            line.get_by_role("button", name=label, exact=True).click()
+            if value:
+                line.locator(".value").press("Enter")
+            else:
+                line.get_by_role("button", name=label, exact=True).click()
         return read_grades(out)
 
     page.set_viewport_size(DESKTOP)
@@ -229,8 +235,8 @@ def test_a_ta_settles_a_dispute_and_the_terms_other_business(page, tmp_path, out
         expect(page.locator("#history tr", has_text="Was ill")).to_contain_text("Cy")
         page.screenshot(path="build/screenshots/review-history.png", full_page=True)
         assert fits_a_phone(page)
-        assert decide("Give the upload to this student", "Swapped", B)[A]["status"] == "missing"
+        assert decide("Move the upload to that student", "Swapped", B)[A]["status"] == "missing"
         assert decide("Mark without a file", "Shown in the lab")[A]["status"] == "review"
         assert A not in decide("Remove the student", "Left the course")
         decide("Erase their data for good", "They asked")
-        expect(page.get_by_text("data is erased")).to_be_visible()
+        expect(page.get_by_text("passed over in every download")).to_be_visible()

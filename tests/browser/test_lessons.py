@@ -4,7 +4,7 @@ from browser.driver import command, expect, open_notebook, serving
 from support import ROOT
 
 from autograder.authoring.execution import execute
-from autograder.authoring.pages import write_html
+from autograder.authoring.pages import page as as_html
 
 pytestmark = pytest.mark.browser
 
@@ -60,7 +60,7 @@ def test_the_explorer_answers(page, tmp_path, explorer):
 
 
 def test_the_explorer_is_a_still_picture_on_a_phone(page, tmp_path, explorer):
-    write_html(execute(explorer, tmp_path), tmp_path / "explorer.html")
+    (tmp_path / "explorer.html").write_text(as_html(execute(explorer, tmp_path)), encoding="utf-8")
     page.set_viewport_size({"width": 390, "height": 900})
     page.goto((tmp_path / "explorer.html").as_uri())
     assert_list_under_map(page)

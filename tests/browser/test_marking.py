@@ -57,7 +57,7 @@ def test_two_tas_mark_300_answers(page, tmp_path, lab, answers):
             tab.goto(f"{address}/formgrader/gradebook?token=test")
             tab_to(tab, tab.get_by_label("Your name"))
             press(tab, f"{name}\n")
-        tab_to(ann, ann.get_by_label("Deal what is open among"))
+        tab_to(ann, ann.get_by_label("Share what is open among"))
         press(ann, "Ann, Bo\n")
         ann.screenshot(path=SHOTS.format("queue"))
         for tab, share in [(ann, 149), (bo, 150)]:
@@ -65,6 +65,7 @@ def test_two_tas_mark_300_answers(page, tmp_path, lab, answers):
             expect(tab.locator("#to-mark")).to_have_text(f"Mark {COLUMN}: {share} open")
             press(tab, "\n")
 
+        expect(ann.locator("#total")).to_have_text("–")
         ann.keyboard.press("Enter")
         expect(ann.get_by_role("status").last).to_contain_text("Choose its items first")
         for shown in (".answer math", ".answer img", "#save", ".item >> nth=7"):
@@ -73,7 +74,8 @@ def test_two_tas_mark_300_answers(page, tmp_path, lab, answers):
         expect(ann.locator(".answer")).to_contain_text("in an added cell")
         ann.keyboard.type("2i-0.5")
         ann.keyboard.press("Tab")
-        press(ann, "You left out a step.\n")
+        ann.keyboard.type("You left out a step.\n")
+        expect(ann.get_by_role("dialog")).to_be_hidden()
         expect(ann.locator("#total")).to_have_text("0.5")
         ann.screenshot(path=SHOTS.format("answer"))
         assert fits_a_phone(ann)
@@ -95,9 +97,10 @@ def test_two_tas_mark_300_answers(page, tmp_path, lab, answers):
         ann.keyboard.type("\n-0.25\n")
         expect(ann.get_by_role("dialog")).to_contain_text("0.5 → 0.75")
         ann.screenshot(path=SHOTS.format("item"))
-        press(ann, "\n")
+        ann.keyboard.press("Enter")
+        expect(ann.get_by_role("dialog")).to_be_hidden()
         assert sorted(row["status"] for row in room.table.values())[-2:] == ["graded", "review"]
-        for tab, url in [(ann, first), (bo, passed_on)]:
+        for tab, url in [(bo, first), (ann, passed_on)]:
             tab.goto(url)
             tab.keyboard.press("z")
             tab.keyboard.type(KINDS[tab.locator(".typed").first.inner_text()[:4]][0])
@@ -105,12 +108,15 @@ def test_two_tas_mark_300_answers(page, tmp_path, lab, answers):
 
         ann.goto(f"{address}/formgrader/files/class.html")
         expect(ann.get_by_text("Nothing to review")).to_be_in_viewport()
-        expect(ann.locator("#rates tr", has_text="unchanged")).to_contain_text("74 of 299")
+        expect(ann.locator("#rates tr", has_text="best classifier")).to_contain_text("74 of 299")
         ann.screenshot(path=SHOTS.format("class"), full_page=True)
         assert fits_a_phone(ann)
         with ann.expect_download() as fetched:
             ann.get_by_role("link", name="return/feedback.zip").click()
         assert len(zipfile.ZipFile(fetched.value.path()).namelist()) == 300
+        with ann.expect_navigation():
+            ann.get_by_role("button", name="I have uploaded the marks").click()
+        expect(ann.get_by_text("The LMS has every mark")).to_be_visible()
         bo.close()
     marks = {key: float(row[COLUMN]) for key, row in room.table.items()}
     assert marks == {key: KINDS[kind][1] for key, kind in answers.items()} | {
@@ -120,3 +126,67 @@ def test_two_tas_mark_300_answers(page, tmp_path, lab, answers):
     page.goto((room.out / "feedback/900000001.html").as_uri())
     page.screenshot(path=SHOTS.format("feedback"), full_page=True)
     assert fits_a_phone(page)
+
+
+@pytest.fixture
+def two_tabs(page, tmp_path, lab):
+    """Ann and Bo have the same answer open."""
+    long_formula = (
+        "$$" + " + ".join(rf"\frac{{a_{{{n}}}}}{{k + {n}}}" for n in range(30)) + " = z$$"
+    )
+    lab.grade({"1": f"One {long_formula}", "2": "Two"})
+    bo, key = page.context.browser.new_page(), lab.room.ledger.rows["1"].work_key
+    with serving(tmp_path, "formgrader", "--out", lab.room.out) as address:
+        for tab, name in [(page, "Ann"), (bo, "Bo")]:
+            tab.set_viewport_size(DESKTOP)
+            tab.goto(f"{address}/formgrader/answer/{COLUMN}/{key}?token=test")
+            tab.get_by_label("Your name").fill(name)
+            tab.reload()
+        yield page, bo, lambda: [lab.room.table["1"][name] for name in (COLUMN, "comments")]
+        bo.close()
+
+
+def test_adding_an_item_on_an_old_page_replaces_nothing(two_tabs):
+    ann, bo, stored = two_tabs
+    expect(ann.locator(".answer mi").last).to_be_in_viewport()
+    press(ann, "12cAnn's words\n")
+    bo.keyboard.type("3i-0.5")
+    bo.keyboard.press("Tab")
+    bo.keyboard.type("A step is missing.\n")
+    expect(bo.get_by_role("dialog")).to_be_hidden()
+    for shown in ("saved: 2, by Ann", "Ann's words"):
+        expect(bo.get_by_text(shown)).to_be_visible()
+    expect(bo.locator("#total")).to_have_text("1.5")
+    bo.keyboard.press("Enter")
+    expect(bo.locator("#said")).to_contain_text("Ann entered “2 (")
+    bo.screenshot(path=SHOTS.format("overtaken"))
+    assert stored() == ["2", "Ann's words"]
+    with bo.expect_navigation():
+        bo.get_by_role("button", name="Save mine instead").click()
+    assert stored() == ["1.5", "Ann's words"]
+
+
+def test_keeping_anothers_comment_keeps_ones_own_ticks(two_tabs):
+    ann, bo, stored = two_tabs
+    ann.keyboard.type("cAnn's words")
+    ann.locator("#pass").fill("Is it enough?")
+    press(ann, "\n")
+    bo.keyboard.type("3cBo's words\n")
+    with bo.expect_navigation():
+        bo.get_by_role("button", name="Keep theirs").click()
+    assert stored() == ["2", "Ann's words"]
+    bo.go_back()
+    expect(bo.get_by_text("passed to the instructor: Is it enough?")).to_be_visible()
+
+
+def test_going_back_brings_no_older_comment(two_tabs):
+    ann, bo, stored = two_tabs
+    address = ann.url
+    press(ann, "1cOlder\n")
+    bo.goto(address)
+    bo.locator("#comment").fill("Newer")
+    press(bo, "\n")
+    ann.go_back()
+    expect(ann.locator("#comment")).to_have_value("Newer")
+    press(ann, "\n")
+    assert stored() == ["1", "Newer"]

@@ -1,5 +1,6 @@
 """What each release stored opens whole, with the same marks."""
 
+import json
 import shutil
 import zipfile
 from pathlib import Path
@@ -11,15 +12,19 @@ from autograder.cli import main
 from autograder.core.decisions import Kind
 from autograder.course.markers import marker_of
 from autograder.course.sources import assignment
+from autograder.export.returns import Returns
 from autograder.grading.folder import opened
 from autograder.grading.merging import merge
 from autograder.grading.pipeline import refresh
 from autograder.notebook.parts import grade_cells
-from autograder.review.actions import Change, act
+from autograder.review.saving import save, version
+from autograder.review.values import Change
 from autograder.tasks import load_course
 from w2vlab import LabError
 
 FORMAT_1, FORMAT_2 = (Path(__file__).with_name(commit) for commit in ("360d0af", "9ddb0af"))
+FORMAT_3 = Path(__file__).with_name("e27bfb5")  # a synthetic class, with every kind of decision
+ONCE_FINAL = [f"9000000{number:02}" for number in (8, 9, 10, 13, 14, 16)]  # and so to be taken back
 WORDED = ("review", "notes")
 
 
@@ -38,7 +43,8 @@ def test_a_grading_folder_keeps_its_marks_and_its_settled_doubts(
     (out / "grades.csv").unlink()
     if regrade:
         options = ["--out", str(out), "--course", str(pack)]
-        assert main(["grade", str(stored / "download.zip"), *options]) == 0
+        waits = stored == FORMAT_2  # today's checks find faults in its reports
+        assert main(["grade", str(stored / "download.zip"), *options]) == (3 if waits else 0)
     else:
         refresh(out, load_course(pack))
     now = read_grades(out)
@@ -96,7 +102,59 @@ def test_copies_of_an_old_folder_merge_without_a_dispute(tmp_path, pack):
     for name in ("mine", "theirs"):
         zipfile.ZipFile(FORMAT_2 / "grading.zip").extractall(tmp_path / name)
     with opened(tmp_path / "mine", load_course(pack)) as folder:
-        act(folder, "Ann", "900000002", Change(Kind.MARK, "model", "30", shown="25"))
+        case = folder.ledger.find("900000002")
+        seen = version(folder.ledger, case.topic(Kind.MARK, "model"), case)
+        save(folder, "Ann", [Change(Kind.MARK, case.key, "model", "30", seen)])
     mine = read_grades(tmp_path / "mine")
     merge(tmp_path / "theirs", tmp_path / "mine")
     assert read_grades(tmp_path / "mine") == mine and mine["900000002"]["status"] == "graded"
+
+
+@pytest.fixture
+def third(tmp_path):
+    zipfile.ZipFile(FORMAT_3 / "grading.zip").extractall(tmp_path / "grading")
+    return tmp_path / "grading"
+
+
+@pytest.mark.parametrize("regrade", [False, True])
+def test_a_folder_of_format_3_upgrades_whole(third, pack, regrade):
+    released, marks = read_grades(third), (third / "return/marks.csv").read_bytes()
+    lines = list(map(json.loads, (third / "decisions.jsonl").read_bytes().splitlines()))
+    assert {one["kind"] for one in lines} == set(Kind) - {
+        Kind.ACCEPTED,
+        Kind.HELD,
+        Kind.SENT,
+        Kind.UPLOAD,
+    }
+    if regrade:
+        shutil.copy(FORMAT_3 / "course.toml", pack)
+        shutil.copy(FORMAT_3 / "released.json", pack / "solutions")
+        options = ["--out", str(third), "--course", str(pack)]
+        assert main(["grade", str(FORMAT_3 / "download.zip"), *options]) == 0
+    else:
+        refresh(third)
+    now = read_grades(third)
+    for table in (now, released):
+        for row in table.values():
+            row["review"], row["notes"] = row["review"].count(";"), row["notes"].count("TA")
+    assert now == released
+    assert (third / "return/marks.csv").read_bytes() == marks
+    with opened(third) as folder:
+        assert {one["id"] for one in lines} <= folder.ledger.decisions.entries.keys()
+        assert [change.student_id for change in Returns(folder.ledger).changes()] == ONCE_FINAL
+        given = [
+            one.in_words[:4]
+            for one in folder.ledger.history(folder.ledger.find("900000001"))
+            if one.items
+        ]
+        assert given == ["6.5 ", "4 (+", "3 (+"]
+        assert folder.workspace.files.others() == []
+    assert not any(b"900000011" in path.read_bytes() for path in third.rglob("*") if path.is_file())
+
+
+def test_a_copy_of_format_3_merges_into_an_upgraded_folder(third, tmp_path):
+    copy = shutil.copytree(third, tmp_path / "copy")
+    refresh(third)
+    upgraded = read_grades(third)
+    merge(copy, third)
+    assert read_grades(third) == upgraded

@@ -38,7 +38,10 @@ class Form:
     maximum: str  # as the export writes it; empty if it does not say
     comment: int | None = None
     defaults: dict[int, str] = field(default_factory=dict)  # for cells that the export left empty
-    untouchable: dict[str, str] = field(default_factory=dict)  # cells that must stay, and why
+    untouchable: dict[str, str] = field(
+        default_factory=dict
+    )  # the LMS's own words, and why each stays
+    placeholders: tuple[str, ...] = ()  # what the LMS itself writes where there is no mark yet
     in_percent: bool = False  # the column shows percentages, whatever its maximum
     groups_thousands: bool = True  # so 1,000 may be a thousand
     capped: bool = False  # the import drops a mark above the maximum
@@ -96,6 +99,10 @@ class Lms:
     def is_draft(self, cells: dict[str, str]) -> bool:
         return False
 
+    def is_unread(self, status: str, usual: str) -> bool:
+        """Whether a status may say more than we can tell. `usual` is that of most who handed in."""
+        return False
+
     def is_student(self, cells: dict[str, str]) -> bool:
         """`cells` has a row's value for each kind of column."""
         return True
@@ -105,6 +112,7 @@ class Lms:
     feedback_ending = ".html"
     excused = "excused"  # in place of a mark; empty if its import has no word for that
     how_to_excuse = ""
+    group_setting = ""  # what must be on, or its import gives all of a group one member's mark
     late_policy = ""  # where its own late penalty is set
     marks_steps: tuple[str, ...] = ("Enter the marks from marks.csv.",)
     feedback_steps: tuple[str, ...] = ("Give each student their own folder of feedback.zip.",)

@@ -85,5 +85,6 @@ class Blackboard(Lms):
             in_percent=display in _PERCENTAGE,
             comment=comment,
             defaults={kind: "SMART_TEXT"} if comment and kind else {},
+            placeholders=("needs grading", "needs marking"),
             quote_all=True,
         )

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from autograder.core.roster import Roster, Student, names_agree
 from autograder.core.submission import LmsKey
-from autograder.intake.lms.base import Form, Label, Lms, lab_column
+from autograder.intake.lms.base import Form, Label, Lms, Unfit, lab_column
 
 # <name>_[LATE_]<user>_<attachment>_<file name>. Typed text and links have no attachment.
 _REST = r"_(?:(?P<attachment>\d+)_(?=.)|(?=(?:text|link)\.html$))"
@@ -23,6 +23,7 @@ class Canvas(Lms):
     export = "the gradebook (Grades > Export > Export Entire Gradebook)"
     feedback_ending = ".ipynb"  # Canvas shows the file under the name of the student's own
     excused = "EX"
+    group_setting = "Assign grades to each student individually"
     late_policy = "Grades > Settings > Late Policies"
     marks_steps = ("In Grades, choose Import, give it marks.csv, and save the changes it shows.",)
     feedback_steps = (
@@ -70,6 +71,11 @@ class Canvas(Lms):
             if place > section and (found := _ASSIGNMENT.fullmatch(header.strip()))
         }
         mark = lab_column(roster, titles, lab)
+        if total := re.search("(Current|Final) (Score|Points|Grade)", titles[mark]):
+            raise Unfit(
+                f'Its import skips any column with "{total[0]}" in its title. Rename the assignment '
+                "in Canvas, export the gradebook again, and grade with that."
+            )
         # That row itself stays out: its value would set the assignment's maximum.
         points = [row[mark] for row in table.rows if "Points Possible" in row[0]]
         return Form(

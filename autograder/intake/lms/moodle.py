@@ -14,6 +14,7 @@ _PREFIX = re.compile(r"_(\d*)_assignsubmission_[a-z]+_?", re.IGNORECASE)
 _BLIND = re.compile(r"(participant|teilnehmer\W?in|參與者|参与者)\W*\d*", re.IGNORECASE)
 _GRADE_DATE = "lastmodifiedgrade zuletztgeändertbewertung 最後修改的得分 最後修改老師 最后修改教师"
 _STATUS = "status statut estado stato 狀態 状态 ステータス 상태"
+_SUBMITTED = ("submitted", "zur bewertung", "remis", "enviado", "已繳交", "已提交")
 _GROUP_KEY = "group-"  # a group's number may equal a participant's
 
 
@@ -66,7 +67,7 @@ class Moodle(Lms):
 
     def group_of(self, label: Label, roster: Roster) -> tuple[LmsKey, list[Student]]:
         """A group's folder has its own name and number. Older versions give each member one."""
-        if members := roster.in_group(label.name):
+        if members := roster.group_in_folder(label.name):
             user = f"{_GROUP_KEY}{label.key.user}"
             return replace(label.key, user=user, group=members[0].group), members
         listed = roster.with_key(label.key)
@@ -130,6 +131,14 @@ class Moodle(Lms):
     def is_draft(self, cells: dict[str, str]) -> bool:
         """Only a draft's status has brackets: "Draft (not submitted)"."""
         return "(" in re.split(" - |:", cells["status"])[0]
+
+    def is_unread(self, status: str, usual: str) -> bool:
+        """After its first part come lateness, grading and an extension. Only that has a year or a clock."""
+        first, *rest = status.split(" - ")
+        is_dated = any(re.search(r"\d{4}|\d:\d\d", part) for part in [first, *rest])
+        is_known = first == usual.split(" - ")[0] or first.casefold().startswith(_SUBMITTED)
+        cells = {"status": status}
+        return (is_dated and not self.extension(cells)) or not (is_known or self.is_draft(cells))
 
     def form(self, roster: Roster, lab: str) -> Form:
         table, columns = roster.table, roster.columns

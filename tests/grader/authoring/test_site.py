@@ -2,12 +2,15 @@
 
 import zipfile
 
+import pytest
 from grader.authoring.tiny_lessons import perfect_marker, write_lesson
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from autograder.authoring import pages
 from autograder.authoring.site import build_site
+from autograder.files import OurFiles
 from autograder.tasks import load_course
+from w2vlab import LabError
 
 EXERCISE = "def one():\n    ### BEGIN SOLUTION\n    return 12345\n    ### END SOLUTION"
 
@@ -17,11 +20,11 @@ def test_the_site_has_outputs_but_no_answers_and_no_strays(term, tmp_path, monke
     write_lesson(term, "01", "# Set-up:", EXERCISE, "print('<b>', 6 * 7)", "md:[Go](Lab10.ipynb)")
     write_lesson(term, "Untitled", "secret = 1", declared=False)
     site = tmp_path / "site"
-    pages.write_html(new_notebook(), site / "Lab09.html")
-    for name in ("Lab09-student.zip", "mine.html"):
-        (site / name).write_text("older")
+    for name in ("Lab09.html", "Lab09-student.zip"):
+        OurFiles(site).write(name, "older")
+    (site / "mine.html").write_text("not ours")
     index = build_site(load_course(term), site, perfect_marker, W2VLAB_CORPUS="sample")
-    assert {path.name for path in site.iterdir()} == {
+    assert {path.name for path in site.glob("[!.]*")} == {
         *("index.html", "01.html", "Lab10.html", "Lab10-student.zip", "mine.html")
     }
     assert 'href="01.html"' in index.read_text(encoding="utf-8")
@@ -29,6 +32,13 @@ def test_the_site_has_outputs_but_no_answers_and_no_strays(term, tmp_path, monke
     assert "&lt;b&gt; 42" in page and "12345" not in page and '"Lab10.html">Go' in page
     assert "center_table" not in (site / "Lab10.html").read_text(encoding="utf-8")
     assert "Untitled.ipynb" not in zipfile.ZipFile(site / "Lab10-student.zip").namelist()
+
+
+def test_a_page_that_is_not_ours_is_not_replaced(term, tmp_path):
+    (tmp_path / "index.html").write_text("my course")
+    with pytest.raises(LabError, match="index.html"):
+        build_site(load_course(term), tmp_path, perfect_marker)
+    assert (tmp_path / "index.html").read_text() == "my course"
 
 
 def test_a_progress_bar_shows_once_and_a_script_not_at_all():

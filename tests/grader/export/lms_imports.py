@@ -19,6 +19,10 @@ def _rows(content, encoding="utf-8-sig", delimiter=","):
     return list(csv.reader(io.StringIO(content.decode(encoding), newline=""), delimiter=delimiter))
 
 
+def _mark(cell):
+    return cell if cell in ("EX", "excused") else float(cell.replace(",", "."))
+
+
 def _files(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return [(name, archive.read(name)) for name in archive.namelist()]
@@ -68,7 +72,7 @@ def canvas_marks(content, people):
     if any("Points Possible" in row[0] for row in rows):
         raise Rejected("the maximum would be set")
     numbers = {str(person.number): person for person in people}
-    return {numbers[row[1]]: (float(row[-1].replace(",", ".")), None) for row in rows}
+    return {numbers[row[1]]: (_mark(row[-1]), None) for row in rows}
 
 
 def canvas_feedback(content, attachments):
@@ -120,7 +124,7 @@ def ilias_feedback(content, people):
 
 def plain_marks(content, people):
     ids = {person.student_id: person for person in people}
-    return {ids[student_id]: (float(mark), None) for student_id, mark in _rows(content)[1:]}
+    return {ids[student_id]: (_mark(mark), None) for student_id, mark in _rows(content)[1:]}
 
 
 def plain_feedback(content, people):

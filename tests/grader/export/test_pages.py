@@ -59,7 +59,10 @@ def test_feedback_as_a_notebook(graded):
         notebook = nbformat.reads(pages.feedback(folder.ledger.rows[A], ".ipynb").decode(), 4)
     nbformat.validate(notebook)
     text = notebook.cells[0].source
-    assert "Total: 84 of 100" in text and text.endswith(COMMENT.replace("<", "&lt;"))
+    assert "Total: 84 of 100" in text and text.endswith(
+        "\\-1 for the sign; -log is **positive**:  \n\\- $\\sigma(x)$  \n"
+        "\\- \\<script\\>alert(1)\\</script\\>"
+    )
 
 
 @pytest.mark.parametrize(

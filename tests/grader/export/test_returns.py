@@ -8,14 +8,12 @@ from grader.intake.lms_downloads import ADA, BO, CALENDAR, CY, EXPORTS, LAYOUTS,
 from support import from_format_1, zip_of
 
 from autograder.core.rows import Entry, Row
+from autograder.core.rules import Rules
 from autograder.core.submission import Submission
-from autograder.export.returns import write_returns
-from autograder.intake.lms import recognise
+from autograder.export.returns import Returns
 
 PEOPLE = [ADA, BO, CY]
-SHEET = SimpleNamespace(
-    name="Lab10", points={"model": 80, "report": 20}, calendar=CALENDAR, zip_mb=100
-)
+SHEET = Rules("Lab10", {"model": 80, "report": 20}, {}, CALENDAR)
 
 
 def row_of(submission, status="graded", total=87.5, late_penalty=0, comments=()):
@@ -30,19 +28,15 @@ def handed_in(folder, layout, roster, people=(ADA, BO)):
 
 def send(folder, rows, roster):
     """As after the formgrader: from the stored submissions and the kept roster alone."""
-    roster = roster_of(folder, roster)
-    lms = recognise([row.submission for row in rows], roster)
-    returned = write_returns(
-        folder / "return",
-        rows,
-        roster,
-        SHEET,
-        lms,
-        lambda row, end: f"{row.student_id}{end}".encode(),
+    by_id = {row.student_id: row for row in rows}
+    ledger = SimpleNamespace(
+        rows=by_id, cases=by_id, roster=roster_of(folder, roster), rules=SHEET, history=lambda _: []
     )
-    files = {path.name: path.read_bytes() for path in (folder / "return").glob("*")}
-    assert sorted(files) == sorted(returned.files)
-    return returned, files.get("marks.csv"), files.get("feedback.zip")
+    returns = Returns(ledger)
+    pages = {
+        path: row.student_id + returns.lms.feedback_ending for path, row in returns.feedback.items()
+    }
+    return returns, returns.file.content or None, zip_of(pages) if pages else None
 
 
 def attachments(submissions):
@@ -70,7 +64,8 @@ def test_only_final_rows_go_back_each_to_its_own_student(tmp_path, layout, forma
     )
     assert read_feedback(feedback, known) == {ADA: b"900000001" + ending}
     assert [student_id for student_id, _ in returned.left_out] == ["900000002", "900000003"]
-    assert returned.lms.lower() == system and returned.steps and not returned.warnings
+    assert returned.lms.system == system
+    assert not returned.warnings
 
 
 @pytest.mark.parametrize("system", ["moodle", "canvas", "blackboard", "brightspace"])
@@ -98,7 +93,7 @@ def test_moodles_worksheet_keeps_its_language_and_the_comment_typed_there(tmp_pa
     returned, marks, _ = send(tmp_path, rows, roster)
     found = imports.moodle_marks(marks, PEOPLE, language)
     comment = (
-        "Seen. Lab10: 87.5 of 100 (model 67.5/80, report 20/20). &lt;b&gt;x&lt;/b&gt; &amp; more"
+        "Seen. Lab10: 87.5 of 100 (model 67.5/80, report 20/20). &lt;b&gt;x&lt;/b&gt; &amp;<br>more"
     )
     assert found[ADA] == (87.5, comment) and found[BO][0] == 100 and CY not in found
     assert marks.splitlines()[0] == roster.splitlines()[0] and "maximum" in returned.warnings[0]
@@ -175,18 +170,6 @@ def test_nobody_receives_what_is_filed_under_another(tmp_path, system):
         assert (marks, feedback, len(returned.left_out)) == (None, None, len(rows))
 
 
-def test_a_failure_leaves_no_old_file_to_upload(tmp_path):
-    rows = [row_of(Submission(ADA.student_id, file="Lab10_900000001.ipynb"))]
-    returned, marks, _ = send(tmp_path, rows, b"")
-    assert (returned.lms, imports.plain_marks(marks, PEOPLE)) == ("", {ADA: (87.5, None)})
-    roster = roster_of(tmp_path, b"")
-    with pytest.raises(ZeroDivisionError):
-        write_returns(
-            tmp_path / "return", rows, roster, SHEET, recognise([], roster), lambda *_: 1 / 0
-        )
-    assert [path.name for path in (tmp_path / "return").iterdir()] == ["marks.csv"]
-
-
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_an_excused_student_never_gets_a_number(tmp_path, layout):
     system = layout.split()[0]
@@ -222,10 +205,17 @@ def test_blackboards_display_type(tmp_path, kind, mark):
     assert sent[0] == mark if mark else "shown as Letter" in sent.warnings[0]
 
 
-@pytest.mark.parametrize("typed", ["55", "N/A", "B+"])
+@pytest.mark.parametrize(
+    "typed", ["55", "N/A", "B+", "Exempt", "Incomplete", "Absent", "Plagiarism", "none", "未繳交"]
+)
 def test_what_a_person_or_canvas_put_into_the_cell_stays(tmp_path, typed):
     returned = sent_mark(tmp_path, "canvas", downloads.canvas_gradebook(PEOPLE, mark=typed))
     assert f"Canvas has {typed}" in returned.left_out[0][1]
+
+
+def test_canvas_would_skip_a_column_that_is_named_like_its_totals(tmp_path):
+    roster = downloads.canvas_gradebook(PEOPLE).replace(b"Lab10 (", b"Lab10: Final Grade (")
+    assert "Rename the assignment" in sent_mark(tmp_path, "canvas", roster).warnings[0]
 
 
 def test_a_name_is_no_formula(tmp_path):

@@ -70,15 +70,19 @@ def test_an_extension_outlives_a_course_that_lacks_it_until_the_work_comes(room)
         ("model = 40", "model = 50", "80 of 100 → 88 of 110", "88"),
     ],
 )
-def test_a_changed_setting_is_listed_and_waits(room, capsys, old, new, listed, after):
+def test_a_changed_setting_is_listed_and_waits(room, old, new, listed, after):
     room.grade(FILES)
     room.change(old, new)
     assert room.grade(FILES | ANOTHER) == {A: ("graded", "80"), B: ("graded", "50")}
-    assert f"{A}: {listed}" in capsys.readouterr().out and listed in room.page()
+    assert f"{A}: {listed}" in room.waiting
+    assert listed in room.page()
+    room.sent()
     assert room.grade(FILES, accept=True)[A] == ("graded", after)
-    assert "Waiting for" not in room.page() and "Final marks that have changed" in room.page()
+    assert not room.waiting
+    assert room.changes()[A] == ("80", after)
     last = room.ledger.history(room.ledger.cases[A])[-1]
-    assert (last.old, last.new) == ("80", after) and old.split()[0] in last.reason
+    assert last.new == after
+    assert old.split()[0] in last.reason
 
 
 def test_times_that_a_new_setting_brings_wait_too(room):

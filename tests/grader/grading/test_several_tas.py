@@ -32,10 +32,12 @@ def test_merging_in_any_order_and_any_number_of_times(both):
     bo.act(B, "mark", "report", "2")
     with_nbgrader(bo, B, 3)
     untouched = {path: path.read_bytes() for path in bo.out.rglob("*") if path.is_file()}
-    assert main(["merge", str(bo.out), "--out", str(ann.out)]) == 0
+    assert main(["merge", str(bo.out), "--out", str(ann.out)]) == 3
+    assert ann.rows[B] == ("graded", "50")
+    assert main(["merge", str(bo.out), "--out", str(ann.out), "--accept"]) == 0
     assert all(path.read_bytes() == content for path, content in untouched.items())
     for copy, out in [(ann, bo), (bo, ann), (bo, ann)]:
-        merge(copy.out, out.out)
+        out.merge(copy, accept=True)
     assert ann.table == bo.table and ann.rows == {A: ("graded", "81"), B: ("graded", "43")}
 
 
@@ -49,7 +51,7 @@ def test_two_different_decisions_go_to_review_until_one_ta_chooses(both):
     assert ann.rows[B] == ("graded", "45") and A not in ann.page("return/marks.csv")
     ann.act(A, "mark", "report", "12")
     merge(bo.out, ann.out)
-    merge(ann.out, bo.out)
+    bo.merge(ann, accept=True)
     assert ann.rows[A] == bo.rows[A] == ("graded", "92")
 
 
@@ -59,7 +61,7 @@ def test_decisions_on_an_upload_that_only_the_copy_has_wait_for_it(both, capsys)
     bo.grade(late)
     bo.act("900000003", "mark", "report", "20")
     merge(bo.out, ann.out)
-    assert "lacks, of 900000003" in capsys.readouterr().out
+    assert "download here: 900000003" in capsys.readouterr().out
     assert ann.grade(late)["900000003"] == ("graded", "36")
 
 
@@ -97,6 +99,9 @@ def test_an_edit_with_nbgraders_tools_becomes_an_entry_and_a_gap_does_not(room):
     with_nbgrader(room, A, 7)
     assert room.grade(FILES)[A] == ("graded", "87")
     edit = next(one for one in room.ledger.history(room.ledger.cases[A]) if one.new == "7")
-    assert (edit.who, edit.old) == ("nbgrader's tools", "1")
+    assert (edit.who, room.ledger.decisions.entries[edit.follows[0]].new) == (
+        "nbgrader's tools",
+        "1",
+    )
     with_nbgrader(room, A, None)
     assert room.grade(FILES)[A] == ("graded", "87")

@@ -11,6 +11,7 @@ from classroom import work
 from support import add_written_question
 from written import COLUMN
 
+from autograder.core.decisions import Kind
 from autograder.core.marks import Illustration, Mark, Result
 from autograder.core.rows import Entry, make_row
 from autograder.core.rubric import Given
@@ -18,30 +19,25 @@ from autograder.core.submission import Submission
 from autograder.course.sources import handout_of
 from autograder.export import understanding
 from autograder.export.feedback import feedback_notebook, feedback_page, parts_feedback
-from autograder.grading.merging import merge
 from autograder.notebook.guides import items_in, notes_in
-from autograder.review.class_actions import ItemChange, NeedsAgreement, change_item, deal
-from autograder.review.pile import Pile
-from autograder.store.rubrics import item_matter
-from autograder.store.shares import INSTRUCTOR, Deal, open_pieces, ticket
+from autograder.review.answers import Answers
+from autograder.review.saving import NeedsAgreement
+from autograder.store.shares import INSTRUCTOR, Shares, todos
 from w2vlab import LabError
 from w2vlab.selfcheck.checks import Check, Finding
 
 
-def set_item(room, points, text, key="", column=COLUMN, agreed=()):
-    with room.opened() as folder:
-        shown = folder.decisions.shown(item_matter(column, key))
-        change = ItemChange(points=points, text=text, id=key, shown=shown, agreed=agreed)
-        key, _ = change_item(folder, room.who, column, change)
-        folder.publish()
-    return key
+def item_change(room, points, text, key="", column=COLUMN):
+    return room.on_page("", "item", f"{column} {key}".strip(), text, points=points)
+
+
+def set_item(room, *change, **more):
+    room.save(item_change(room, *change, **more))
+    return room.ledger.decisions.current_of(Kind.ITEM)[-1].part.split()[1]
 
 
 def agree_to(room, *change):
-    with pytest.raises(NeedsAgreement) as asked:
-        set_item(room, *change)
-    set_item(room, *change, agreed=asked.value.changes)
-    return asked.value.changes
+    return room.agree_to(item_change(room, *change))
 
 
 def test_a_guide_as_instructors_type_it():
@@ -67,7 +63,11 @@ def test_items_make_the_mark_and_the_feedback(lab):
     assert lab.tick("2", [])["2"] == ("graded", "100")
     lab.room.act("3", "mark", COLUMN, "7.5")
     page = lab.room.page("feedback/1.html")
-    assert "from Bayes' rule" in page and "k*2 &gt;= 9*3" in page and page.count("✗ Missing") == 5
+    assert (
+        "from Bayes' rule" in page
+        and "k*2 &gt;= 9*3" in page
+        and page.count("A full answer also has") == 5
+    )
     assert "See lesson 3, section 4: Why it works." in page and "One word in" not in page
     assert "A full answer has" in lab.room.page("feedback/3.html")
     with pytest.raises(LabError, match="above the maximum"):
@@ -89,12 +89,12 @@ def test_a_changed_item_reaches_everyone_who_has_it_once_that_is_agreed(lab):
         lab.tick(key, numbers)
     assert [room.table[key][COLUMN] for key in "123"] == ["2", "0", "1"]
     with pytest.raises(NeedsAgreement):
-        set_item(room, "-2", "Averaged.", slip, agreed=["an older list"])
+        room.save(item_change(room, "-2", "Averaged.", slip), agreed=["an older list"])
     assert room.table["1"][COLUMN] == "2"
     changes = agree_to(room, "-2", "Averaged.", slip)
-    assert len(changes) == 2 and any(line.endswith("2 → 1") for line in changes)
+    assert changes == ["1: 102 of 110 → 101 of 110 (posterior 2 → 1)"]
     assert room.table["1"][COLUMN] == "1" and "Averaged." in room.page("feedback/2.html")
-    assert "Averaged" not in room.page("feedback/3.html") and "Final marks that" in room.page()
+    assert "Averaged" not in room.page("feedback/3.html")
     with pytest.raises(LabError, match="Some answers have this item"):
         set_item(room, "0", "", slip)
 
@@ -106,19 +106,58 @@ def test_copies_that_differ_on_an_item_or_on_ticks_hold_the_mark_back(lab):
     for room, points, item in [(ann, "2", items[1]), (bo, "3", items[2])]:
         agree_to(room, points, "Priors.", items[0].id)
         room.act("2", "mark", COLUMN, ticked=(item.id,))
-    merge(bo.out, ann.out)
+    ann.merge(bo)
     assert [ann.rows[key][0] for key in "12"] == ["review"] * 2
-    assert "1 (items 2) (Ann) or 2 (items 3) (Bo)" in ann.table["2"]["review"]
+    assert "+2 Priors. (Ann) or +3 Priors. (Bo)" in ann.table["1"]["review"]
+    assert (
+        "1 (+1 (a) You derive the posterior.) (Ann) or 2 (+2 (b) You show"
+        in ann.table["2"]["review"]
+    )
     agree_to(ann, "2", "Priors.", items[0].id)
-    (choice,) = ann.ledger.rows["2"].choices
-    ann.act("2", "mark", COLUMN, choice.options[1].new)
+    (conflict,) = ann.ledger.rows["2"].conflicts
+    ann.act("2", "mark", COLUMN, take=conflict.options[1].id)
     assert ann.rows == {"1": ("graded", "102"), "2": ("graded", "102")}
 
 
-def test_a_mark_whose_item_has_left_the_guide_is_open_again(course):
-    entry = Entry(manual={"model": 0}, given={"model": Given(0, ("gone",))}, items={"model": []})
-    row = make_row(Submission("1", file="a"), Result(), entry, course.rules)
-    assert [reason.key for reason in row.open_parts["model"]] == ["item_gone"]
+@pytest.mark.parametrize("bring", ["merge", "sync"])
+def test_an_item_that_a_copy_changed_moves_a_final_mark_only_once_accepted(lab, bring):
+    lab.grade({"1": "One", "2": "Two"})
+    ann, bo, item = lab.room, lab.room.copy_for("Bo"), lab.items("1")[0]
+    lab.tick("1", [1])
+    agree_to(bo, "3", "Priors.", item.id)
+    assert getattr(ann, bring)(bo)["1"] == ("graded", "101")
+    assert "1: 101 of 110 → 103 of 110" in ann.waiting
+    assert "Priors." not in ann.page("feedback/1.html")
+    assert ann.agree_to(ann.on_page("", "held")) == ["1: 101 of 110 → 103 of 110 (posterior 1 → 3)"]
+    assert ann.refresh()["1"] == ("graded", "103")
+    assert not ann.waiting
+    history = [one.in_words for one in ann.ledger.history(ann.ledger.cases["1"]) if one.items]
+    assert history == [f"1 (+1 {item.text})", "3 (+3 Priors.)"]
+
+
+def test_an_item_that_one_copy_removed_and_the_other_ticked_is_named(lab):
+    lab.grade({"1": "One"})
+    key = set_item(lab.room, "-1", "You averaged.")
+    ann, bo = lab.room, lab.room.copy_for("Bo")
+    lab.tick("1", [1, 3, 9])
+    set_item(bo, "", "", key)
+    assert ann.merge(bo)["1"] == ("review", "102")
+    assert "has been removed: You averaged." in ann.table["1"]["review"]
+
+
+def test_all_who_fail_one_check_lose_the_same(room):
+    room.grade({f"Lab10_{key}.ipynb": work(text=key) for key in "12"}, "student_id\n1\n2")
+    with pytest.raises(LabError, match=r"\[shares\]"):
+        set_item(room, "1", "The loss.", "loss", "model")
+
+
+def test_a_total_that_the_page_did_not_show_is_not_stored(lab):
+    lab.grade({"1": "One"})
+    item = lab.items("1")[0]
+    stale = lab.room.on_page("1", "mark", COLUMN, ticked=(item.id,))
+    agree_to(lab.room, "3", "Priors.", item.id)
+    with pytest.raises(LabError, match="items have changed"):
+        lab.room.save(stale)
 
 
 def test_a_free_text_guide_takes_a_number_or_a_tas_own_items(room):
@@ -127,19 +166,20 @@ def test_a_free_text_guide_takes_a_number_or_a_tas_own_items(room):
     room.act("1", "mark", "why", "2.5")
     first, _ = (set_item(room, "1.5", text, column="why") for text in ("No sum.", "Few words."))
     assert room.act("2", "mark", "why", ticked=(first,))["2"] == ("graded", "101.5")
-    assert room.table["1"]["why"] == "2.5" and "✗ Missing" in room.page("feedback/2.html")
+    assert room.table["1"]["why"] == "2.5" and "A full answer also has" in room.page(
+        "feedback/2.html"
+    )
 
 
 @pytest.mark.parametrize("by", ["question", "student"])
 def test_shares_are_even_and_stay_as_the_work_is_done(lab, by):
     room = lab.room
     lab.grade({str(number): f"Answer {number % 9}" for number in range(100, 121)})
-    with room.opened() as folder:
-        deal(folder, "Ann", "Ann, Bo，ann;Cy", by)
+    room.act("", "deal", "", "Ann, Bo，ann;Cy", by_student=by == "student")
 
     def owners():
         ledger = room.ledger
-        dealt, pieces = Deal.of(ledger.decisions), open_pieces(ledger.rows.values())
+        dealt, pieces = Shares.of(ledger.decisions), todos(ledger.rows.values())
         return {piece.row.student_id: dealt.owner(piece) for piece in pieces}
 
     before = owners()
@@ -151,11 +191,15 @@ def test_shares_are_even_and_stay_as_the_work_is_done(lab, by):
     assert after.pop("200") and after.pop("101") == INSTRUCTOR
     assert after == {key: ta for key, ta in before.items() if key not in ("100", "101")}
     with room.opened() as folder:
-        pile, rows = Pile(folder, COLUMN), folder.ledger.rows
-        assert pile.twins(ticket(rows["119"])) == [ticket(rows["110"])]
-        assert Pile(folder, COLUMN, INSTRUCTOR).open == [ticket(rows["101"])]
+        pile, rows = Answers(folder, COLUMN), folder.ledger.rows
+        assert pile.twins(rows["119"].work_key) == [rows["110"].work_key]
+        for share in ("Ann", "Bo", "Cy"):
+            own = Answers(folder, COLUMN, share)
+            assert {*own.twins(rows["119"].work_key)} <= {*own.open}
+        assert Answers(folder, COLUMN, INSTRUCTOR).open == [rows["101"].work_key]
     assert "Is this" not in room.page("feedback/101.html")
-    assert lab.tick("101", [1, 2])["101"] == ("graded", "102")
+    assert lab.tick("101", [1, 2])["101"] == ("review", "102")
+    assert room.act("101", "passed", COLUMN)["101"] == ("graded", "102")
 
 
 def test_the_class_page_shows_what_was_missed_and_a_harsh_marker(lab):
@@ -181,11 +225,17 @@ SLIP = Finding("correction_missing", "No correction.")
 @pytest.mark.parametrize(
     ("column", "given", "said", "not_said"),
     [
-        ("report", Given(0), ["No map."], ["You earned"]),
+        ("report", Given(0), ["No map.", "Your TA's mark counts"], []),
+        ("report", Given(16), ["No map.", "You earned", "Your TA's mark counts"], []),
         ("report", Given(14), ["No map.", "You earned", "section 4: A map"], []),
         ("report", Given(20), [], ["No map.", "You earned"]),
-        ("report", Given(0, ("tsne", "curve")), ["✗ Missing"], ["No map.", "You earned"]),
-        ("curve", Given(5), ["A full answer has"], ["✓ We train"]),
+        (
+            "report",
+            Given(0, ("tsne", "curve")),
+            ["A full answer also has"],
+            ["No map.", "You earned"],
+        ),
+        ("curve", Given(5), ["A full answer has all"], ["✓ We train"]),
         ("model", Given(0, ("weights",)), ["No correction.", "Ask an easier"], ["cannot tell"]),
     ],
 )

@@ -17,7 +17,6 @@ from autograder.marking.marker import Marker
 from autograder.notebook.handout import Handout
 from autograder.notebook.parts import handed_out
 from autograder.review import views
-from autograder.store.shares import ticket
 from autograder.tasks import load_course
 from w2vlab.selfcheck.cells import Cell, read_cells
 
@@ -27,7 +26,7 @@ REAL_MARK = Marker.mark
 
 def answer_page(room, student_id):
     with room.opened() as folder:
-        key = ticket(folder.ledger.rows[student_id])
+        key = folder.ledger.rows[student_id].work_key
         return views.answer_view(folder, views.Visit("", "", "Ann"), COLUMN, key)
 
 
@@ -153,8 +152,12 @@ def test_questions_as_instructors_lay_them_out():
     first = handout.parts["a"]
     assert "20 points" in first.question and first.pictures and blank() == ["a", "b", "task"]
     assert handout.parts["task"].question == "Tidy your code."
-    cells[4].source = "plt.plot(x)"
-    assert blank() == ["a"] and handout.answer(handout.parts["b"], cells).left_blank[0] == "a"
+    cells[2].source = "Both answers"
+    assert blank() == []
+    assert handout.answer(handout.parts["b"], cells).under_others[0].source == "Both answers"
+    cells[2].source, cells[4].source = "", "plt.plot(x)"
+    assert blank() == []
+    cells[4].source = ""
     cells.insert(7, Cell("markdown", "Here are both answers"))
     assert blank() == [] and not handout.answer(first, cells).other_question
     versions = [
@@ -213,6 +216,6 @@ def test_a_damaged_upload_is_not_shown_to_the_student_as_their_answer(lab):
     lab.grade({"1": WORDS})
     (stored,) = lab.room.out.glob("uploads/*.ipynb")
     stored.write_bytes(b"damaged")
-    lab.tick("1", [1])
-    assert "uploads" not in lab.room.page("feedback/1.html")
-    assert "missing or damaged" in lab.room.page("autograded/1/Lab10/Lab10.ipynb")
+    assert lab.tick("1", [1])["1"][0] == "review"
+    assert not (lab.room.out / "feedback/1.html").exists()
+    assert "cannot be shown" in answer_page(lab.room, "1")

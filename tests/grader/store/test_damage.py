@@ -2,6 +2,7 @@
 
 import sqlite3
 import subprocess
+import time
 import zipfile
 from contextlib import closing
 
@@ -9,9 +10,8 @@ import pytest
 from classroom import work
 from support import ROOT
 
-from autograder.core.decisions import Kind
 from autograder.grading.pipeline import refresh
-from autograder.review.actions import Change, act
+from autograder.review.saving import save
 from autograder.store.workspace import Workspace
 from autograder.tasks import load_course
 from w2vlab import LabError
@@ -47,7 +47,7 @@ def marked(room):
     [
         *(
             (name, how)
-            for name in ("gradebook.db", "state.json", "decisions.jsonl")
+            for name in ("gradebook.db", "state.json", "decisions*.jsonl")
             for how in DAMAGE.values()
         ),
         ("gradebook.db", drop_rows),
@@ -58,36 +58,38 @@ def marked(room):
     ],
 )
 def test_what_is_damaged_is_restored_or_rebuilt(marked, name, damage):
-    page = marked.page(f"feedback/{A}.html").partition("<!--")[0]
+    page = marked.page(f"feedback/{A}.html")
     damage(next(marked.out.glob(name)))
     assert marked.grade(LATE_ONLY) == {A: ("graded", "89"), B: ("graded", "50")}
     assert marked.table[A]["comments"] == "Good"
-    assert marked.page(f"feedback/{A}.html").partition("<!--")[0] == page
+    assert marked.page(f"feedback/{A}.html") == page
 
 
 @pytest.mark.parametrize(
     "names",
     [
         ["state.json", "backup/state.json"],
-        ["decisions.jsonl", "backup/decisions.jsonl", "gradebook.db"],
+        ["decisions*.jsonl", "backup/decisions*.jsonl", "gradebook.db"],
     ],
 )
 @pytest.mark.parametrize("damage", [DAMAGE["empty"], DAMAGE["gone"]])
 def test_what_cannot_be_restored_is_named_and_nothing_is_overwritten(marked, names, damage):
     table = marked.table
     for name in names:
-        damage(marked.out / name)
-    with pytest.raises(LabError, match=f"{names[0]} is missing or damaged"):
+        damage(next(marked.out.glob(name)))
+    with pytest.raises(LabError, match=f"{names[0][:5]}.* is missing or damaged"):
         marked.grade(LATE_ONLY)
     assert marked.table == table
 
 
 def test_a_damaged_upload_is_named_and_then_mended_from_its_download(marked):
-    table = marked.table
+    page = marked.page(f"feedback/{A}.html")
     halve(next(marked.out.glob("uploads/*.ipynb")))
-    with pytest.raises(LabError, match=f"handed in by {A}"):
-        marked.grade(LATE_ONLY, force=True)
-    assert marked.table == table
+    assert marked.refresh()[A] == ("review", "89")
+    assert "damaged, or has not synced" in marked.table[A]["review"]
+    assert marked.page(f"feedback/{A}.html") == page
+    assert not (marked.out / "return/feedback.zip").exists()
+    assert marked.grade(LATE_ONLY, force=True) == {A: ("review", "89"), B: ("graded", "50")}
     assert marked.grade(FIRST, force=True)[A] == ("graded", "89")
 
 
@@ -116,17 +118,27 @@ def test_an_error_of_ours_costs_one_row_and_is_not_final(room, monkeypatch):
     assert room.grade(FIRST | LATE_ONLY)[A] == ("graded", "100")
 
 
-def test_a_timeout_is_tried_again_alone(room, monkeypatch):
-    mark = room.mark
+def test_a_notebook_at_its_limit_holds_up_nobody_and_runs_once(room, monkeypatch):
+    room.change("seconds = 600", "seconds = 1")
+    mark, seen = room.mark, []
 
-    def slow_at_first(content, student_id, modules):
+    def slow(content, student_id, modules):
         result = mark(content, student_id, modules)
-        result.provisional = student_id == A and room.marked.count(A) == 1
+        if student_id == A and not seen:
+            while not (room.out / "class.html").exists():
+                time.sleep(0.02)
+            seen.append(room.act(B, "mark", "model", "1"))
+        result.timed_out = student_id == A
         return result
 
-    monkeypatch.setattr(room, "mark", slow_at_first)
+    monkeypatch.setattr(room, "mark", slow)
+    assert room.grade(FIRST | LATE_ONLY, jobs=1)[B] == ("graded", "31")
+    assert seen == [{A: ("review", "0"), B: ("graded", "31")}]
+    assert "ran into the time limit" in room.table[A]["notes"]
     room.grade(FIRST | LATE_ONLY)
-    assert sorted(room.marked[:2]) == [A, B] and room.marked[2:] == [A]
+    assert room.marked == [A, B]
+    room.grade(FIRST, students=[A])
+    assert room.marked == [A, B, A]
 
 
 @pytest.mark.parametrize(
@@ -144,7 +156,7 @@ def test_regrading_on_request(room, options, again):
 
 
 def test_the_gradebook_is_a_third_copy_of_the_decisions(marked):
-    for path in marked.out.rglob("decisions.jsonl"):
+    for path in marked.out.rglob("decisions*.jsonl"):
         path.unlink()
     assert marked.grade(LATE_ONLY)[A] == ("graded", "89") and marked.table[A]["comments"] == "Good"
 
@@ -171,7 +183,7 @@ def test_git_ignores_the_folder(marked):
 
 
 @pytest.mark.parametrize(
-    "failing", ["autograder.store.journal.os.fsync", "autograder.grading.outputs.write_csv"]
+    "failing", ["autograder.store.journal.append", "autograder.grading.outputs.as_csv"]
 )
 def test_a_full_disk_says_whether_the_mark_is_saved_and_leaves_nothing_stale(
     marked, monkeypatch, failing
@@ -179,12 +191,14 @@ def test_a_full_disk_says_whether_the_mark_is_saved_and_leaves_nothing_stale(
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    change = Change(Kind.MARK, "report", "1", shown="7")
+    change = marked.on_page(A, "mark", "report", "1")
     with monkeypatch.context() as patch, marked.opened() as folder:
         patch.setattr(failing, full)
         try:
-            is_saved = "Saved, but" in act(folder, "Ann", A, change)
-        except OSError:
-            is_saved = False
+            said = save(folder, "Ann", [change])
+        except LabError as error:
+            said = str(error)
+    is_saved = "decisions are saved" in said
+    assert f"{marked.out}: No space left" in said
     assert is_saved == ("csv" in failing) and not list(marked.out.glob("return/*"))
     assert marked.grade(FIRST)[A] == ("graded", "83" if is_saved else "89")

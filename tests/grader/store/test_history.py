@@ -47,8 +47,7 @@ def test_the_same_file_keeps_its_earliest_time(room, first, second, expected):
 def test_a_new_upload_without_a_time_does_not_lose_the_penalty_unseen(room):
     room.grade(dated(work(0.5), LATE))
     assert room.grade({FILE: work()}) == {A: ("review", "80")}
-    (doubt,) = room.doubts(A)
-    assert room.act(A, "handed_in", doubt.key, "2026-10-24 10:00") == {A: ("graded", "70")}
+    assert room.act(A, "handed_in", "", "2026-10-24 10:00") == {A: ("graded", "70")}
     assert room.grade({FILE: work()}) == {A: ("graded", "70")}
 
 

@@ -1,30 +1,31 @@
 """A save writes little, and nothing that it leaves is out of date."""
 
-import time
 import zipfile
 
 import pytest
 from classroom import work
 
 from autograder.core.decisions import Kind
-from autograder.grading.pipeline import refresh
-from autograder.review import desk
-from autograder.review.actions import Change, act
+from autograder.review import saving
+from autograder.review.serving import Served
+from autograder.review.values import Change
 from autograder.store.journal import Journal
+from w2vlab import LabError
 
 ROSTER = "student_id,name\n" + "".join(f"{key},Synthetic\n" for key in "12345")
 
 
 @pytest.fixture
-def served(room, monkeypatch):
-    monkeypatch.setattr(desk, "_QUIET_SECONDS", 3_600)
+def served(room):
     room.grade({f"Lab10_{key}.ipynb": work(text=key) for key in "123"}, ROSTER)
-    return desk.Desk(room.out)
+    return Served(room.out)
 
 
 def save(served, student_id, typed):
     with served.opened() as folder:
-        return act(folder, "Ann", student_id, Change(Kind.MARK, "model", typed))
+        case = folder.ledger.find(student_id)
+        seen = saving.version(folder.ledger, case.topic(Kind.MARK, "model"), case)
+        return saving.save(folder, "Ann", [Change(Kind.MARK, student_id, "model", typed, seen)])
 
 
 def files(room):
@@ -32,19 +33,27 @@ def files(room):
     return {path.name: path.read_bytes() for path in paths}
 
 
-def test_the_slow_files_are_gone_after_a_save_and_come_back_in_a_pause(room, served, monkeypatch):
+def test_the_slow_files_are_gone_after_a_save_and_come_back_when_asked_for(room, served):
     save(served, "1", "5")
-    assert room.rows["1"] == ("graded", "65") and "Total: 65" in room.page("feedback/1.html")
+    assert room.rows["1"] == ("graded", "65")
+    assert "Total: 65" in room.page("feedback/1.html")
     assert not [*room.out.glob("return/*"), *room.out.glob("*.xlsx"), *room.out.glob("*.html")]
-    monkeypatch.setattr(desk, "_QUIET_SECONDS", 0)
-    save(served, "2", "6")
-    for _ in range(3_000):
-        if not (room.out / "class.html").exists():
-            time.sleep(0.02)
-    assert "65" in room.page("return/marks.csv") and "66" in room.page("return/marks.csv")
+    with served.opened() as folder:
+        folder.outputs.publish()
+    assert "1,65" in room.page("return/marks.csv")
     quick = files(room)
-    refresh(room.out)
+    room.refresh()
     assert files(room) == quick
+
+
+def test_a_journal_that_syncs_between_two_saves_is_seen(room, served):
+    bo = room.copy_for("Bo")
+    save(served, "1", "5")
+    bo.act("2", "mark", "model", "0")
+    for path in bo.out.glob("decisions*"):
+        (room.out / f"Copy of {path.name}").write_bytes(path.read_bytes())
+    save(served, "3", "6")
+    assert [room.rows[key][1] for key in "123"] == ["65", "60", "66"]
 
 
 def test_a_run_of_grade_between_two_saves_is_seen(room, served):
@@ -58,7 +67,8 @@ def test_a_save_that_fails_is_not_stored_by_the_next(room, served, monkeypatch):
     def full_disk(_):
         raise OSError("No space left")
 
-    with monkeypatch.context() as patch, pytest.raises(OSError):
+    save(served, "3", "40")
+    with monkeypatch.context() as patch, pytest.raises(LabError, match="Nothing was saved"):
         patch.setattr(Journal, "save", full_disk)
         save(served, "1", "5")
     save(served, "2", "6")
@@ -77,9 +87,9 @@ def test_feedback_is_split_at_the_size_that_is_set(room):
 
 
 def test_a_tas_own_copy_of_the_zip_stays(room, served):
-    copies = [room.out / "return" / name for name in ("feedback copy.zip", "feedback-20261022.zip")]
+    copies = [room.out / "return" / name for name in ("feedback copy.zip", "feedback-1030.zip")]
     for path in copies:
         path.write_bytes(b"mine")
     save(served, "1", "5")
-    refresh(room.out)
+    room.refresh()
     assert [path.read_bytes() for path in copies] == [b"mine"] * 2

@@ -4,33 +4,22 @@ import csv
 import html
 import io
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from autograder.core.decisions import Decision, Kind
 from autograder.core.roster import Roster, RosterTable, Student
 from autograder.core.rows import Row
 from autograder.core.rules import Rules
 from autograder.core.submission import LmsKey
-from autograder.intake.lms.base import Form, Lms, Unfit, is_blank
+from autograder.intake.lms.base import Form, Lms, Unfit
+from autograder.store.ledger import Ledger
 
-MARKS = "marks.csv"
 _COMMENT_LENGTH = 1000
 _TOO_LONG = "The comments are in your feedback file."
 _FORMULA = re.compile(r"\s*[=+@-]\s*\S")
 
 
-@dataclass
-class Returned:
-    """What was written, for the class page."""
-
-    lms: str = ""  # empty if none was recognised
-    files: list[str] = field(default_factory=list)
-    steps: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    left_out: list[tuple[str, str]] = field(default_factory=list)  # a student's id, and why
-
-
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Address:
     """A final row, and whom the LMS and the roster take it for."""
 
@@ -40,63 +29,72 @@ class Address:
 
     @property
     def student_id(self) -> str:
-        return self.row.submission.student_id
+        return self.row.student_id
+
+    @property
+    def claims(self) -> list[tuple[str, str]]:
+        """No two addresses may have one of these in common."""
+        user = self.key.user if self.key and not self.key.group else ""
+        named = {"user": user, "entry": self.listed.student_id if self.listed else ""}
+        return [claim for claim in named.items() if claim[1]]
 
 
-@dataclass(frozen=True)
-class Published:
-    """What we may have sent to the LMS before. Anything else in a student's cells is a person's."""
+class MarksFile:
+    """`content` is empty if no mark can go back. Whoever is not in it is added to `left_out`."""
 
-    totals: tuple[float, ...] = ()
-    comments: tuple[str, ...] = ()
+    def __init__(
+        self, final: list[Address], ledger: Ledger, lms: Lms, left_out: list[tuple[str, str]]
+    ) -> None:
+        self.content, self.written, self.warnings, self.step = b"", list[Address](), list[str](), ""
+        self._lms, self._column, roster = lms, None, ledger.roster
+        if not lms.export:
+            lines = [
+                ["student_id", "mark"],
+                *([one.student_id, self.mark(one.row)] for one in final),
+            ]
+            self.written, self.content = final, _csv(lines, RosterTable(byte_order_mark=True))
+            return
+        try:
+            if roster.system != lms.system:
+                raise lms.no_export()
+            column = self._column = _Column(roster, ledger.rules, lms, self.warnings)
+        except Unfit as reason:
+            self.warnings.append(f"There is no marks.csv for {lms.title}. {reason}")
+            return
+        table, form = roster.table, column.form
+        lines = [[table.header[place] for place in form.keep]]
+        for address in final:
+            # Anything in the student's cells that is not in their history is a person's.
+            history = ledger.history(ledger.cases[address.student_id])
+            if not address.listed:
+                left_out.append((address.student_id, "no mark: not in the LMS's export"))
+            elif why := column.why_it_stays(address.listed, address.row, history):
+                left_out.append((address.student_id, f"no mark: {why}"))
+            else:
+                lines.append(column.filled(address.listed, address.row, history))
+                self.written.append(address)
+        self.content = _csv(lines, table, form.quote_all)
+        if self.content and table.separator != ",":
+            separator = "tab" if table.separator == "\t" else table.separator
+            self.warnings.append(
+                f"marks.csv has the roster's separator ({separator}), not a comma."
+            )
+        self.step = (
+            "" if form.capped else f'The marks go into the column "{table.header[form.mark]}".'
+        )
 
-
-def marks_file(
-    final: list[Address],
-    roster: Roster,
-    rules: Rules,
-    lms: Lms,
-    returned: Returned,
-    earlier: Callable[[str], Published],
-) -> bytes:
-    """Empty if no mark can go back."""
-    if not lms.export:
-        lines = [
-            [one.student_id, lms.excused if one.row.total is None else _number(one.row.total)]
-            for one in final
-        ]
-        like = RosterTable(byte_order_mark=True)
-        return _csv([["student_id", "mark"], *lines], like) if lines else b""
-    try:
-        if roster.system != lms.system:
-            raise lms.no_export()
-        column = _Column(roster, rules, lms, returned)
-    except Unfit as reason:
-        returned.warnings.append(f"There is no {MARKS} for {lms.title}. {reason}")
-        return b""
-
-    table, form, lines = roster.table, column.form, []
-    for address in final:
-        if not address.listed:
-            returned.left_out.append((address.student_id, "no mark: not in the LMS's export"))
-        elif why := column.why_it_stays(address.listed, address.row, earlier(address.student_id)):
-            returned.left_out.append((address.student_id, f"no mark: {why}"))
-        else:
-            lines.append(column.filled(address.listed, address.row, earlier(address.student_id)))
-    if lines and table.separator != ",":
-        separator = "tab" if table.separator == "\t" else table.separator
-        returned.warnings.append(f"{MARKS} has the roster's separator ({separator}), not a comma.")
-    if lines and not form.capped:
-        returned.steps.append(f'The marks go into the column "{table.header[form.mark]}".')
-    header = [table.header[place] for place in form.keep]
-    return _csv([header, *lines], table, form.quote_all) if lines else b""
+    def mark(self, row: Row) -> str:
+        """On the LMS's scale."""
+        if row.total is None:
+            return self._lms.excused
+        return _number(self._column.scaled(row.total) if self._column else row.total)
 
 
 class _Column:
     """The lab's column of an export, with its own scale and its own way to write a number."""
 
-    def __init__(self, roster: Roster, rules: Rules, lms: Lms, returned: Returned) -> None:
-        self.rules, self.lms, self.returned = rules, lms, returned
+    def __init__(self, roster: Roster, rules: Rules, lms: Lms, warnings: list[str]) -> None:
+        self.rules, self.lms, self.warnings = rules, lms, warnings
         self.form = form = lms.form(roster, rules.name)
         self.keys = {roster.columns.get(kind) for kind in ("id", "login", "lms")}
         cells = roster.table.column(form.mark)
@@ -108,33 +106,41 @@ class _Column:
         numbers = cells if is_grouped else [form.maximum, *cells]
         self.has_comma = any(re.search(r"\d,\d+\s*%?$", number) for number in numbers)
         if form.in_percent or self.sign:
-            returned.warnings.append(f"The column shows percentages, so {MARKS} has percentages.")
+            warnings.append("The column shows percentages, so marks.csv has percentages.")
         elif not maximum:
-            returned.warnings.append(
+            warnings.append(
                 f"The roster gives no maximum for {rules.name}. "
                 f"Check that it is {self.ours:g} in {lms.title}."
             )
         elif maximum != self.ours:
-            returned.warnings.append(
+            warnings.append(
                 f"{lms.title}'s maximum is {maximum:g} and ours is {self.ours:g}, so the marks in "
-                f"{MARKS} are scaled to {maximum:g}."
+                f"marks.csv are scaled to {maximum:g}."
             )
 
-    def why_it_stays(self, student: Student, row: Row, earlier: Published) -> str:
-        """Empty if the cell may be written."""
+    def why_it_stays(self, student: Student, row: Row, history: list[Decision]) -> str:
+        """Empty if the cell may be written. A word in it is never written over."""
         cell, title = student.cells[self.form.mark].strip(), self.lms.title
         if row.status == "excused" and cell == self.lms.excused:
             return ""
         if why := self.form.untouchable.get(cell.upper()):
             return f"{title} has {cell}, so {why}"
-        if is_blank(cell) or (len(cell) > 5 and not re.search(r"\d", cell)):  # "Needs Grading"
+        if not cell.strip("-–—") or cell.casefold() in self.form.placeholders:
             return ""
         if number := re.fullmatch(r"(\d+)(?:[.,](\d+))?\s*%?", cell):
             shown, last_digit = (
                 float(f"{number[1]}.{number[2] or 0}"),
                 10 ** -min(len(number[2] or ""), 2),
             )
-            ours = map(self._scaled, [*earlier.totals, *filter(None, [row.total])])
+            finals = [
+                one
+                for one in history
+                if one.kind in (Kind.TOTAL, Kind.SENT) and one.new[-1:].isdigit()
+            ]
+            ours = (
+                float(one.new) if one.kind is Kind.SENT else self.scaled(float(one.new))
+                for one in finals
+            )
             if any(abs(shown - mark) <= 0.51 * last_digit for mark in ours) or shown == row.total:
                 return ""
         return (
@@ -142,7 +148,7 @@ class _Column:
             "empty that cell in the roster, and grade again"
         )
 
-    def filled(self, student: Student, row: Row, earlier: Published) -> list[str]:
+    def filled(self, student: Student, row: Row, history: list[Decision]) -> list[str]:
         form = self.form
         cells = [
             (cell if place in self.keys else _as_text(cell)) or form.defaults.get(place, "")
@@ -151,21 +157,19 @@ class _Column:
         cells[form.mark] = self.lms.excused if row.total is None else self._written(row)
         if form.comment is not None:
             cells[form.comment] = _with_our_comment(
-                student.cells[form.comment], row, self.rules, earlier
+                student.cells[form.comment], row, self.rules, history
             )
         return [cells[place] for place in form.keep]
 
-    def _scaled(self, total: float) -> float:
+    def scaled(self, total: float) -> float:
         mark = max(total, 0) * self.theirs / (self.ours or 1)
         return min(mark, self.theirs) if self.form.capped else mark
 
     def _written(self, row: Row) -> str:
         if self.form.capped and (row.total or 0) > self.ours:
-            self.returned.warnings.append(
-                f"{row.student_id} is cut to the maximum, {self.theirs:g}."
-            )
+            self.warnings.append(f"{row.student_id} is cut to the maximum, {self.theirs:g}.")
         return (
-            _number(self._scaled(row.total or 0)).replace(".", "," if self.has_comma else ".")
+            _number(self.scaled(row.total or 0)).replace(".", "," if self.has_comma else ".")
             + self.sign
         )
 
@@ -175,16 +179,18 @@ def _as_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def _with_our_comment(cell: str, row: Row, rules: Rules, earlier: Published) -> str:
+def _with_our_comment(cell: str, row: Row, rules: Rules, history: list[Decision]) -> str:
     """What a person typed into the LMS stays. Ours from an earlier upload is replaced."""
     ours = re.escape(rules.name) + r": [\d.-]+ of [\d.]+ \([^()]*\)\."
     before, *after = re.split(ours, cell)
     rest = " ".join(after)
-    sent = {_one_line(text) for text in (*earlier.comments, *row.entry.comments, _TOO_LONG)}
+    sent = {_TOO_LONG, *(one.new for one in history if one.kind is Kind.COMMENT and one.new)}
     for text in sorted(sent, key=len, reverse=True):
-        spellings = "|".join(map(re.escape, [html.escape(text, quote=False), text]))
-        rest = re.sub(rf"(?<!\S)(?:{spellings})(?![^\s<])", "", rest, count=1)
-    pieces = [before.strip(), html.escape(_comment(row, rules), quote=False), rest.strip()]
+        # The LMS may have changed its spaces, line breaks and escapes.
+        words = (f"(?:{re.escape(_as_html(word))}|{re.escape(word)})" for word in text.split())
+        spelling = r"(?:\s|<br ?/?>)*".join(words)
+        rest = re.sub(rf"(?<!\S){spelling}(?![^\s<])", "", rest, count=1)
+    pieces = [before.strip(), _comment(row, rules), rest.strip()]
     if _FORMULA.match(pieces[0]):
         pieces[:2] = pieces[1], pieces[0]
     return " ".join(filter(None, pieces))
@@ -192,7 +198,7 @@ def _with_our_comment(cell: str, row: Row, rules: Rules, earlier: Published) -> 
 
 def _comment(row: Row, rules: Rules) -> str:
     parts = [
-        f"{name} {row.entry.scores.get(name, 0):g}/{most:g}" for name, most in rules.points.items()
+        f"{name} {row.entry.scores.get(name, 0):g}/{rules.points[name]:g}" for name in rules.marked
     ]
     if row.late_penalty:
         parts.append(f"late penalty {row.late_penalty:g}")
@@ -200,12 +206,13 @@ def _comment(row: Row, rules: Rules) -> str:
         parts.append(f"adjustment {row.entry.adjustment:+g}")
     total = f"{_number(row.total or 0)} of {_number(sum(rules.points.values()))}"
     marks = f"{rules.name}: {total} ({', '.join(parts)})."
-    text = _one_line(" ".join([marks, *row.entry.comments]))
+    text = " ".join([marks, *map(_as_html, row.entry.comments)])
     return text if len(text) <= _COMMENT_LENGTH else f"{marks} {_TOO_LONG}"
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.replace("\0", "").split())
+def _as_html(text: str) -> str:
+    lines = html.escape(text.replace("\0", "").strip(), quote=False).splitlines()
+    return "<br>".join(" ".join(line.split()) for line in lines)
 
 
 def _number(value: float) -> str:
@@ -229,10 +236,11 @@ def _read_maximum(form: Form, ours: float) -> float:
 
 
 def _csv(lines: list[list[str]], like: RosterTable, quote_all: bool = False) -> bytes:
+    """Empty if there is only the header."""
     text = io.StringIO(newline="")
     if like.byte_order_mark:
         text.write("\ufeff")
     csv.writer(
         text, delimiter=like.separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
     ).writerows(lines)
-    return text.getvalue().encode(like.encoding)
+    return text.getvalue().encode(like.encoding) if lines[1:] else b""

@@ -1,13 +1,10 @@
-"""Read a grading folder of format 1 or 2. This is the only module that knows them.
-
-They kept reasons for review as sentences, TAs' work in the gradebook, and no rules.
-"""
+"""Formats 1 and 2 kept reasons for review as sentences, TAs' work in the gradebook, and no rules."""
 
 import csv
 import hashlib
 import json
+import operator
 import re
-import shutil
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,17 +16,18 @@ from pydantic import TypeAdapter
 from autograder.core.decisions import YES, Decision, Decisions, Kind
 from autograder.core.marks import Result
 from autograder.core.reasons import Cause, Concern, Reason
-from autograder.core.record import KeptUpload, Marking, StudentRecord
+from autograder.core.record import KeptUpload, Marking, StudentRecord, student_key, upload_id
 from autograder.core.roster import Roster
 from autograder.core.rules import Rulebook, Rules
 from autograder.core.submission import Submission
 from autograder.intake.labels import filed
 from autograder.intake.roster import read_roster
 from autograder.notebook.parts import column_of
-from autograder.store.gradebook_edits import Contents, found_again, number_text, read_gradebook
+from autograder.store.gradebook_edits import Contents, number_text, read_gradebook
 from autograder.store.ledger import Ledger
 from autograder.store.state import State
 from autograder.store.workspace import Workspace, result_name
+from autograder.upgrades.format_3 import decisions_from
 from w2vlab import LabError
 from w2vlab.selfcheck.checks import Finding
 
@@ -77,7 +75,10 @@ _KEYS = {
 
 
 class OldFolder:
-    """Its `students` and `decisions`, in today's form. Nothing is written until `upgrade`."""
+    """Its `students` in today's form, and its decisions as `lines` of format 3.
+
+    Nothing is written until `upgrade`.
+    """
 
     def __init__(self, workspace: Workspace, stored: Stored) -> None:
         self.workspace, self.stored = workspace, stored
@@ -91,33 +92,30 @@ class OldFolder:
                 "still has the marks to type in."
             )
         self.results: dict[str, Result] = {}
-        self.decisions: list[Decision] = []
+        self.lines: list[Stored] = []
         self._typed = defaultdict[str, list[Decision]](list)
         for entry in self.gradebook.typed if self.gradebook else ():
-            self._typed[entry.student].append(entry)
+            self._typed[entry.student_id].append(entry)
         self.students = [self._student(submission) for submission in stored["submissions"]]
 
     def upgrade(
-        self, rulebook: Rulebook, compare: Callable[[dict[str, Result]], dict[str, list[Reason]]]
+        self,
+        rulebook: Rulebook,
+        compare: Callable[[Ledger, dict[str, Result]], dict[str, list[Reason]]],
     ) -> tuple[State, list[Decision]]:
         """`rulebook` is the course at hand. It is refused unless it gives the folder's totals."""
         state = State(
-            rulebook=replace(rulebook, references=None, tests=self.stored["tests"]),
+            rulebook=replace(rulebook, references=None, marker_hash=self.stored["tests"]),
             students=self.students,
             roster=self._roster(),
             ignored=self.stored["ignored"],
             isolated=self.stored.get("isolated"),
         )
-        counted = {
-            one.student_id: m
-            for one in self.students
-            if one.uploads and (m := one.uploads[-1].marking)
-        }
-        for student_id, doubts in compare(
-            {key: self.results[m.name] for key, m in counted.items()}
-        ).items():
-            counted[student_id].class_doubts = doubts
-        decisions = self._with_maxima(rulebook.rules)
+        decisions = self._decisions(state)
+        markings = {one.id: one.marking for one in state.uploads if one.marking}
+        results = {key: self.results[marking.name] for key, marking in markings.items()}
+        for key, doubts in compare(Ledger(state, Decisions()), results).items():
+            markings[key].class_doubts = doubts
         if differences := self._differences(Ledger(state, Decisions(decisions))):
             raise LabError(
                 f"{self.workspace.folder} was graded by an older w2vlab, which kept no copy of the rules. "
@@ -130,20 +128,21 @@ class OldFolder:
             self._keep_in_cache(name, result)
         return state, decisions
 
-    def decisions_for(self, rules: Rules) -> list[Decision]:
-        """For a merge into a folder with these rules."""
-        if other := self._other_term(rules):
+    def decisions_for(self, ours: Ledger) -> list[Decision]:
+        """For a merge into that folder."""
+        if other := self._other_term(ours.rules):
             raise LabError(
                 f"{self.workspace.folder} is of another lab or term: {other}. Nothing was changed."
             )
-        return self._with_maxima(rules)
+        return self._decisions(State(rulebook=ours.state.rulebook, students=self.students))
 
-    def _with_maxima(self, rules: Rules) -> list[Decision]:
-        points = rules.points | (self.gradebook.points if self.gradebook else {})
-        return [
-            replace(one, out_of=points.get(one.part)) if one.kind is Kind.MARK else one
-            for one in self.decisions
-        ]
+    def _decisions(self, state: State) -> list[Decision]:
+        points = state.rulebook.rules.points | (self.gradebook.points if self.gradebook else {})
+        maxima = (
+            {"out_of": points.get(one["part"])} if one["kind"] is Kind.MARK else {}
+            for one in self.lines
+        )
+        return decisions_from(map(operator.or_, self.lines, maxima), state)
 
     def _other_term(self, rules: Rules) -> str:
         if self.stored["lab"] != rules.name:
@@ -155,7 +154,7 @@ class OldFolder:
 
     def _student(self, stored: Stored) -> StudentRecord:
         student_id = stored["student_id"]
-        record = StudentRecord(student_id, stored["name"])
+        record = StudentRecord([student_key(student_id)], student_id, stored["name"])
         if not stored["file"]:
             return record
         docket = self.stored.get("dockets", {}).get(student_id, {})
@@ -176,12 +175,10 @@ class OldFolder:
         if self.is_first and any(entry.kind is Kind.COMMENT for entry in made):
             # A comment settled every doubt.
             settled = [*(_doubt(one).key for one in stored["doubts"]), "late_without_time"]
-        made += [Decision(Kind.SETTLED, student_id, part=key, new=YES) for key in settled]
+        made += [Decision(Kind.SETTLED, YES, part=key) for key in settled]
         if moment := docket.get("handed_in"):
-            made.append(Decision(Kind.HANDED_IN, student_id, new=moment))
-        self.decisions += [
-            found_again(replace(one, upload=upload.id, who=_UNKNOWN_TA)) for one in made
-        ]
+            made.append(Decision(Kind.HANDED_IN, moment))
+        self.lines += [_line_of_format_3(one, student_id, upload.id) for one in made]
         return record
 
     def _by_hand(self, student_id: str, docket: Stored) -> list[Decision]:
@@ -192,12 +189,14 @@ class OldFolder:
                 part, new = (
                     (cell, value) if kind is Kind.COMMENT else (column_of(cell), number_text(value))
                 )
-                made.append(Decision(kind, student_id, part=part, new=new))
+                made.append(Decision(kind, new, part=part))
         if copy.get("flagged"):
-            made.append(Decision(Kind.FLAG, student_id, new=YES))
+            made.append(Decision(Kind.FLAG, YES))
         return [
             one
-            for one in {one.matter: one for one in made + self._typed[student_id]}.values()
+            for one in {
+                (one.kind, one.part): one for one in made + self._typed[student_id]
+            }.values()
             if one.new.strip()
         ]
 
@@ -217,7 +216,8 @@ class OldFolder:
         submission = _SUBMISSION.validate_python(stored | {"doubts": doubts})
         if self.is_first and (found := filed(tuple(submission.file.split("/")))):
             submission.lms = found.label.key
-        upload, tests = KeptUpload.of(submission), self.stored["tests"]
+        upload = KeptUpload([upload_id(submission)], student_key(submission.student_id), submission)
+        tests = self.stored["tests"]
         for name in (result_name(submission, tests), f"{tests[:16]}/{submission.digest}"):
             if submission.digest and not upload.marking and (result := self._result(name)):
                 self.results[name] = result
@@ -228,7 +228,7 @@ class OldFolder:
         if upgraded := self.workspace.saved_result(name):  # by a try that was stopped
             return upgraded
         with suppress(OSError, ValueError, LookupError, TypeError):
-            stored = json.loads((self.workspace.cache / f"{name}.json").read_bytes())
+            stored = json.loads((self.workspace.folder / f"results/{name}.json").read_bytes())
             stored.setdefault(
                 "evidence", {key: stored[key] for key in ("losses", "neighbors") if key in stored}
             )
@@ -240,8 +240,8 @@ class OldFolder:
 
     def _keep_in_cache(self, name: str, result: Result) -> None:
         self.workspace.save_result(name, result)
-        if (pictures := self.workspace.cache / f"{name}.exhibits").exists():
-            shutil.copy(pictures, pictures.with_suffix(".illustrations"))
+        if (pictures := self.workspace.folder / f"results/{name}.exhibits").exists():
+            self.workspace.files.keep(f"results/{name}.illustrations", pictures.read_bytes())
 
     def _roster(self) -> Roster:
         path, digest = self.workspace.folder / "roster.csv", self.stored.get("roster_digest")
@@ -288,6 +288,22 @@ class OldFolder:
                 if row["total"]
             }
         return {}
+
+
+def _line_of_format_3(entry: Decision, student_id: str, upload: str) -> Stored:
+    """With the id that a copy got when version 1.1 upgraded it, so that the two still merge."""
+    owner = (
+        {"student": student_id, "upload": ""}
+        if entry.kind is Kind.FLAG
+        else {"student": "", "upload": upload}
+    )
+    facts = json.dumps([{"kind": entry.kind, **owner, "part": entry.part}, entry.new, []])
+    named = {
+        "id": hashlib.sha256(facts.encode()).hexdigest()[:32],
+        "student": student_id,
+        "upload": upload,
+    }
+    return {"kind": entry.kind, "part": entry.part, "new": entry.new, "who": _UNKNOWN_TA, **named}
 
 
 def _finding(stored: list[str] | str) -> Finding:

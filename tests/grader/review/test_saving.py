@@ -1,9 +1,9 @@
 import pytest
 from classroom import work
 
-from autograder.core.decisions import Kind
-from autograder.grading.merging import merge
-from autograder.review.actions import Change, Overtaken, act, parse_mark
+from autograder.review.saving import Overtaken, save
+from autograder.review.values import parse_mark
+from autograder.store.workspace import Workspace
 from w2vlab import LabError
 
 A, B, C = "900000001", "900000002", "900000003"
@@ -36,8 +36,8 @@ def test_anything_else_is_refused(typed):
 
 def test_changes_are_stored_together_or_not_at_all(room):
     room.grade({f"Lab10_{A}.ipynb": work()})
-    with pytest.raises(LabError, match="not a mark"), room.opened() as session:
-        act(session, "Ann", A, Change(Kind.MARK, "model", "1"), Change(Kind.EXTRA, "model", "lots"))
+    with pytest.raises(LabError, match="not a mark"):
+        room.save(room.on_page(A, "mark", "model", "1"), room.on_page(A, "extra", "model", "lots"))
     assert room.act(A, "flag", typed="on") == {A: ("review", "100")}
 
 
@@ -45,8 +45,9 @@ def test_a_mark_is_kept_when_an_output_cannot_be_written(room):
     room.grade({f"Lab10_{A}.ipynb": work()})
     (room.out / "grades.csv").unlink()
     (room.out / "grades.csv").mkdir()
-    with room.opened() as session:
-        assert "Saved, but" in act(session, "Ann", A, Change(Kind.MARK, "model", "1"))
+    change = room.on_page(A, "mark", "model", "1")
+    with room.opened() as folder:
+        assert "decisions are saved, but" in save(folder, "Ann", [change])
     (room.out / "grades.csv").rmdir()
     assert room.grade({f"Lab10_{A}.ipynb": work()}) == {A: ("graded", "61")}
 
@@ -65,14 +66,15 @@ def test_the_formgrader_puts_back_any_upload_and_runs_no_code(room):
 )
 def test_a_save_from_an_old_page_is_refused_with_the_other_value(room, kind, first, second):
     room.grade({f"Lab10_{A}.ipynb": work()})
+    stale = room.on_page(A, kind, "model", second)
     room.act(A, kind, "model", first)
     table, room.who = room.table, "Bo"
     with pytest.raises(Overtaken, match=f"Ann entered “{first}”"):
-        room.act(A, kind, "model", second, shown="")
+        room.save(stale)
     assert room.table == table
-    room.act(A, kind, "model", second, shown=first)
-    *_, last = (one for one in room.ledger.history(room.ledger.cases[A]) if one.kind == kind)
-    assert (last.who, last.old, last.new) == ("Bo", first, second)
+    room.act(A, kind, "model", second)
+    before, last = (one for one in room.ledger.history(room.ledger.cases[A]) if one.kind == kind)
+    assert (last.who, last.follows, last.new) == ("Bo", (before.id,), second)
 
 
 @pytest.mark.parametrize(
@@ -129,11 +131,14 @@ def test_an_upload_that_is_given_to_a_student_who_has_one_asks_which_counts(room
     assert room.act(A, "instead", typed=room.ledger.cases[A].uploads[0].id)[A] == ("graded", "50")
 
 
-def test_an_erased_student_leaves_only_their_id_and_does_not_come_back(room):
+def test_an_erased_student_leaves_no_trace_and_does_not_come_back(room):
     files = {f"Lab10_{A}.ipynb": work(text="my own words"), f"Lab10_{B}.ipynb": work(0.5)}
     room.grade(files, ROSTER)
     room.act(A, "comment", "model", "about this student")
-    other = room.copy_for("Bo")
+    other, key = room.copy_for("Bo"), room.ledger.cases[A].key
+    with Workspace(room.out).files.scratch() as scratch:
+        left_by_a_kill = scratch.with_name("left")
+    left_by_a_kill.write_text(room.page("grades.csv"))
     with pytest.raises(LabError, match="Remove the student first"):
         room.act(A, "erased", typed="yes")
     room.act(A, "removed", typed="yes")
@@ -141,13 +146,14 @@ def test_an_erased_student_leaves_only_their_id_and_does_not_come_back(room):
     for step in (
         lambda: None,
         lambda: room.grade(files, ROSTER),
-        lambda: merge(other.out, room.out),
+        lambda: room.merge(other),
     ):
         step()
         stored = b"".join(path.read_bytes() for path in room.out.rglob("*") if path.is_file())
         assert not any(
-            words in stored for words in (b"my own words", b"about this student", b"Synthetic One")
+            words in stored
+            for words in (A.encode(), b"my own words", b"about this student", b"Synthetic One")
         )
         assert room.rows == {B: ("graded", "50")}
-    room.act(A, "erased")
+    room.act(key, "erased")
     assert room.grade(files, ROSTER)[A] == ("graded", "100")

@@ -1,0 +1,1 @@
+"""Read the grading folders of earlier releases. Nothing else knows their formats."""
