@@ -12,25 +12,26 @@ os.environ["W2VLAB_CACHE"] = str(Path(__file__).parent / "build" / "test-cache")
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # two tests run at once
 
 # Like a student's Windows laptop, this Python has no staff package and no optional one.
-STUDENT_PYTHON = (
-    "import sys\nsys.modules.update(autograder=None, nbgrader=None, transformers=None)\n"
-)
+STUDENT_PYTHON = """import sys
+sys.modules.update(autograder=None, w2vgrade=None, nbgrader=None, transformers=None)
+"""
 # How the names of the slow tests begin. They train many models, or run whole notebooks.
 SLOW = (
     *(f"notebooks/0{number}" for number in range(3, 9)),
     "tests/lessons/",
     "tests/released/",
+    "tests/grader/any_notebook/test_whole_labs.py",
     "tests/grader/authoring/test_new_term.py",
     "tests/grader/grading/test_totals.py",
     "tests/grader/grading/test_whole_terms.py",
     "tests/grader/isolation/test_machines.py",
     "tests/grader/isolation/test_sandbox.py",
-    "tests/grader/tasks/test_reference.py",
-    "tests/grader/tasks/test_report_own_runs.py",
-    "tests/grader/tasks/test_word2vec_answers.py::test_a_class_written",
-    "tests/grader/tasks/test_word2vec_answers.py::test_a_right_answer",
-    "tests/grader/tasks/test_word2vec_answers.py::test_a_wrong_answer",
-    "tests/grader/tasks/test_word2vec_notebooks.py",
+    "tests/word2vec/test_reference.py",
+    "tests/word2vec/test_report_own_runs.py",
+    "tests/word2vec/test_word2vec_answers.py::test_a_class_written",
+    "tests/word2vec/test_word2vec_answers.py::test_a_right_answer",
+    "tests/word2vec/test_word2vec_answers.py::test_a_wrong_answer",
+    "tests/word2vec/test_word2vec_notebooks.py",
     "tests/grader/test_checkout.py",
     "tests/grader/test_demo.py",
     "tests/grader/test_gradescope.py",
@@ -57,7 +58,7 @@ def pytest_configure(config: pytest.Config) -> None:
         folder = Path(tempfile.mkdtemp(dir=scratch.name), "我的 實驗 (1)")
         folder.mkdir()
         from autograder.authoring.layout import start
-        from autograder.tasks import load_course
+        from autograder.course.loading import load_course
 
         start(load_course(Path(__file__).parent), folder)
         startup = folder / "startup.py"

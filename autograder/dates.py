@@ -6,6 +6,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
 
 NEAR = timedelta(days=60)  # what lies further from a deadline is hardly about it
 END_OF_DAY = time(23, 59)
@@ -14,6 +15,7 @@ _MOST_CHARACTERS = 100
 _IN_FIGURES = re.compile(r"(?<![\d:])(\d{1,4})[/.-] ?(\d\d?)[/.-] ?(\d{1,4})(?![\d:])")
 _CLOCK = re.compile(r"(?i)\d[:h時时点點]\s*\d|\d\s*[ap]\.?m|\dT\d|^\d{5}[.,]\d")
 _ZONE_NAME = re.compile(r"\d\s+(?:[AP]M\s+)?(?![AP]M$|UTC$|GMT$)([A-Z]{2,5})$")
+_zones = functools.cache(available_timezones)
 
 
 def parse_time(
@@ -27,6 +29,9 @@ def parse_time(
     `near` is the deadline, on the course's clock. It rules out a reading that is months away.
     """
     cleaned, zone = _cleaned(text[:_MOST_CHARACTERS]), ""
+    before, _, last = cleaned.rpartition(" ")
+    if re.fullmatch(r"[A-Z][a-z]+/[\w/+-]+", last) and last in _zones():  # as nbgrader writes it
+        return parse_time(before, default_time, day_first, near).replace(tzinfo=ZoneInfo(last))
     if named := _ZONE_NAME.search(cleaned):
         cleaned, zone = cleaned[: named.start(1)].strip(), named[1]
     readings = {one for order in _orders(cleaned, day_first) if (one := _read(cleaned, order))}
@@ -84,7 +89,7 @@ def _orders(text: str, day_first: bool | None) -> list[str]:
     if not figures:
         return ["MDY"]  # the month has a name, so it cannot be mistaken
     orders = ["DMY", "MDY"] if day_first is None else ["DMY" if day_first else "MDY"]
-    return orders + ["YMD"] * (len(figures[3]) < 4)
+    return [*orders, "YMD"] if len(figures[3]) < 4 else orders
 
 
 @functools.lru_cache(4_096)

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from w2vlab import LabError
+from labcheck import LabError
 
 HOME = ".w2vlab"  # holds the lists and the scratch files
 _ANY = "*"  # in place of a digest, for a file that is ours whatever it holds

@@ -7,12 +7,12 @@ from argparse import Namespace
 
 from tqdm import tqdm
 
+from autograder.course.loading import load_course
 from autograder.course.markers import marker_of
-from autograder.tasks import load_course
-from autograder.tasks.word2vec.mistakes import MISTAKES
 from benchmarks.notebooks import whole_notebooks
 from tests.support import mark_here, told
 from tests.synthetic.word2vec import RIGHT
+from w2vgrade.word2vec.mistakes import MISTAKES
 
 
 def _mistake(case: tuple[str, int]) -> str:

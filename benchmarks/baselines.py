@@ -42,7 +42,7 @@ def dense_step(path: str) -> None:
     """One step with dense gradients and Nesterov momentum."""
     import torch
 
-    from autograder.tasks.word2vec.samplers import PLAIN
+    from w2vgrade.word2vec.samplers import PLAIN
     from w2vlab.corpus import load_corpus
     from w2vlab.noise import noise_distribution
     from w2vlab.pairs import pair_batches
@@ -79,7 +79,7 @@ def lesson_function(name: str) -> Callable[..., Any]:
 
 def lesson_model(path: str, maker: str, out: str) -> None:
     """Lesson 4's full run, with the model that its function `maker` builds."""
-    from autograder.commands.train import write_results
+    from w2vgrade.commands.train import write_results
     from w2vlab import WordVectors, load_corpus, train
 
     corpus = load_corpus(path)

@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from autograder.tasks.shared.handout import HANDOUT_IMPORTS
-from autograder.tasks.shared.retraining import GRADING
 from benchmarks.baselines import lesson_function
 from tests.synthetic.word2vec import RIGHT
+from w2vgrade.shared.handout import HANDOUT_IMPORTS
+from w2vgrade.shared.retraining import GRADING
 from w2vlab import load_corpus, noise_distribution, pair_batches, sgd_step
 from w2vlab._support.devices import quick_products
 from w2vlab.recipes import SMALL, Recipe

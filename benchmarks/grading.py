@@ -19,9 +19,9 @@ from tqdm import tqdm
 from autograder.authoring.execution import execute
 from autograder.authoring.preview import with_answer, with_id
 from autograder.course.course import Course
+from autograder.course.loading import load_course
 from autograder.course.sources import assignment
 from autograder.notebook.parts import grade_id
-from autograder.tasks import load_course
 from benchmarks.measure import Cost, measure
 from tests.synthetic.students import as_own
 from tests.synthetic.word2vec import RIGHT

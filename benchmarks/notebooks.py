@@ -10,11 +10,11 @@ import nbformat
 from tqdm import tqdm
 
 from autograder.authoring.execution import execute
+from autograder.course.loading import load_course
 from autograder.course.markers import marker_of
-from autograder.tasks import load_course
-from autograder.tasks.shared.curves import corpus_bands
 from benchmarks.notebooks_ways import RIGHT_WAYS, WRONG_WAYS, Way
 from tests.support import CLASS_COLUMNS, asked
+from w2vgrade.shared.curves import corpus_bands
 from w2vlab.selfcheck.bands import Band
 
 MOST_IN_REVIEW = 0.05

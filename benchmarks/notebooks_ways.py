@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from autograder.tasks.word2vec.samplers import PLAIN, edit
 from tests.synthetic.word2vec import LAYERS
+from w2vgrade.word2vec.samplers import PLAIN, edit
 
 IMPORTS = "import torch\nimport torch.nn.functional as F\nfrom torch import nn\n"
 SETTINGS = """\

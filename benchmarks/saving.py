@@ -15,6 +15,7 @@ import nbformat
 from autograder.authoring.execution import execute
 from autograder.authoring.preview import with_id
 from autograder.core.decisions import Kind
+from autograder.course.loading import load_course
 from autograder.course.markers import marker_for_own_code
 from autograder.course.sources import assignment
 from autograder.grading.pipeline import grade
@@ -22,8 +23,7 @@ from autograder.marking.marker import Marker
 from autograder.review.saving import save, version
 from autograder.review.serving import Served
 from autograder.review.values import Change
-from autograder.tasks import load_course
-from w2vlab.selfcheck.cells import read_cells
+from labcheck.cells import read_cells
 
 SIZES, SAVES, FIRST_ID = (30, 1_000), 25, 900_000
 

@@ -19,12 +19,12 @@ def prepare(folder):
     from autograder.authoring.execution import without_hidden_tests
     from autograder.authoring.generation import generate, student_zip
     from autograder.authoring.preview import with_id
+    from autograder.course.loading import load_course
     from autograder.course.sources import assignment
-    from autograder.tasks import load_course
 
     course = load_course()
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "student.zip").write_bytes(student_zip(generate(course)))
+    (folder / "student.zip").write_bytes(student_zip(course, generate(course)))
     nbformat.write(with_id(without_hidden_tests(assignment(course)), ID), folder / "answered.ipynb")
     shutil.copy(__file__, folder)
 

@@ -13,8 +13,10 @@ from autograder.core.marks import Mark, Result
 from autograder.core.reasons import Concern, Reason
 from autograder.core.rubric import Given
 from autograder.core.submission import Progress
+from autograder.course.loading import load_course
 from autograder.export.returns import Returns
 from autograder.files import copy_name
+from autograder.grading import download
 from autograder.grading.folder import opened
 from autograder.grading.gate import Waiting
 from autograder.grading.merging import merge
@@ -25,8 +27,7 @@ from autograder.isolation.sandbox import Sandbox
 from autograder.marking import marker as marking
 from autograder.review.saving import NeedsAgreement, case_of, save, topic_of, version
 from autograder.review.values import Change, signed_number
-from autograder.tasks import load_course
-from w2vlab.selfcheck.checks import Finding
+from labcheck.checks import Finding
 
 
 def work(credit=1, text="", blank=False, open_part=None, cells=(), **credits):
@@ -48,7 +49,7 @@ class Classroom:
         monkeypatch.setattr(marking.Marker, "explain", lambda *_: [])
         monkeypatch.setattr(Sandbox, "choose", lambda sandbox: Landlock(sandbox.view()))
         monkeypatch.setattr(Sandbox, "rehearse", lambda *_: None)
-        monkeypatch.setattr(marking, "progress", lambda _, content: self.progress(content))
+        monkeypatch.setattr(download, "progress_in", lambda _: self.progress)
 
     def progress(self, content):
         if not content.endswith(b"}"):

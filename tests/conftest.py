@@ -13,9 +13,9 @@ from hypothesis import settings
 from written import WrittenLab
 
 from autograder.authoring.execution import execute
+from autograder.course.loading import load_course
 from autograder.course.markers import marker_of
 from autograder.course.sources import assignment
-from autograder.tasks import load_course
 from w2vlab.corpus import load_corpus
 
 ROOT = Path(__file__).parents[1]

@@ -11,9 +11,9 @@ import nbformat
 from autograder.authoring.generation import generate
 from autograder.authoring.layout import lay_out
 from autograder.authoring.manifest import Manifest
+from autograder.course.loading import load_course
 from autograder.course.sources import assignment_path
 from autograder.notebook.parts import column_of, grade_cells, grade_id
-from autograder.tasks import load_course
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -26,12 +26,12 @@ def fixed_root():
     shutil.copy(Path(__file__).with_suffix(".toml"), root / "course.toml")
     shutil.copytree(CHECKOUT / "solutions/student", root / "solutions/student")
     shutil.copy(CHECKOUT / "solutions/reference_curves.json", root / "solutions")
-    course = load_course(root)
+    listed = load_course(root).points
     notebook = nbformat.read(assignment_path(load_course(CHECKOUT)), as_version=4)
-    added = [c for c in grade_cells(notebook) if column_of(grade_id(c)) not in course.points]
+    added = [c for c in grade_cells(notebook) if column_of(grade_id(c)) not in listed]
     notebook.cells = [cell for cell in notebook.cells if cell not in added]
     nbformat.write(notebook, root / "solutions/Lab10.ipynb")
-    files = generate(course)
+    files = generate(load_course(root))
     lay_out(files | {"release.json": Manifest(files=list(files)).content()}, root / "notebooks")
     return root
 

@@ -6,11 +6,14 @@ import sys
 
 import pytest
 
+from autograder.core.job import Job
 from autograder.isolation.bubblewrap import Bubblewrap
 from autograder.isolation.landlock import Landlock
 from autograder.isolation.mechanism import Mechanism
+from autograder.isolation.probes import tests
 from autograder.isolation.sandbox import Sandbox, why_not
 from autograder.isolation.seatbelt import Seatbelt
+from labcheck.notebook.program import Program
 
 ON_MAC, AS_ROOT = sys.platform == "darwin", os.geteuid() == 0
 CONFINING = [Seatbelt] if ON_MAC else [Bubblewrap, Landlock]
@@ -42,3 +45,13 @@ def only_programs(folder, *names):
     for name in ("bash", "mkdir", "cat", *names):
         (folder / name).symlink_to(shutil.which(name))
     return str(folder)
+
+
+def job_of(*cells, **options):
+    return Job(tests.__name__, Program(statements=list(cells)), [], **options)
+
+
+def error_in(outcome, cell=0):
+    """Empty if that cell ran to its end."""
+    ran = outcome.read(f"cell {cell}", tests.Ran)
+    return "it did not end" if not ran else ran.failure.error if ran.failure else ""

@@ -1,8 +1,9 @@
 from fixed_term import fixed_root
 
 from autograder.course.course import Course
+from autograder.course.loading import load_course
 from autograder.course.sources import assignment
-from autograder.tasks import WORD2VEC, load_course
+from w2vgrade.lab import SUBJECT
 
 
 def course_with(*tasks, shares=None):
@@ -13,7 +14,7 @@ def course_with(*tasks, shares=None):
         "points": course.settings.points | dict.fromkeys(columns, 10),
         "shares": dict.fromkeys(columns, shares) if shares else {},
     }
-    return Course.of(WORD2VEC, course.settings.model_copy(update=changes), course.root, course.file)
+    return Course.of(SUBJECT, course.settings.model_copy(update=changes), course.root, course.file)
 
 
 def task_of(task, seed=7, shares=None):

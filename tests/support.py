@@ -15,12 +15,12 @@ import nbformat
 
 from autograder.core.settings import Limits
 from autograder.course.markers import marker_for_own_code
-from autograder.isolation.in_process import run_here
 from autograder.marking.marker import Marker
 from autograder.notebook.handout import Handout
 from autograder.store.workspace import Workspace
-from autograder.tasks.shared.handout import defined_in
 from autograder.upgrades.formats_1_and_2 import OldFolder
+from w2vgrade.shared.handout import defined_in
+from w2vgrade.shared.in_process import run_here
 
 ROOT = Path(__file__).parents[1]
 CLASS_COLUMNS = ("model", "curve", "neighbors")
@@ -94,7 +94,7 @@ def replace_in(path, old, new):
 def copy_of_checkout(folder):
     from fixed_term import copy_of_term
 
-    for name in ("autograder", "w2vlab"):
+    for name in ("autograder", "labcheck", "w2vgrade", "w2vlab"):
         shutil.copytree(ROOT / name, folder / name)
     return copy_of_term(folder)
 

@@ -11,10 +11,10 @@ from PIL import Image, ImageDraw
 from autograder.authoring.generation import generate
 from autograder.core.marks import Mark
 from autograder.core.submission import Progress
+from autograder.course.loading import load_course
 from autograder.course.markers import marker_of
 from autograder.marking.marker import Marker
-from autograder.tasks import load_course
-from autograder.tasks.question.task import Questions
+from autograder.marking.questions import Questions
 
 COLUMN = "posterior"
 _MARK = Marker.mark

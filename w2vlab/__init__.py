@@ -7,14 +7,7 @@ The public names are listed in __init__.pyi. A module is loaded when one of its 
 import contextlib as _contextlib
 import sys as _sys
 
-
-class LabError(Exception):
-    """A problem that the user can mend. The message says how."""
-
-    def _render_traceback_(self) -> "list[str]":
-        # IPython shows this in place of a traceback through the helper's code.
-        return [str(self)]
-
+from labcheck import LabError
 
 _WRONG_PYTHON = f"This lab needs Python 3.11 to 3.14, and this is Python {_sys.version.split()[0]}."
 if _sys.version_info < (3, 11):  # noqa: UP036

@@ -1,10 +1,7 @@
-"""Where the helper keeps files, and how it writes them."""
+"""Where the helper keeps its files."""
 
 import lzma
 import os
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
 
@@ -23,15 +20,3 @@ def packaged_text(name: str) -> str:
     return lzma.decompress(
         (resources.files("w2vlab") / "data" / f"{name}.xz").read_bytes()
     ).decode()
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` on success, so no file is ever half written."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)

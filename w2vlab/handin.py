@@ -13,12 +13,12 @@ import sys
 import time
 from pathlib import Path
 
+from labcheck.cells import Cell, read_cells, shown_results
+from labcheck.checks import print_checks
+from labcheck.ids import StudentId
 from w2vlab import LabError
 from w2vlab._support import handin_kernel as kernel
 from w2vlab._support.handin_checks import calls_hand_in, readiness, report_forecast, run_all
-from w2vlab.selfcheck.cells import Cell, read_cells, shown_results
-from w2vlab.selfcheck.checks import print_checks
-from w2vlab.selfcheck.ids import StudentId
 from w2vlab.selfcheck.student import current_student
 
 

@@ -15,7 +15,6 @@ from w2vlab._support.student_run import run_origin
 from w2vlab.corpus import Corpus
 from w2vlab.pairs import pair_batches
 from w2vlab.plots import curve_figure
-from w2vlab.selfcheck.report import OWN_LOOP
 from w2vlab.vectors import WordVectors
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def record_curve(losses: Iterable[Any], model: nn.Module, corpus: Corpus, every:
         now = [model(c.to(device), t.to(device)).item() for c, t in itertools.islice(batches, 50)]
     result: dict[str, Any] = {"kind": "curve", "corpus": run.corpus, "steps": run.steps}
     result |= {"losses": run.losses, "loss_now": float(np.nan_to_num(np.mean(now)))}
-    if origin := run_origin(model, corpus, recipe, 0, OWN_LOOP, device):
+    if origin := run_origin(model, 0):
         result |= {"origin": origin, "opening": []}
     show(curve_figure(run), f"The learning curve of your own loop. {run}.", result)
 

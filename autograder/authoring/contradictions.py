@@ -7,8 +7,8 @@ from autograder.core.settings import did_you_mean
 from autograder.course.course import Course
 from autograder.course.sources import handout_of
 from autograder.notebook.guides import items_in
-from w2vlab import LabError
-from w2vlab.selfcheck.ids import StudentId
+from labcheck import LabError
+from labcheck.ids import StudentId
 
 
 def refuse_contradictions(course: Course) -> None:
@@ -22,7 +22,9 @@ def reminders(course: Course) -> Iterator[str]:
     if course.calendar.deadline() < datetime.now(UTC):
         yield f"lab.deadline, {course.calendar.deadline():%Y-%m-%d %H:%M}, is in the past."
     described = {*course.settings.questions, *(c for task in course.tasks for c in task.columns)}
-    for column in (column for column in course.points if column not in described):
+    for column in (
+        column for column in course.points if column not in described and course.subject.package
+    ):
         yield f"The rubric cannot say what earns {column}. Give [questions.{column}] a title."
     for column, part in handout_of(course).parts.items():
         most = course.points[column]

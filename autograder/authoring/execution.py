@@ -18,7 +18,7 @@ from autograder.authoring.layout import helper_files, lay_out
 from autograder.authoring.pages import title
 from autograder.course.course import Course
 from autograder.course.sources import cell_name
-from w2vlab import LabError
+from labcheck import LabError
 
 _Job = TypeVar("_Job")
 _Done = TypeVar("_Done")
@@ -26,7 +26,7 @@ _HIDDEN_TESTS = re.compile(r"\n?[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]
 # A student has the zip's copy of the helper, and none of the packages that only staff install.
 _STUDENT_PYTHON = """import os, sys
 sys.path.insert(0, os.getcwd())
-sys.modules.update(autograder=None, nbgrader=None, gensim=None)
+sys.modules.update(autograder=None, w2vgrade=None, nbgrader=None, gensim=None)
 sys.modules["transformers"] = None  # optional: a release must not need it, or download its model
 del os, sys
 """
@@ -61,7 +61,7 @@ def execute_as_student(
     """In a new folder that has those files and the helper, as the unpacked zip does."""
     with tempfile.TemporaryDirectory() as temporary:
         folder, startup = Path(temporary, "lab"), Path(temporary, "startup.py")
-        lay_out(helper_files() | files, folder)
+        lay_out(helper_files(course) | files, folder)
         startup.write_text(_STUDENT_PYTHON, encoding="utf-8")
         return execute(
             notebook, folder, PYTHONSTARTUP=str(startup), **course.subject.environment | environment

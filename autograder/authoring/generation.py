@@ -12,13 +12,15 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from autograder.authoring.layout import STUDENT_FILES, helper_files
+from autograder.authoring.layout import helper_files, package_files, student_texts
 from autograder.course.course import Course
+from autograder.course.markers import marker_for_own_code
 from autograder.course.placeholders import filled, term_values, unknown_placeholder
-from autograder.course.released import released_path
 from autograder.course.sources import assignment, assignment_path, lesson_paths, source_notebooks
+from autograder.marking.questions import Questions
 from autograder.notebook.handout import STAMP, Handout
-from w2vlab import LabError
+from autograder.notebook.released import released_path
+from labcheck import LabError
 
 _NOBODYS_WORK = {".ipynb_checkpoints", "__pycache__", ".DS_Store"}
 
@@ -26,17 +28,17 @@ _NOBODYS_WORK = {".ipynb_checkpoints", "__pycache__", ".DS_Store"}
 def generate(course: Course) -> dict[str, bytes]:
     """The contents of notebooks/, by file name."""
     notebooks = _student_notebooks(course)
-    extra = {name: path.read_bytes() for name, path in _extra_paths(course).items()}
+    extra = {name: path.read_bytes() for name, path in course.published_files().items()}
     files, solved = notebooks | extra | _student_texts(course), assignment(course)
     for task in course.tasks:
         files |= task.student_files(course, solved, files)
-    return files
+    return files | _self_checks(course)
 
 
-def student_zip(files: dict[str, bytes]) -> bytes:
+def student_zip(course: Course, files: dict[str, bytes]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for name, data in sorted((helper_files() | files).items()):
+        for name, data in sorted((helper_files(course) | files).items()):
             member = zipfile.ZipInfo(name)  # dated 1980, so that the zip never varies
             member.create_system, member.external_attr = 3, 0o100644 << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)
@@ -47,7 +49,8 @@ def left_out(course: Course) -> list[str]:
     """What lies in solutions/ without being declared. A whole folder is named once."""
     folder = course.root / "solutions"
     used = {assignment_path(course), released_path(course), *lesson_paths(course)}
-    used |= {*_extra_paths(course).values(), *(folder / "student" / n for n in STUDENT_FILES)}
+    used |= {*course.published_files().values(), *student_texts(course).values()}
+    used |= {*course.hidden_files().values()}
     used |= {path for task in course.tasks for path in task.inputs(course).values()}
     used |= {parent for path in used for parent in path.parents}
     return [
@@ -73,7 +76,7 @@ def _student_notebooks(course: Course) -> dict[str, bytes]:
             notebook.metadata = {"kernelspec": kernel, "released_as": path.name}
             if name == course.name:
                 notebook.metadata[STAMP] = Handout(sources[name], {}).versions
-            for cell in notebook.cells if name == course.name else ():
+            for cell in notebook.cells if name == course.name and course.subject.package else ():
                 if re.search("^raise NotImp", cell.source, re.MULTILINE):
                     cell.metadata.tags = ["nbval-raises-exception"]
             files[path.name] = (nbformat.writes(notebook) + "\n").encode()
@@ -82,23 +85,22 @@ def _student_notebooks(course: Course) -> dict[str, bytes]:
 
 def _student_texts(course: Course) -> dict[str, bytes]:
     texts, values = {}, term_values(course)
-    for name in STUDENT_FILES:
-        source = (course.root / "solutions" / "student" / name).read_text(encoding="utf-8-sig")
-        texts[name] = filled(source, values)
+    for name, path in student_texts(course).items():
+        texts[name] = filled(path.read_text(encoding="utf-8-sig"), values)
         if mistake := unknown_placeholder(texts[name], values):
             raise LabError(f"solutions/student/{name}: {mistake}")
     return {name: text.encode() for name, text in texts.items()}
 
 
-def _extra_paths(course: Course) -> dict[str, Path]:
-    folder = course.root / "solutions" / "student"
-    there = {p.relative_to(folder).as_posix(): p for p in folder.rglob("*") if p.is_file()}
-    for name in course.settings.publish.files:
-        if name not in there:
-            raise LabError(f"course.toml: publish.files has {name}, which is no file in {folder}.")
-        if name.lower().endswith(".ipynb"):
-            raise LabError(f"course.toml: publish.files has {name}. Notebooks are publish.lessons.")
-    return {name: there[name] for name in course.settings.publish.files}
+def _self_checks(course: Course) -> dict[str, bytes]:
+    """The keys of the compared questions, and the code that reads them if no helper brings it."""
+    if not any(test.function for tests in course.tests.values() for test in tests):
+        return {}
+    marker = marker_for_own_code(course)
+    keys = next(one for one in marker.tasks if isinstance(one, Questions)).self_check_files(
+        marker.run
+    )
+    return keys if course.subject.runtime.packages else package_files("labcheck") | keys
 
 
 def _run_nbgrader(root: str, lab: str) -> None:

@@ -2,21 +2,37 @@
 
 from pathlib import Path
 
-import w2vlab
 from autograder.authoring.manifest import Manifest
 from autograder.course.course import Course
-from w2vlab import LabError
+from autograder.places import folder_of
+from labcheck import LabError
 
-STUDENT_FILES = ["README.md", "requirements.txt", "environment.yml", "w2vlab.ini"]
+_USUAL_TEXTS = ["README.md", "requirements.txt", "environment.yml"]
 _HELPER_ENDINGS = {".py", ".pyi", ".csv", ".json", ".md", ".txt", ".xz"}
 
 
-def helper_files() -> dict[str, bytes]:
-    folder = Path(w2vlab.__file__).parent
-    paths = sorted(path for path in folder.rglob("*") if path.suffix in _HELPER_ENDINGS)
-    names = {f"w2vlab/{path.relative_to(folder).as_posix()}": path for path in paths}
+def package_files(*packages: str) -> dict[str, bytes]:
+    names = {
+        f"{folder.name}/{path.relative_to(folder).as_posix()}": path
+        for folder in map(folder_of, packages)
+        for path in sorted(folder.rglob("*"))
+        if path.suffix in _HELPER_ENDINGS
+    }
     # Jupyter keeps old copies of what it edits in a hidden folder.
     return {name: path.read_bytes() for name, path in names.items() if "/." not in name}
+
+
+def helper_files(course: Course) -> dict[str, bytes]:
+    """The lab's packages for students, if it has any. They go into the zip, and not into notebooks/."""
+    packages = course.subject.runtime.packages
+    return package_files("labcheck", *packages) if packages else {}
+
+
+def student_texts(course: Course) -> dict[str, Path]:
+    """The files in solutions/student/ that always go, with their placeholders filled in."""
+    folder = course.root / "solutions" / "student"
+    usual = [name for name in _USUAL_TEXTS if (folder / name).is_file()]
+    return {name: folder / name for name in [*usual, *course.subject.student_texts]}
 
 
 def data_files(course: Course) -> dict[str, bytes]:
@@ -52,4 +68,4 @@ def lay_out(files: dict[str, bytes], folder: Path) -> list[str]:
 
 def start(course: Course, folder: Path) -> list[str]:
     """Lay out the last release. Returns the files that differ in `folder`, and were kept."""
-    return lay_out(helper_files() | released_files(course) | data_files(course), folder)
+    return lay_out(helper_files(course) | released_files(course) | data_files(course), folder)

@@ -5,19 +5,23 @@ import re
 
 from nbformat import NotebookNode
 
+from autograder.places import STAFF_PACKAGES
+
 _REGION = re.compile(
     r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)[^\n]*\n(.*?)\n[^\n]*END \1", re.DOTALL
 )
 _MARKER = re.compile(
     r"(BEGIN|END)[ _]+(SOLUTIONS?|HIDDEN[ _]+TESTS?|MARK(ING)?[ _]+SCHEME)"
-    r"|import autograder|from autograder",
+    rf"|(import|from) ({'|'.join(folder.name for folder in STAFF_PACKAGES)})",
     re.IGNORECASE,
 )
 _DISTINCTIVE = 30  # characters; shorter lines recur by chance
 
 
-def find_leaks(sources: dict[str, NotebookNode], files: dict[str, bytes]) -> list[str]:
-    """A whole answer may be in no file. Its single lines may be taught elsewhere, but not beside it."""
+def find_leaks(
+    sources: dict[str, NotebookNode], files: dict[str, bytes], by_line: bool = True
+) -> list[str]:
+    """A whole answer may be in no file. `by_line` also keeps its single lines out of its own notebook."""
     texts = {name: _text(name, content) for name, content in files.items()}
     leaks = [
         f"{name} contains {found[0]!r}"
@@ -34,9 +38,9 @@ def find_leaks(sources: dict[str, NotebookNode], files: dict[str, bytes]) -> lis
                     for file, text in squeezed.items()
                     if len(lines) > 1 and "".join(lines) in text
                 ]
+                alone = lines if by_line or (kind == "SOLUTION" and len(lines) == 1) else []
                 if any(
-                    len(line) >= _DISTINCTIVE and line in squeezed[f"{name}.ipynb"]
-                    for line in lines
+                    len(one) >= _DISTINCTIVE and one in squeezed[f"{name}.ipynb"] for one in alone
                 ):
                     places.append(f"{name}.ipynb")
                 first = region.strip().splitlines()[0] if region.strip() else ""

@@ -11,8 +11,8 @@ from autograder.authoring.manifest import LessonRun, Manifest
 from autograder.core.settings import Settings
 from autograder.course.course import Course
 from autograder.course.sources import source_notebooks
-from w2vlab import LabError
-from w2vlab.files import replacing
+from labcheck import LabError
+from labcheck.files import replacing
 
 
 def prove_lessons(
@@ -22,7 +22,7 @@ def prove_lessons(
     versions = _versions(course, files)
     subjects_own = course.settings.model_dump(exclude=set(Settings.model_fields))
     beside = [subjects_own, [files[name] for name in course.settings.publish.files]]
-    helper = _digest(helper_files())
+    helper = _digest(helper_files(course))
     now = {
         name: LessonRun(lesson=_digest([*map(_code, both.values()), beside]), helper=helper)
         for name, both in versions.items()

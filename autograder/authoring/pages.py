@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from autograder.course.sources import SET_UP
 from autograder.export.markup import formula
 from autograder.notebook.outputs import as_last_shown
-from w2vlab.selfcheck.cells import RESULT_TYPE
+from labcheck.cells import RESULT_TYPE
 
 _FORMULA_AND_STOP = re.compile(r'<span class="math inline">(?:(?!</span>).)*</span>[.,:;?)]+')
 _FUNCTION = re.compile(r"<mi>(log|ln|exp|sin|cos|tanh)</mi>(?=(<mo\b)?)")

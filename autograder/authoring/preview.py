@@ -19,7 +19,7 @@ from autograder.core.settings import did_you_mean
 from autograder.course.course import Course
 from autograder.marking.marker import Marker
 from autograder.notebook.parts import grade_id
-from w2vlab import LabError
+from labcheck import LabError
 
 
 @dataclass

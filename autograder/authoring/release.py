@@ -24,11 +24,11 @@ from autograder.authoring.summary import (
 )
 from autograder.core.marks import Result
 from autograder.course.course import Course
-from autograder.course.released import released_path, with_todays
 from autograder.course.sources import assignment, assignment_path, handout_of, source_notebooks
-from autograder.notebook.parts import column_of, grade_cells, grade_id
-from w2vlab import LabError
-from w2vlab.files import replacing
+from autograder.notebook.parts import column_for, grade_cells, is_test
+from autograder.notebook.released import released_path, with_todays
+from labcheck import LabError
+from labcheck.files import replacing
 
 MarkWork = Callable[[bytes], Result]
 
@@ -47,9 +47,12 @@ def release(
 
     folder, archive = course.root / "notebooks", archive_path(course)
     last = {n: (folder / n).read_bytes() for n in released_names(course) if (folder / n).is_file()}
-    changes = changes_text(last, files, _unzipped(archive), helper_files() | data)
+    changes = changes_text(last, files, _unzipped(archive), helper_files(course) | data)
     wanted = {folder / name: content for name, content in files.items()}
-    wanted |= {Manifest.path(course): manifest.content(), archive: student_zip(files | data)}
+    wanted |= {
+        Manifest.path(course): manifest.content(),
+        archive: student_zip(course, files | data),
+    }
     handout = handout_of(course)
     if wordings := with_todays(handout):
         wanted[released_path(course)] = wordings
@@ -58,7 +61,12 @@ def release(
             written.enter_context(replacing(path)).write_bytes(content)
     for name in last.keys() - files.keys():
         _remove(folder, name, files)
-    print(rubric_text(course), published_text(files | data), changes, sep="\n\n")
+    print(
+        rubric_text(course),
+        published_text(files | data | helper_files(course)),
+        changes,
+        sep="\n\n",
+    )
     for reminder in [
         *graded_changes(handout, last.get(f"{course.name}.ipynb", b"")),
         *reminders(course),
@@ -82,6 +90,8 @@ def prove(
 
 def run_solution(course: Course, files: dict[str, bytes]) -> bytes:
     """The notebook that a student who knew every answer would hand in."""
+    if not course.subject.package:  # no mark rests on its outputs, and marking runs its cells
+        return nbformat.writes(assignment(course)).encode()
     print("Running the solved assignment on the sample ...", flush=True)
     try:
         done = execute_as_student(course, without_hidden_tests(assignment(course)), files)
@@ -93,11 +103,13 @@ def run_solution(course: Course, files: dict[str, bytes]) -> bytes:
 def written_columns(course: Course) -> set[str]:
     """Those that only a TA can mark."""
     cells = grade_cells(assignment(course))
-    return {column_of(grade_id(cell)) for cell in cells if cell.metadata.nbgrader.get("solution")}
+    return {column_for(cell) for cell in cells if not is_test(cell)}
 
 
 def _refuse_leaks(course: Course, files: dict[str, bytes]) -> None:
-    if leaks := find_leaks(source_notebooks(course), helper_files() | files):
+    # In any other notebook, a line of an answer may well be in a visible test or an import too.
+    by_line = bool(course.subject.package)
+    if leaks := find_leaks(source_notebooks(course), helper_files(course) | files, by_line):
         raise LabError("The release would leak:\n  " + "\n  ".join(leaks))
 
 
@@ -109,14 +121,18 @@ def _prove_assignment(
         raise LabError(f"The solved assignment cannot be marked: {solution.unreadable}")
     for column, mark in solution.marks.items():
         if column not in by_hand and (mark.credit < 1 or mark.review):
-            why = " ".join(
-                [fault.text for fault in mark.faults] or [reason.text for reason in mark.review]
-            )
+            said = [line for reason in mark.review for line in reason.evidence or [reason.text]]
+            why = "\n".join(said or [fault.text for fault in mark.faults])
             raise LabError(f"The solution loses marks for {column}: {why}")
-    for column, mark in mark_work(files[f"{course.name}.ipynb"]).marks.items():
-        if mark.credit > 0:
-            raise LabError(f"The blank assignment earns marks for {column}.")
-    print("The solution earns every point, the blank earns none, and nothing leaks.\n")
+    blank = mark_work(files[f"{course.name}.ipynb"]).marks
+    free = ", ".join(
+        column for column, mark in blank.items() if mark.credit and course.points[column]
+    )
+    # In a notebook from nbgrader, a test such as `assert callable(f)` may be meant as a gift.
+    if free and course.subject.package:
+        raise LabError(f"The blank assignment earns marks for {free}.")
+    earns = f"EARNS MARKS for {free}" if free else "earns none"
+    print(f"The solution earns every point, the blank {earns}, and nothing leaks.\n")
 
 
 def _unzipped(archive: Path) -> dict[str, bytes]:

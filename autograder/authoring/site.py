@@ -28,13 +28,20 @@ def build_site(course: Course, out: Path, mark_work: MarkWork, **environment: st
     notebooks, names = {}, [name for name in files if name.endswith(".ipynb")]
     # One folder for all, as a student has: a lesson may use what an earlier one saved.
     with tempfile.TemporaryDirectory() as folder:
-        lay_out({n: d for n, d in files.items() if not n.startswith("w2vlab/")}, Path(folder))
+        lay_out(
+            {
+                n: d
+                for n, d in files.items()
+                if n.split("/")[0] not in ("labcheck", *course.packages)
+            },
+            Path(folder),
+        )
         for name in tqdm(names, "site", unit="page"):
             notebook = nbformat.reads(files[name].decode(), as_version=4)
             if name != f"{course.name}.ipynb":
                 notebook = execute(notebook, Path(folder), **environment)
             notebooks[name.removesuffix(".ipynb")] = notebook
-    return write_site(course, notebooks, student_zip(files | data_files(course)), out)
+    return write_site(course, notebooks, student_zip(course, files | data_files(course)), out)
 
 
 def write_site(

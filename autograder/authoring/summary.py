@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from tabulate import tabulate
 
-from autograder.authoring.layout import helper_files
 from autograder.course.course import Course
 from autograder.notebook.handout import Handout, stamp_of
 
@@ -36,7 +35,7 @@ def left_out_text(names: list[str]) -> str:
 
 
 def published_text(files: dict[str, bytes]) -> str:
-    return _wrapped("Published: ", _listed(files | helper_files()))
+    return _wrapped("Published: ", _listed(files))
 
 
 def changes_text(

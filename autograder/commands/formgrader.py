@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder.commands.jupyter import run_jupyter_lab
+from autograder.course.loading import load_course
 from autograder.grading.folder import needs_course
 from autograder.grading.gate import Waiting
 from autograder.grading.pipeline import refresh
-from autograder.tasks import load_course
 
 _NAME_VARIABLE = "W2VLAB_TA"
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from w2vlab import LabError
+from labcheck import LabError
 
 
 def run_jupyter_lab(folder: Path, page: str, options: list[str], **variables: str) -> None:

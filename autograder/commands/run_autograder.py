@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
+from autograder.course.loading import load_course
 from autograder.gradescope.run import check, run
-from autograder.tasks import load_course
 
 if __name__ == "__main__":
     root = Path(sys.argv[-1])

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from autograder.core.settings import Late
 from autograder.dates import NEAR
-from w2vlab.selfcheck.ids import KnownIds, StudentId
+from labcheck.ids import KnownIds, StudentId
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from autograder.core.reasons import Concern, Reason
-from w2vlab.selfcheck.checks import Check, Finding, points_for
+from labcheck.checks import Check, Finding, points_for
 
 NOT_RUN = "not_run"  # the key of a fault that only points to the one in another column
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from autograder.core.marks import Result
 from autograder.core.reasons import Reason
 from autograder.core.submission import Submission
-from w2vlab.selfcheck.ids import StudentId
+from labcheck.ids import StudentId
 
 
 def student_key(student_id: str, taken: Container[str] = ()) -> str:

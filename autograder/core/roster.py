@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 
 from autograder.core.submission import LmsKey, Submission
-from w2vlab.selfcheck.ids import KnownIds, StudentId
+from labcheck.ids import KnownIds, StudentId
 
 
 @dataclass(frozen=True)

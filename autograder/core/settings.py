@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from autograder.dates import END_OF_DAY, parse_time
-from w2vlab import LabError
+from labcheck import LabError
 
 
 def _moment(value: object) -> datetime:
@@ -47,6 +47,7 @@ class Lab(Section):
     time_zone: ZoneInfo
     term: Line = ""
     group_size: Count = 1  # the most students who may hand in together
+    package: str | None = Field(default=None, pattern=r"^\w*$")  # with the lab's own tasks
 
 
 class Late(Section):
@@ -73,11 +74,9 @@ class Question(Section):
 
 
 class Publish(Section):
-    assignment: str = (
-        ""  # by default the pack's, or else the one notebook with the first answer cell
-    )
+    assignment: str = ""  # by default the pack's, or else the only notebook that can be it
     lessons: tuple[str, ...] | None = None  # by default, those of the pack's that are there
-    files: tuple[str, ...] = ()  # in solutions/student/, besides the four that always go
+    files: tuple[str, ...] = ()  # in solutions/student/, besides its README and environment files
 
 
 class Feedback(Section):
@@ -86,11 +85,12 @@ class Feedback(Section):
 
 class Gradescope(Section):
     students_see: Literal["nothing", "self-check", "everything"] = "self-check"
+    packages: tuple[Line, ...] = ()  # from conda-forge, besides the grader's own
 
 
 class Settings(Section):
     lab: Lab
-    points: dict[str, _Amount]
+    points: dict[str, _Amount] = {}
     shares: dict[str, dict[str, _Amount]] = {}
     late: Late = Late()
     extensions: dict[str, Moment] = {}
@@ -115,14 +115,19 @@ class Settings(Section):
         return ""
 
 
-def read_settings(path: Path, model: type[Settings]) -> Settings:
+def read_tables(path: Path) -> dict[str, Any]:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return model.model_validate(tomllib.loads(text))
+        return tomllib.loads(text)
     except (OSError, UnicodeDecodeError) as error:
         raise LabError(f"{path} cannot be read as UTF-8 text: {error}") from None
     except tomllib.TOMLDecodeError as error:
         raise LabError(f"{path}: {error}{_offending_line(text, str(error))}") from None
+
+
+def settings_from(tables: dict[str, Any], path: Path, model: type[Settings]) -> Settings:
+    try:
+        return model.model_validate(tables)
     except ValidationError as error:
         raise LabError(
             "\n".join(f"{path}: {_explain(one, model)}" for one in error.errors())

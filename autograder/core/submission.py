@@ -10,10 +10,10 @@ class Progress(IntEnum):
     """How much of an answer a file is. Of one student's files, the highest is marked."""
 
     NOT_A_NOTEBOOK = 0
-    NO_CLASS = 1
+    NO_ANSWER = 1
     BLANK = 2
     UNREADABLE = 3
-    OTHER_CLASS = 4
+    OTHER_ANSWER = 4  # to another task, or under another name
     ANSWERED = 5
 
 

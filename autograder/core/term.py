@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.core.calendar import Calendar
 from autograder.core.settings import Settings
-from w2vlab import LabError
+from labcheck import LabError
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,28 @@ class Term:
         return self.settings.lab.name
 
     @property
-    def private(self) -> tuple[Path, ...]:
-        """What students' code must not read."""
-        return self.root, self.root / "solutions", self.file
-
-    @property
     def calendar(self) -> Calendar:
         lab = self.settings.lab
         return Calendar(lab.time_zone, lab.deadline, self.settings.extensions, self.settings.late)
+
+    def published_files(self) -> dict[str, Path]:
+        """Those of `publish.files`, by their paths beside the notebook."""
+        folder = self.root / "solutions" / "student"
+        there = _files_in(folder)
+        for name in self.settings.publish.files:
+            if name not in there:
+                raise LabError(
+                    f"course.toml: publish.files has {name}, which is no file in {folder}."
+                )
+            if name.lower().endswith(".ipynb"):
+                raise LabError(
+                    f"course.toml: publish.files has {name}. Notebooks are publish.lessons."
+                )
+        return {name: there[name] for name in self.settings.publish.files}
+
+    def hidden_files(self) -> dict[str, Path]:
+        """Those that lie beside the notebook only while it is tested."""
+        return _files_in(self.root / "solutions" / "hidden")
 
     def editable_root(self) -> Path:
         if self.borrowed:
@@ -38,3 +52,10 @@ class Term:
                 "Run this in a checkout: there is no solutions/ beside this course.toml."
             )
         return self.root
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    paths = (
+        path for path in sorted(folder.rglob("*")) if path.is_file() and path.name != ".DS_Store"
+    )
+    return {path.relative_to(folder).as_posix(): path for path in paths}

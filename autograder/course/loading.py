@@ -1,25 +1,28 @@
 """Read course.toml, and name its mistakes."""
 
+import importlib
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from autograder.core.settings import Settings, did_you_mean, read_settings
-from autograder.course.course import Course, Subject, switched_on
-from autograder.course.sources import own_columns
-from autograder.places import INSTALLED_PACK
-from w2vlab import LabError
+from autograder.core.settings import Settings, did_you_mean, read_tables, settings_from
+from autograder.course.course import Course, Subject, is_on
+from autograder.places import INSTALLED_PACK, PACKS_PACKAGE
+from autograder.upgrades.course_file import package_of
+from labcheck import LabError
 
 
-def read_course(path: Path | None, subject: Subject) -> Course:
+def load_course(path: Path | None = None) -> Course:
     """The given course.toml, or else the one in this folder, or else the installed one."""
     if borrowed := path is None and not Path("course.toml").is_file():
         path = INSTALLED_PACK
     path = path or Path()
     if path.is_dir():
         path /= "course.toml"
-    settings = read_settings(path, subject.settings)
-    columns = (column for task in switched_on(subject, settings) for column in task.columns)
+    tables = read_tables(path)
+    subject = _subject(package_of(tables), path)
+    settings = settings_from(tables, path, subject.settings)
+    columns = (c for task in subject.tasks if is_on(task, settings) for c in task.columns)
     mistakes = [
         f"points.{column} is missing." for column in columns if column not in settings.points
     ]
@@ -30,13 +33,23 @@ def read_course(path: Path | None, subject: Subject) -> Course:
     root = path.resolve().parent
     if borrowed or not (root / "solutions").is_dir():
         lacking = "course.toml in this folder" if borrowed else f"solutions/ beside {path}"
+        if subject.package != PACKS_PACKAGE:
+            raise LabError(f"There is no {lacking}.")
         # Not to stderr: plain nbgrader gives 0 to a test cell that writes there.
         print(f"There is no {lacking}, so the one in {INSTALLED_PACK} is used.")
         root, borrowed = INSTALLED_PACK, True
-    # An instructor's own question keeps its name, even if an optional task has that name too.
-    own = own_columns(Course.of(subject, settings, root, path))
-    tasks = tuple(t for t in subject.tasks if not (t.optional and own & t.columns.keys()))
-    return Course.of(replace(subject, tasks=tasks), settings, root, path.resolve(), borrowed)
+    return Course.of(subject, settings, root, path.resolve(), borrowed)
+
+
+def _subject(package: Any, path: Path) -> Subject:
+    if not package or not str(package).isidentifier():
+        return Subject()
+    try:
+        return importlib.import_module(f"{package}.lab").SUBJECT
+    except ModuleNotFoundError as error:
+        raise LabError(
+            f"{path}: lab.package is {package}, which cannot be loaded: {error}."
+        ) from None
 
 
 def _share_mistakes(settings: Settings, subject: Subject) -> Iterator[str]:

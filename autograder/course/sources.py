@@ -1,23 +1,29 @@
 """The instructor's notebooks that course.toml declares, with this term's settings filled in."""
 
 import copy
+import re
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode, reader
+from nbformat import NotebookNode
 
 from autograder.core.settings import did_you_mean
+from autograder.course.assignment_file import declared, read_notebook
 from autograder.course.course import Course
 from autograder.course.placeholders import filled, term_values, unknown_placeholder
-from autograder.course.released import read_released
+from autograder.notebook.columns import RESERVED
 from autograder.notebook.handout import Handout
-from autograder.notebook.parts import column_of, grade_cells, grade_id
-from w2vlab import LabError
+from autograder.notebook.parts import (
+    by_column,
+    grade_cells,
+    grade_id,
+    is_graded,
+    is_test,
+    points_of,
+)
+from autograder.notebook.released import read_released
+from labcheck import LabError
 
-RESERVED_COLUMNS = {"student_id", "status", "total", "late_penalty", "submitted_at", "file", "name"}
-RESERVED_COLUMNS |= {"review", "notes", "comments"}
 SET_UP = "# Set-up:"  # how the cell that finds the helper begins
 
 
@@ -29,48 +35,43 @@ def cell_name(notebook: NotebookNode, index: int) -> str:
 
 
 def assignment_path(course: Course) -> Path:
-    """The assignment is the notebook with the first task's answer cell."""
-    folder, mark = course.root / "solutions", course.tasks[0].answer_cell
-    if declared := course.settings.publish.assignment:
-        return _declared(folder, "assignment", declared)
-    if (folder / course.subject.assignment).is_file():
-        return folder / course.subject.assignment
-    found = []
-    for path in sorted(folder.glob("*.ipynb")):
-        with suppress(LabError):
-            found += [path] if mark in map(grade_id, _read(path).cells) else []
-    if len(found) != 1:
-        raise LabError(
-            f"{len(found)} notebooks in {folder} have a cell with the id `{mark}`. "
-            "Name the assignment in course.toml, as publish.assignment."
-        )
-    return found[0]
-
-
-def own_columns(course: Course) -> set[str]:
-    """Those of the cells that the assignment's own file has. Its faults are named elsewhere."""
-    with suppress(LabError):
-        return {column_of(grade_id(cell)) for cell in grade_cells(_read(assignment_path(course)))}
-    return set()
+    return course.subject.assignment_path(course.root, course.settings)
 
 
 def lesson_paths(course: Course) -> list[Path]:
-    folder, declared = course.root / "solutions", course.settings.publish.lessons
-    if declared is None:
+    folder, listed = course.root / "solutions", course.settings.publish.lessons
+    if listed is None:
         paths = (folder / f"{name}.ipynb" for name in course.subject.lessons)
         return [path for path in paths if path.is_file()]
-    return [_declared(folder, "lessons", name) for name in dict.fromkeys(declared)]
+    return [declared(folder, "lessons", name) for name in dict.fromkeys(listed)]
 
 
 def assignment(course: Course) -> NotebookNode:
     path, mark = assignment_path(course), course.tasks[0].answer_cell
-    notebook = _read(path)
-    if mark not in map(grade_id, notebook.cells):
+    notebook = course.subject.read_assignment(course.root, course.settings)
+    if mark and mark not in map(grade_id, notebook.cells):
         raise LabError(f"{path} has no cell with the id `{mark}`, so it is not the assignment.")
     _add_tasks(notebook, course)
+    refuse_unfit(notebook, path)
     _set_points(notebook, course)
     _fill(notebook, course, term_values(course))
     return notebook
+
+
+def refuse_unfit(notebook: NotebookNode, path: Path) -> None:
+    """Cells that would give a wrong mark without a word."""
+    for index, cell in ((n, cell) for n, cell in enumerate(notebook.cells) if is_graded(cell)):
+        where = f"{path}, {cell_name(notebook, index)}"
+        if not re.fullmatch(r"[\w-]+", grade_id(cell)):
+            raise LabError(f"{where} is graded, so it needs an id of letters, digits, - and _.")
+        if is_test(cell) and re.search(r"(?m)^\s*### *(HASHED +)?AUTOTEST", cell.source):
+            raise LabError(
+                f"{where} has AUTOTEST lines, which only nbgrader turns into tests. Run `nbgrader "
+                "generate_assignment --source_with_tests`, and take the notebook from source_with_tests/."
+            )
+    for name, count in Counter(map(grade_id, grade_cells(notebook))).items():
+        if count > 1:
+            raise LabError(f"Two graded cells are called {name}. Give one of them another id.")
 
 
 def handout_of(course: Course) -> Handout:
@@ -81,38 +82,22 @@ def source_notebooks(course: Course) -> dict[str, NotebookNode]:
     """The lessons in order and then the assignment, by released name without the ending."""
     main, values, notebooks = assignment(course), term_values(course), {}
     for path in lesson_paths(course):
-        lesson = notebooks[path.stem] = _read(path)
-        if (mark := course.tasks[0].answer_cell) in map(grade_id, lesson.cells):
+        lesson = notebooks[path.stem] = read_notebook(path)
+        if (mark := course.tasks[0].answer_cell) and mark in map(grade_id, lesson.cells):
             raise LabError(f"course.toml: publish.lessons has {path.name}, with a `{mark}` cell.")
         if path.stem.casefold() == course.name.casefold():
             raise LabError(f"course.toml: lab.name is also the name of the lesson {path.name}.")
         _fill(lesson, course, values)
         _refuse_unknown(path, lesson, values)
         _share_set_up(main, lesson)
-    _refuse_unknown(assignment_path(course), main, values)
+    if course.subject.package:  # any other notebook may have double braces of its own
+        _refuse_unknown(assignment_path(course), main, values)
     return notebooks | {course.name: main}
 
 
 def fill_text(text: str, course: Course) -> str:
     """Replace {{lab}}, {{deadline}} and the like."""
     return filled(text, term_values(course))
-
-
-def _declared(folder: Path, key: str, name: str) -> Path:
-    there = {path.name: path for path in folder.glob("*.ipynb")}
-    wanted = name.removeprefix("solutions/").removesuffix(".ipynb") + ".ipynb"
-    if wanted not in there:
-        hint = did_you_mean(wanted, there)
-        raise LabError(f"course.toml: publish.{key} has {name}, which is not in {folder}.{hint}")
-    return there[wanted]
-
-
-def _read(path: Path) -> NotebookNode:
-    """Without the schema check, which would slow down every grading run."""
-    try:
-        return nbformat.convert(reader.reads(path.read_text(encoding="utf-8-sig")), 4)
-    except (ValueError, KeyError, AttributeError, nbformat.ValidationError) as error:
-        raise LabError(f"{path} is not a readable notebook: {error}") from None
 
 
 def _add_tasks(notebook: NotebookNode, course: Course) -> None:
@@ -131,26 +116,27 @@ def _add_tasks(notebook: NotebookNode, course: Course) -> None:
 
 
 def _set_points(notebook: NotebookNode, course: Course) -> None:
-    columns = Counter(column_of(grade_id(cell)) for cell in grade_cells(notebook))
-    for column, count in columns.items():
-        if column in RESERVED_COLUMNS:
+    columns = by_column(notebook)
+    for column, cells in columns.items():
+        if column in RESERVED:
             raise LabError(f"A graded cell cannot be called {column}: grades.csv has that column.")
-        if count > 1:
+        if len(cells) > 1 and not all(map(is_test, cells)):
             raise LabError(f"Two graded cells are called {column}. Give one of them another id.")
     for column in (column for column in course.points if column not in columns):
-        hint = did_you_mean(column, [*columns.keys() - course.points.keys(), *course.switched_off])
+        listed = course.settings.points.keys()
+        hint = did_you_mean(column, [*columns.keys() - listed, *course.switched_off])
         raise LabError(
             f"course.toml: points.{column} matches no graded cell in the assignment.{hint}"
         )
-    for cell in grade_cells(notebook):
-        if (column := column_of(grade_id(cell))) not in course.points:
-            raise LabError(f"course.toml: points.{column} is missing, but a graded cell needs it.")
-        cell.metadata.nbgrader.points = course.points[column]
+    for column, cells in columns.items():
+        for cell in cells if column in course.settings.points else ():
+            share = course.shares[column][grade_id(cell)] if len(cells) > 1 else 1
+            cell.metadata.nbgrader.points = round(share * course.points[column], 10)
 
 
 def _fill(notebook: NotebookNode, course: Course, values: dict[str, str]) -> None:
     for cell in notebook.cells:
-        points = course.points.get(column_of(grade_id(cell)))
+        points = points_of(cell) if is_graded(cell) else course.points.get(grade_id(cell))
         own = {} if points is None else {"points": f"{points:g}"}
         cell.source = filled(cell.source, values | own)
 

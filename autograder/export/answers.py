@@ -12,7 +12,7 @@ from markupsafe import Markup
 from autograder.export.markup import MAX_CHARACTERS, formula, safe
 from autograder.notebook.outputs import checked_picture, picture, printed_text
 from autograder.notebook.parts import Part
-from w2vlab.selfcheck.cells import Cell
+from labcheck.cells import Cell
 
 MAX_PIECES = 200
 _PICTURE = re.compile(

@@ -10,8 +10,8 @@ from autograder.core.reasons import Reason
 from autograder.export.answers import Shown, pieces_of
 from autograder.export.markup import MAX_CHARACTERS
 from autograder.notebook.outputs import picture, printed_text
-from autograder.notebook.parts import column_of, grade_cells, grade_id, is_answer
-from w2vlab.selfcheck.cells import Cell
+from autograder.notebook.parts import box_of, by_column, column_for, grade_id, is_answer, points_of
+from labcheck.cells import Cell
 
 MAX_CELLS, MAX_OUTPUTS = 300, 20
 _OPEN_IT = "The student's page has a link to the file itself."
@@ -21,25 +21,24 @@ def formgrader_notebook(
     template: NotebookNode, cells: list[Cell], result: Result, review: Sequence[Reason] = ()
 ) -> NotebookNode:
     """The marks first, then the student's cells. Each mark and comment box appears exactly once."""
-    tests = [cell for cell in grade_cells(template) if not is_answer(cell)]
+    # A graded answer's own cell holds its box, where the gradebook has that under the cell's id.
+    boxed = {box_of(cells[0]): cells for cells in by_column(template).values()}
     answers = {grade_id(cell): cell for cell in template.cells if is_answer(cell)}
     places = {cell.grade_id: place for place, cell in enumerate(cells) if cell.grade_id in answers}
     answer_at = {place: name for name, place in (places | result.answer_cells).items()}
 
     shown = [v4.new_code_cell("\n".join(f"# OPEN: {one.text}" for one in review))] if review else []
-    shown += [_mark_cell(test, result) for test in tests]
+    shown += [_mark_cell(cells, result) for name, cells in boxed.items() if name not in answers]
     for place, cell in enumerate(cells):
         if place in answer_at or (place < MAX_CELLS and _worth_showing(cell, template)):
             shown.append(_student_cell(cell))
             if place in answer_at:
-                shown[-1].metadata.nbgrader = copy.deepcopy(
-                    answers[answer_at[place]].metadata.nbgrader
-                )
+                shown[-1].metadata.nbgrader = _flags(answers[answer_at[place]])
     if len(cells) > MAX_CELLS:
         shown.append(v4.new_code_cell(f"# Only the first {MAX_CELLS} cells are shown. {_OPEN_IT}"))
     for name in answers:
         if name not in answer_at.values():
-            metadata = {"nbgrader": copy.deepcopy(answers[name].metadata.nbgrader)}
+            metadata = {"nbgrader": _flags(answers[name])}
             shown.append(
                 v4.new_code_cell("# No cell of the upload has this id.", metadata=metadata)
             )
@@ -53,14 +52,23 @@ def _worth_showing(cell: Cell, template: NotebookNode) -> bool:
     )
 
 
-def _mark_cell(test: NotebookNode, result: Result) -> NotebookNode:
-    column = column_of(grade_id(test))
+def _flags(answer: NotebookNode) -> NotebookNode:
+    flags = copy.deepcopy(answer.metadata.nbgrader)
+    if box_of(answer) != grade_id(answer):
+        flags.grade = False
+    return flags
+
+
+def _mark_cell(graded: list[NotebookNode], result: Result) -> NotebookNode:
+    column = column_for(graded[0])
     lines = [f"Unreadable: {result.unreadable}"]
     if mark := result.marks.get(column):
         lines = [f"REVIEW: {reason.text}" for reason in mark.review]
-        lines += [fault.text for fault in mark.faults] or ["Passed."]
+        lines += [fault.text for fault in mark.faults] or (["Passed."] if mark.credit else [])
     output = v4.new_output("stream", name="stdout", text="\n".join(lines))
-    metadata = {"nbgrader": copy.deepcopy(test.metadata.nbgrader)}
+    flags = {"grade_id": box_of(graded[0]), "points": round(sum(map(points_of, graded)), 6)}
+    flags |= {"grade": True, "solution": False, "task": False}
+    metadata = {"nbgrader": graded[0].metadata.nbgrader | flags}
     return v4.new_code_cell(f"# {column}", metadata=metadata, outputs=[output])
 
 

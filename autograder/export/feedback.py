@@ -13,8 +13,8 @@ from autograder.export.answers import Shown, pictures_of, pieces_of
 from autograder.export.pages import TEMPLATES
 from autograder.export.pictures import shrunk
 from autograder.notebook.handout import Handout
-from w2vlab.selfcheck.cells import Cell
-from w2vlab.selfcheck.checks import NOT_MEASURED, Finding
+from labcheck.cells import Cell
+from labcheck.checks import NOT_MEASURED, Finding
 
 
 @dataclass

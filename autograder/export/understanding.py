@@ -9,7 +9,7 @@ from autograder.core.rows import Row
 from autograder.core.rubric import Given, Item
 from autograder.core.rules import Rules
 from autograder.export.feedback import section_for
-from w2vlab.selfcheck.checks import NOT_MEASURED
+from labcheck.checks import NOT_MEASURED
 
 _FEW = 5  # marks, below which a mean says too little
 

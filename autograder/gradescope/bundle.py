@@ -5,14 +5,13 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import w2vlab
 from autograder.course.course import Course
 from autograder.course.markers import marker_of
 from autograder.course.sources import assignment_path
 from autograder.gradescope.protection import UNCONFINED_FILE
-from autograder.places import PACKAGE
-from w2vlab import LabError
-from w2vlab.files import replacing
+from autograder.places import PACKAGE, folder_of
+from labcheck import LabError
+from labcheck.files import replacing
 
 _SCRIPTS = Path(__file__).with_name("files")
 _EXECUTABLE = ("setup.sh", "run_autograder")
@@ -41,13 +40,21 @@ def build_bundle(course: Course, out: Path, unconfined: bool = False) -> Path:
 def _files(course: Course) -> Iterator[tuple[str, bytes]]:
     for name in (*_EXECUTABLE, "install.py", "packages.txt"):
         # Read as text, because bash cannot run what a Windows checkout has given CRLF.
-        yield name, (_SCRIPTS / name).read_text(encoding="utf-8").encode()
+        lines = (_SCRIPTS / name).read_text(encoding="utf-8").splitlines()
+        if name == "packages.txt":
+            lines += [*course.subject.conda_packages, *course.settings.gradescope.packages]
+        yield name, "".join(f"{line}\n" for line in lines).encode()
     yield "built-with.txt", sys.executable.encode()
-    for package in (PACKAGE, Path(w2vlab.__path__[0])):
+    needs = {name.partition(".")[0] for name in course.subject.runtime.preload} - {*course.packages}
+    yield "needs.txt", " ".join(sorted(needs)).encode()
+    for package in map(folder_of, ("autograder", "labcheck", *course.packages)):
         for path in filter(Path.is_file, package.rglob("*")):
             inside = path.relative_to(package.parent)
             if "__pycache__" not in inside.parts and not path.is_relative_to(PACKAGE / "pack"):
                 yield inside.as_posix(), path.read_bytes()
+    if any(course.tests.values()):
+        for path in [*course.published_files().values(), *course.hidden_files().values()]:
+            yield path.relative_to(course.root).as_posix(), path.read_bytes()
     yield f"solutions/{assignment_path(course).name}", assignment_path(course).read_bytes()
     yield "course.toml", course.file.read_bytes()
     for task in course.tasks:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from autograder.core.calendar import Calendar
 from autograder.core.reasons import Cause, Concern
 from autograder.core.submission import Submission
-from w2vlab import LabError
-from w2vlab.selfcheck.ids import StudentId
+from labcheck import LabError
+from labcheck.ids import StudentId
 
 _UNREADABLE = Cause("unreadable_metadata", Concern.LATENESS, "{}")
 _OTHER_DEADLINE = Cause(

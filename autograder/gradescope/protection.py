@@ -16,6 +16,7 @@ from autograder.isolation.other_user import OtherUser, open_to_all, readable_by_
 from autograder.isolation.sandbox import Sandbox
 from autograder.isolation.view import View, package_folders
 from autograder.marking.marker import Marker
+from autograder.places import STAFF_PACKAGES
 
 UNCONFINED_FILE = "unconfined"  # in a bundle that was built with that flag
 _STUDENT_USER = "nobody"
@@ -49,7 +50,7 @@ def protected_marker(course: Course, root: Path, shared: Path) -> tuple[Marker, 
     """A marker, and its sandbox, which has been tried."""
     own = [root / name for name in _PRIVATE if (root / name).exists()]
     # An installed copy of the project has the solutions too.
-    private = [*own, *(folder / "autograder" for folder in package_folders())]
+    private = [*own, *(folder / one.name for folder in package_folders() for one in STAFF_PACKAGES)]
     unconfined = (root / "source" / UNCONFINED_FILE).exists()
     if os.geteuid() == 0:
         for path in own:
@@ -59,7 +60,7 @@ def protected_marker(course: Course, root: Path, shared: Path) -> tuple[Marker, 
         sandbox = Sandbox(private, unconfined)
     marker = marker_of(course, sandbox.run)
     marker.limits = marker.limits.model_copy(update={"memory_mb": _memory_mb(course)})
-    sandbox.rehearse(marker.limits)
+    sandbox.rehearse(marker.limits, course.subject.runtime)
     return marker, sandbox
 
 

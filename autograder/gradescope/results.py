@@ -46,7 +46,7 @@ def results_json(row: Row, found: RunReport, rules: Rules, shown_at_once: bool) 
         marks.insert(0, _test("Not final: a TA must look", text, passed=False))
     tests = [t | {"visibility": "visible" if shown_at_once else "after_published"} for t in marks]
     if checked := found.self_check:
-        name = "Self-check of your class (no marks)"
+        name = "Self-check (no marks)"
         tests.insert(0, _test(name, checked.text, checked.passed) | {"visibility": "visible"})
     return {
         "score": row.total or 0,

@@ -20,10 +20,10 @@ from autograder.gradescope.timing import OutOfTime, Timed, half_of_the_time
 from autograder.gradescope.upload import HandedIn, read_upload
 from autograder.marking.marker import Marker
 from autograder.marking.task import Task
-from w2vlab import LabError
-from w2vlab.files import replacing
-from w2vlab.selfcheck.cells import read_cells
-from w2vlab.selfcheck.checks import Finding
+from labcheck import LabError
+from labcheck.cells import read_cells
+from labcheck.checks import Finding
+from labcheck.files import replacing
 
 SECONDS = 520  # of Gradescope's default 600; run_autograder gives up at 560
 _UNPROTECTED = Cause(

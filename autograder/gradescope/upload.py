@@ -8,15 +8,15 @@ from autograder.core.reasons import Cause, Concern
 from autograder.core.roster import Roster, Student
 from autograder.core.submission import Submission
 from autograder.course.course import Course
+from autograder.course.markers import progress_in
 from autograder.intake.causes import TOO_LARGE
 from autograder.intake.choice import Intake
 from autograder.intake.groups import find_partners, ids_typed_in
 from autograder.intake.identity import Identifier
 from autograder.intake.listing import Upload
 from autograder.intake.uploads import Unpacker
-from autograder.marking import marker as marking
-from w2vlab import LabError
-from w2vlab.selfcheck.ids import StudentId
+from labcheck import LabError
+from labcheck.ids import StudentId
 
 _NOT_ADDED = Cause(
     "not_added", Concern.GROUP, "the notebook also names {}: add them to the group in Gradescope"
@@ -44,7 +44,7 @@ def read_upload(folder: Path, store: Path, course: Course, known_ids: list[str])
     if not uploads:
         return HandedIn(Submission(nobody, problem="there is no notebook (.ipynb) in it"))
 
-    progress = functools.cache(functools.partial(marking.progress, course.tasks))
+    progress = functools.cache(progress_in(course))
     notebooks = [upload for upload in uploads if upload.digest]
     notebooks.sort(key=lambda upload: -progress(_content(store, upload.digest)))
     claimed = _claimed_id(notebooks, store, course.name)

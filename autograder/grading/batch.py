@@ -24,7 +24,7 @@ from autograder.marking.causes import GRADER_FAILED
 from autograder.marking.marker import Marker
 from autograder.store.ledger import Ledger
 from autograder.store.workspace import Workspace, result_name
-from w2vlab import LabError
+from labcheck import LabError
 
 _SLOW = 0.1  # of the time limit. After that, the others no longer wait for a notebook
 

@@ -10,18 +10,18 @@ from pathlib import Path
 from autograder.core.rules import Rulebook
 from autograder.core.submission import Progress
 from autograder.course.course import Course
+from autograder.course.markers import progress_in
 from autograder.grading import rulebooks
 from autograder.grading.folder import GradingFolder
 from autograder.intake.choice import Intake
 from autograder.intake.columns import read_choices
 from autograder.intake.roster import renewed_roster
 from autograder.intake.uploads import Unpacker
-from autograder.marking import marker as marking
 from autograder.store.history import History
 from autograder.store.lateness import judge_times
 from autograder.store.ledger import Ledger
 from autograder.store.state import State
-from w2vlab import LabError
+from labcheck import LabError
 
 
 class Download:
@@ -36,7 +36,8 @@ class Download:
         course: Course,
         today: Rulebook,
     ) -> None:
-        state, workspace, self._course, self._today = folder.state, folder.workspace, course, today
+        state, workspace, self._today = folder.state, folder.workspace, today
+        self._find_progress = progress_in(course)
         self._source, deadline = source, course.calendar.deadline()
         self._roster = renewed_roster(state.roster, roster_file, deadline, read_choices(columns))
         unpacker = Unpacker(workspace.store, course.settings.limits, workspace.keep_upload)
@@ -96,7 +97,7 @@ class Download:
     def _progress_of(self, content: bytes) -> Progress:
         digest = hashlib.sha256(content).hexdigest()
         if (progress := self._progress.get(digest)) is None:
-            progress = self._progress[digest] = marking.progress(self._course.tasks, content)
+            progress = self._progress[digest] = self._find_progress(content)
         return progress
 
 

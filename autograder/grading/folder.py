@@ -24,7 +24,7 @@ from autograder.store.state import FORMAT_VERSION, State, save_state, stored_sta
 from autograder.store.workspace import Workspace
 from autograder.upgrades import format_3
 from autograder.upgrades.formats_1_and_2 import OldFolder
-from w2vlab import LabError
+from labcheck import LabError
 
 _STAY_IN_THEIR_ROWS = {*ABOUT_THE_ANSWER, Kind.SETTLED, Kind.HANDED_IN}
 

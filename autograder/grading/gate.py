@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.core.decisions import Decision, Kind, Topic
 from autograder.core.rows import Row
 from autograder.store.ledger import Ledger
-from w2vlab import LabError
+from labcheck import LabError
 
 HOW_TO_ACCEPT = "To apply this, run `w2vlab grade` with --accept (ACCEPT=1 with make)."
 

@@ -13,7 +13,7 @@ from autograder.store.ledger import Ledger
 from autograder.store.state import stored_state
 from autograder.store.workspace import Workspace
 from autograder.upgrades.formats_1_and_2 import OldFolder
-from w2vlab import LabError
+from labcheck import LabError
 
 _OF_THAT_COPY = {Kind.RULES, Kind.TOTAL, Kind.HELD}
 

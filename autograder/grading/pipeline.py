@@ -18,7 +18,7 @@ from autograder.isolation.sandbox import NOT_CONFINED, Sandbox
 from autograder.store.ledger import Ledger
 from autograder.store.state import State
 from autograder.store.workspace import Workspace
-from w2vlab import LabError
+from labcheck import LabError
 
 _PATIENCE = 600  # seconds to wait for the formgrader, once there are results to store
 
@@ -94,7 +94,7 @@ def grade(
                 folder.state.isolated = False  # now, as these results outlive a run that is stopped
                 folder.commit()
         # TAs can go on marking meanwhile.
-        sandbox.rehearse(marker.limits)
+        sandbox.rehearse(marker.limits, course.subject.runtime)
         print(
             f"Students' code is confined by {mechanism.name}."
             if sandbox.confines

@@ -11,10 +11,10 @@ from nbformat import NotebookNode
 
 from autograder.core.rules import Rulebook, Rules
 from autograder.course.course import Course
-from autograder.course.released import read_released
 from autograder.course.sources import assignment
 from autograder.marking.marker import Marker
-from w2vlab import LabError
+from autograder.notebook.released import read_released
+from labcheck import LabError
 
 
 def rulebook_of(course: Course, marker: Marker | None = None) -> Rulebook:

@@ -8,7 +8,7 @@ from autograder.export.returns import Returns
 from autograder.grading.folder import opened
 from autograder.grading.outputs import MARKS
 from autograder.grading.summary import finish
-from w2vlab import LabError
+from labcheck import LabError
 
 
 def sent_entries(returns: Returns, who: str, taken_back: bool) -> list[Decision]:

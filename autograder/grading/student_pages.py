@@ -20,7 +20,7 @@ from autograder.store.cases import Case
 from autograder.store.doubts import DAMAGED
 from autograder.store.ledger import Ledger
 from autograder.store.workspace import Workspace
-from w2vlab.selfcheck.cells import Cell
+from labcheck.cells import Cell
 
 
 def illustrations_of(workspace: Workspace, case: Case) -> list[Illustration] | None:

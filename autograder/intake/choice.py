@@ -20,7 +20,7 @@ from autograder.intake.listing import Upload
 from autograder.intake.modules import Modules
 from autograder.intake.names import COPY, stem
 from autograder.intake.uploads import NOTEBOOK_ENDING, TIME_FILE
-from w2vlab.selfcheck.ids import StudentId
+from labcheck.ids import StudentId
 
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".pages", ".tex", ".png", ".jpg", ".jpeg", ".heic")
 

@@ -10,7 +10,7 @@ from autograder.dates import looks_like_a_date
 from autograder.intake.lms import systems
 from autograder.intake.lms.base import Lms, is_blank
 from autograder.intake.sheets import MAX_CELLS
-from w2vlab import LabError
+from labcheck import LabError
 
 # Headers are compared without case, spaces or punctuation. Earlier spellings win, and an LMS's
 # own come before these.

@@ -7,9 +7,9 @@ from contextlib import suppress
 from autograder.core.roster import Roster
 from autograder.core.submission import Submission
 from autograder.intake import causes
-from w2vlab import LabError
-from w2vlab.selfcheck.cells import read_cells
-from w2vlab.selfcheck.ids import StudentId
+from labcheck import LabError
+from labcheck.cells import read_cells
+from labcheck.ids import StudentId
 
 _GROUP_WORDS = re.compile(r"(?i)group|grupp?[eo]|team|pair|[組组]")
 

@@ -12,7 +12,7 @@ from autograder.intake.labels import Filed, Parts, file_all
 from autograder.intake.listing import Upload
 from autograder.intake.names import COPY, Names, Reading, digits, stem
 from autograder.intake.senders import Sender, comparable, identify
-from autograder.intake.uploads import NOTEBOOK_ENDING
+from autograder.intake.uploads import NOTEBOOK_ENDING, TIME_FILE
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,11 @@ class Identifier:
         self.senders = self._senders(uploads)
         identify(list(self.senders.values()), roster, earlier)
 
+        self.dated_folders = {u.parts[:-1] for u in uploads if u.parts[-1] == TIME_FILE}
+        self.parents: dict[str, set[Parts]] = defaultdict(set)  # by the name of a notebook's folder
+        for parts in (parts for parts in notebooks if len(parts) > 2):
+            self.parents[parts[-2]].add(parts[:-2])
+
         # The ids found below each folder: those in notebooks' names, and those in subfolders'.
         self.file_ids: dict[Parts, dict[str, str]] = defaultdict(dict)
         self.folder_ids: dict[Parts, set[str]] = defaultdict(set)
@@ -92,12 +97,18 @@ class Identifier:
             listed = self.roster.find(word) or self.roster.with_login(word)
             doubt = None if listed or _is_short_id(word) else causes.WORD_AS_ID()
             return Owner(listed.student_id if listed else word, doubt, named_in_file=True)
+        is_collected = parts[:-1] in self.dated_folders
         for depth in range(len(parts) - 1, 0, -1):
+            if depth > 1 and len(self.parents[parts[depth - 1]]) > 1:
+                continue  # the assignment's name, as in nbgrader's <student>/<assignment>/
             shared = self.file_ids[parts[:depth]] or self.folder_ids[parts[:depth]]
             if not shared and (word := self.names.word(parts[depth - 1], after_lab=False)):
                 if listed := self.roster.find(word) or self.roster.with_login(word):
                     return Owner(listed.student_id)
-                return Owner(word, causes.FOLDER_AS_ID())
+                return Owner(
+                    word,
+                    None if is_collected and depth == len(parts) - 2 else causes.FOLDER_AS_ID(),
+                )
         return None
 
     def _senders(self, uploads: list[Upload]) -> dict[tuple[str, str], Sender]:

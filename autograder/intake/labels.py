@@ -12,7 +12,7 @@ from autograder.intake.lms.base import Label, Lms
 from autograder.intake.names import DATE, Names, digits
 from autograder.intake.sheets import sheets_in
 from autograder.intake.uploads import NOTEBOOK_ENDING
-from w2vlab import LabError
+from labcheck import LabError
 
 Parts = tuple[str, ...]
 

@@ -19,7 +19,7 @@ from autograder.intake.columns import (
 from autograder.intake.lms.base import Lms
 from autograder.intake.roster_times import RosterTimes
 from autograder.intake.sheets import MAX_BYTES, sheets_in
-from w2vlab import LabError
+from labcheck import LabError
 
 _ID = re.compile(r"[A-Za-z0-9](?:[\w-]|\.(?=\w)){0,39}", re.ASCII)
 _STAFF = {"instructor", "ta", "teacher", "reader"}

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from autograder.core.roster import RosterTable
-from w2vlab import LabError
+from labcheck import LabError
 
 MAX_BYTES, MAX_CELLS = 10_000_000, 10_000_000
 _MAX_UNPACKED_BYTES = 100_000_000

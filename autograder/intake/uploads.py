@@ -17,7 +17,7 @@ from autograder.core.settings import Limits
 from autograder.intake.allowance import Allowance, Need, admitted, groups
 from autograder.intake.listing import Entry, Upload, in_folder, in_zip, on_disk, sift
 from autograder.intake.lms import systems
-from w2vlab import LabError
+from labcheck import LabError
 
 NOTEBOOK_ENDING = re.compile(r"(\.ipynb)+(\s*\(\d+\))?(\.json|\.txt)?$", re.IGNORECASE)
 TIME_FILE = "timestamp.txt"

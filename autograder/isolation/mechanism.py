@@ -23,7 +23,7 @@ class Mechanism:
     user: str | None = None  # root runs the job as this user
 
     name: ClassVar[str] = "nothing"
-    # The parent imports torch once for all its jobs, unless a fork would break Apple's libraries.
+    # The parent imports the slow packages once for all its jobs, unless a fork would break Apple's libraries.
     shares_imports: ClassVar[bool] = sys.platform != "darwin"
     parent_is_wrapped: ClassVar[bool] = False  # the wrapper's process stays, above the parent's
 

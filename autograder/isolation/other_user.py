@@ -14,16 +14,18 @@ from pathlib import Path
 from autograder.isolation import seccomp
 from autograder.isolation.mechanism import Mechanism
 from autograder.isolation.view import View, package_folders
+from autograder.places import STAFF_PACKAGES
 
-_NOT_NEEDED = ("site-packages", "autograder", "test", "include", "share", "pkgs", "envs")
+_STAFF = [folder.name for folder in STAFF_PACKAGES]
+_NOT_NEEDED = ("site-packages", *_STAFF, "test", "include", "share", "pkgs", "envs")
 
 
 class OtherUser(Mechanism):
     name = "another user and seccomp"
 
     def obstacle(self) -> str:
-        for installed in (folder / "autograder" for folder in package_folders()):
-            if (installed / "tasks").is_dir() and open_to_all(installed):
+        for installed in (folder / name for folder in package_folders() for name in _STAFF):
+            if installed.is_dir() and open_to_all(installed):
                 return f"Any user can read the answers in {installed}."
         return seccomp.missing_package()
 

@@ -12,6 +12,7 @@ class Outcome:
     messages: dict[str, Any] = field(default_factory=dict)  # plain data: the latest of each name
     stopped: str = ""  # why we ended the process, if we did
     timed_out: bool = False  # so a less busy machine might have finished
+    dropped: dict[int, str] = field(default_factory=dict)  # why each statement was left out
 
     def read(self, name: str, kind: Any) -> Any:
         """A message as that type, or None if it never came.

@@ -27,7 +27,7 @@ _ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER
 
 def main(setup: Path) -> NoReturn:
     """`setup` is the grader's own file, written before any job and out of every job's reach."""
-    mechanism, code, scratch = pickle.loads(setup.read_bytes())
+    mechanism, code, scratch, preload = pickle.loads(setup.read_bytes())
     mechanism.prepare()
     if sys.platform == "linux":
         call_libc("prctl", _ADOPT_ORPHANS, ctypes.c_ulong(1), 0, 0, 0)
@@ -36,7 +36,7 @@ def main(setup: Path) -> NoReturn:
         while (message := socket.recv_fds(control, 1, 2))[0]:
             request, descriptors, *_ = message
             if request == IMPORT:
-                runner.load()
+                runner.load(preload)
                 gc.freeze()  # so that a fork's collector copies none of these pages
             elif child := mechanism.fork():
                 _wait_and_end(child, control, descriptors)

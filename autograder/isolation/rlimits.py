@@ -3,7 +3,7 @@
 import sys
 
 SCRATCH_BYTES = 200_000_000
-START_SECONDS = 180  # importing torch from a cold disk is not the student's time
+START_SECONDS = 180  # importing packages from a cold disk is not the student's time
 
 
 def kernel_limits(memory_mb: int, seconds: float, processes: int | None) -> dict[str, int]:

@@ -11,19 +11,20 @@ import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from autograder.core.job import Job
+from autograder.core.job import Job, Runtime
 from autograder.core.settings import Limits
-from autograder.isolation import assertions, runner, trial, worker
+from autograder.isolation import runner, trial, worker
 from autograder.isolation.bubblewrap import Bubblewrap
 from autograder.isolation.landlock import Landlock
 from autograder.isolation.mechanism import Mechanism
 from autograder.isolation.outcome import Outcome
+from autograder.isolation.probes import tests
 from autograder.isolation.seatbelt import Seatbelt
 from autograder.isolation.view import View
 from autograder.isolation.watch import NotStarted
-from autograder.places import INSTALLED_PACK, PACKAGE
-from w2vlab import LabError
-from w2vlab.selfcheck.notebook.program import Program
+from autograder.places import INSTALLED_PACK, STAFF_PACKAGES
+from labcheck import LabError
+from labcheck.notebook.program import Program
 
 NOT_CONFINED = (
     "WARNING: nothing can confine students' code here, and --unconfined was given, so it is NOT "
@@ -48,7 +49,7 @@ class Sandbox:
         self._choosing = threading.Lock()
 
     def view(self) -> View:
-        always = [PACKAGE, INSTALLED_PACK, INSTALLED_PACK / "solutions"]
+        always = [*STAFF_PACKAGES, INSTALLED_PACK, INSTALLED_PACK / "solutions"]
         always += [Path.home(), Path(tempfile.gettempdir())]
         return View.of_this_python([*always, *self.private])
 
@@ -73,10 +74,10 @@ class Sandbox:
     def confines(self) -> bool:
         return type(self.choose()) is not Mechanism
 
-    def rehearse(self, limits: Limits) -> None:
-        """Run an empty job, to see that torch starts within the limits."""
+    def rehearse(self, limits: Limits, runtime: Runtime) -> None:
+        """Run an empty job, to see that the lab's packages load within the limits."""
         self._mechanism = None  # a private folder may have been made since it was chosen
-        outcome = self.run(Job(assertions.__name__, Program(), "pass"), limits)
+        outcome = self.run(Job(tests.__name__, Program(), [], runtime=runtime), limits)
         if outcome.stopped and not outcome.timed_out:
             raise LabError(
                 f"Even an empty job was stopped, because {outcome.stopped}. "
@@ -85,7 +86,9 @@ class Sandbox:
 
     def run(self, job: Job, limits: Limits) -> Outcome:
         try:
-            outcome = worker.run(self.choose(), runner.__name__, _job_files(job), limits)
+            outcome = worker.run(
+                self.choose(), runner.__name__, _job_files(job), limits, job.runtime
+            )
         except NotStarted as error:
             raise LabError(
                 f"The sandbox did not start, so nobody was marked:\n{error}\n"
@@ -138,13 +141,17 @@ def _escapes(mechanism: Mechanism) -> list[str]:
             "port": listener.getsockname()[1],
         }
         files = {"targets.json": json.dumps(targets).encode()}
-        outcome = worker.run(mechanism, trial.__name__, files, Limits())
+        outcome = worker.run(mechanism, trial.__name__, files, Limits(), Runtime())
     return outcome.messages["escapes"]
 
 
 def _job_files(job: Job) -> worker.Files:
     files = {"job.pickle": pickle.dumps(job)}
-    for module in (job.probe, *job.modules):
+    for module in filter(None, (job.probe, job.runtime.module, *job.modules)):
+        if (
+            "." in module
+        ):  # or an installed copy of its package, which is hidden, would be found first
+            files[f"{module.partition('.')[0]}/__init__.py"] = b""
         spec = importlib.util.find_spec(module)
         assert spec and spec.origin
         files[f"{module.replace('.', '/')}.py"] = Path(spec.origin).read_bytes()

@@ -1,12 +1,14 @@
 """What a probe is given: the job, a way to run its statements, and a way to answer."""
 
+import importlib
 import random
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
 from autograder.core.job import Job
-from w2vlab.selfcheck.failures import Failure, failure_of
+from labcheck.failures import Failure, failure_of
 
 Names = dict[str, Any]
 
@@ -26,6 +28,18 @@ class Script:
             self.send()
             self._last_beat = time.monotonic()
 
+    def pinned(self) -> Names:
+        """The globals that the lab sets itself, such as sizes."""
+        module = self.job.runtime.module
+        return importlib.import_module(module).pinned(self.job) if module else {}
+
+    def start(self, seed: int | None = None) -> Names:
+        """A new namespace, with every random generator seeded."""
+        names: Names = {"__name__": "__main__"}
+        exec(self.job.prelude, names)
+        _seed(self.job.seed if seed is None else seed)
+        return names
+
     def define(
         self, pinned: Names | None = None, seed: int | None = None
     ) -> tuple[Names, list[Failure]]:
@@ -35,10 +49,7 @@ class Script:
         """
         if self._defined:
             return self._defined
-        names: Names = {"__name__": "__main__"}
-        exec(self.job.prelude, names)
-        _seed(self.job.seed if seed is None else seed)
-        failures = []
+        names, failures = self.start(seed), []
         for number, source in enumerate(self.job.program.statements):
             self.send(statement=number)
             names.update(pinned or {})
@@ -75,8 +86,8 @@ class Script:
 
 def _seed(seed: int) -> None:
     import numpy as np
-    import torch
 
-    torch.manual_seed(seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
     np.random.seed(seed)
     random.seed(seed)

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-import w2vlab
+from autograder.core.job import Runtime
 from autograder.core.settings import Limits
 from autograder.isolation import parent, runner
 from autograder.isolation.mechanism import Mechanism, python_command
@@ -25,7 +25,7 @@ from autograder.isolation.other_user import let_all_read
 from autograder.isolation.outcome import Outcome
 from autograder.isolation.rlimits import START_SECONDS, kernel_limits
 from autograder.isolation.watch import NotStarted, descendants, watch
-from autograder.places import PACKAGE
+from autograder.places import PACKAGE, folder_of
 
 Files = dict[str, bytes]  # one job, by relative path
 
@@ -33,9 +33,11 @@ idle: list["Worker"] = []
 _choosing = threading.Lock()
 
 
-def run(mechanism: Mechanism, module: str, files: Files, limits: Limits) -> Outcome:
+def run(
+    mechanism: Mechanism, module: str, files: Files, limits: Limits, runtime: Runtime
+) -> Outcome:
     """Call `main` in one of this package's modules, confined, on a folder of these files."""
-    worker = _borrow(mechanism)
+    worker = _borrow(mechanism, runtime)
     try:
         outcome = worker.run(module, files, limits)
     except BaseException:
@@ -51,26 +53,31 @@ def close_all() -> None:
         idle.pop().close()
 
 
-def _borrow(mechanism: Mechanism) -> "Worker":
+def _borrow(mechanism: Mechanism, runtime: Runtime) -> "Worker":
     with _choosing:
         while idle:
             worker = idle.pop()
-            if worker.mechanism == mechanism and worker.process.poll() is None:
+            if (worker.mechanism, worker.runtime) == (
+                mechanism,
+                runtime,
+            ) and worker.process.poll() is None:
                 return worker
             worker.close()
-    return Worker(mechanism)
+    return Worker(mechanism, runtime)
 
 
 class Worker:
-    def __init__(self, mechanism: Mechanism) -> None:
-        self.mechanism, self.has_imported = mechanism, False
+    def __init__(self, mechanism: Mechanism, runtime: Runtime) -> None:
+        self.mechanism, self.runtime, self.has_imported = mechanism, runtime, False
         self.folder = Path(tempfile.mkdtemp(prefix="w2vlab-")).resolve()
         self.scratch, self.log = self.folder / "scratch", self.folder / "log"
         self.scratch.mkdir(0o700)
         code = self.folder / "code"
         its_code, its_scratch = mechanism.places(code, self.scratch)
-        _copy_our_code(code)
-        (code / "setup").write_bytes(pickle.dumps((mechanism, its_code, its_scratch)))
+        _copy_our_code(code, runtime)
+        (code / "setup").write_bytes(
+            pickle.dumps((mechanism, its_code, its_scratch, runtime.preload))
+        )
         if mechanism.user:
             self.folder.chmod(0o711)
             let_all_read(code)
@@ -162,9 +169,10 @@ class Worker:
         self.scratch.mkdir(0o700)
 
 
-def _copy_our_code(folder: Path) -> None:
-    """The helper, this package and the record of a job. None holds an answer."""
-    shutil.copytree(Path(w2vlab.__file__).parent, folder / "w2vlab")
+def _copy_our_code(folder: Path, runtime: Runtime) -> None:
+    """What students get, this package and the record of a job. None holds an answer."""
+    for package in ("labcheck", *runtime.packages):
+        shutil.copytree(folder_of(package), folder / package)
     shutil.copytree(Path(__file__).parent, folder / "autograder" / "isolation")
     (folder / "autograder" / "core").mkdir()
     shutil.copy(PACKAGE / "core" / "job.py", folder / "autograder" / "core")

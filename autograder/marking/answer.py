@@ -13,10 +13,10 @@ from autograder.core.reasons import Concern, Reason
 from autograder.isolation.outcome import Outcome
 from autograder.marking import causes
 from autograder.marking.task import Work
-from w2vlab import LabError
-from w2vlab.selfcheck.checks import Finding
-from w2vlab.selfcheck.failures import Failure, raised
-from w2vlab.selfcheck.notebook.picking import Wanted
+from labcheck import LabError
+from labcheck.checks import Finding
+from labcheck.failures import Failure, raised
+from labcheck.notebook.picking import Wanted
 
 # Types are checked on reading. A judge raises one of these if the numbers have the wrong shape.
 _MALFORMED = (ValueError, LookupError, ArithmeticError, LabError)

@@ -2,24 +2,26 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import w2vlab
 from autograder.core.job import Job
 from autograder.core.marks import Illustration, Result
 from autograder.core.settings import Limits
-from autograder.core.submission import Progress
 from autograder.isolation.outcome import Outcome
 from autograder.marking import causes
 from autograder.marking.task import Task, Work
 from autograder.notebook.handout import Handout
-from autograder.places import PACKAGE
-from w2vlab import LabError
-from w2vlab.selfcheck.cells import Cell, read_cells
+from autograder.places import PACKAGE, folder_of
+from labcheck import LabError
+from labcheck.cells import Cell, read_cells
 
 RETRIES = 3
+_MARKING_CODE = [
+    *(PACKAGE / folder for folder in ("isolation", "marking", "notebook")),
+    *(PACKAGE / "core" / f"{name}.py" for name in ("job", "marks", "reasons")),
+]
 
 Runner = Callable[[Job, Limits], Outcome]
 
@@ -30,17 +32,19 @@ class Marker:
     runner: Runner  # a sandbox's `run`, or `run_here` for our own answers
     limits: Limits
     handout: Handout
+    packages: tuple[str, ...] = ()  # the lab's own: its tasks, and its students' helper
 
     def fingerprint(self) -> str:
-        """Changes whenever the same upload might earn other credit, wherever that code lies."""
+        """Changes whenever the same upload might earn other credit. Pages and LMS readers play no part."""
         facts: list[object] = [
             [(task.facts(), task.seed) for task in self.tasks],
             self.limits.model_dump(),
         ]
         facts += [self.handout.versions, {c: [*v] for c, v in self.handout.released.items()}]
         digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
-        for path in sorted([*PACKAGE.rglob("*.py"), *Path(w2vlab.__path__[0]).rglob("*.py")]):
-            digest.update(path.read_bytes())
+        for place in [*_MARKING_CODE, *map(folder_of, ("labcheck", *self.packages))]:
+            for path in [place] if place.is_file() else sorted(place.rglob("*.py")):
+                digest.update(path.read_bytes())
         return digest.hexdigest()
 
     def mark(
@@ -51,7 +55,10 @@ class Marker:
         except LabError as error:
             return Result(unreadable=str(error))
         # Students often hand in their whole folder. The helper in it is not their work.
-        own = {n: text for n, text in (modules or {}).items() if "w2vlab" not in Path(n).parts[:-1]}
+        ours = {"labcheck", *self.packages}
+        own = {
+            n: text for n, text in (modules or {}).items() if ours.isdisjoint(Path(n).parts[:-1])
+        }
         outcomes: list[Outcome] = []
 
         def run(job: Job) -> Outcome:
@@ -59,7 +66,7 @@ class Marker:
             outcomes.append(self.run(replace(job, program=program)))
             return outcomes[-1]
 
-        work, result = Work(cells, run, student_id, own), Result()
+        work, result = Work(cells, run, student_id, own, run_without_modules=self.run), Result()
         for task in self.tasks:
             found = task.mark(work, result)
             for outcome in outcomes:
@@ -79,24 +86,16 @@ class Marker:
 
     def run(self, job: Job) -> Outcome:
         """A statement that hangs or ends the process is dropped, and the rest get another try."""
-        statements, timed_out = list(job.program.statements), False
+        statements, timed_out, dropped = list(job.program.statements), False, dict[int, str]()
         job = replace(job, program=replace(job.program, statements=statements))
         for _ in range(RETRIES):
             outcome = self.runner(job, self.limits)
             timed_out = outcome.timed_out = timed_out or outcome.timed_out
-            culprit = outcome.last_statement
+            culprit, outcome.dropped = outcome.last_statement, dropped
             if not outcome.stopped or culprit is None or culprit not in range(len(statements)):
                 break
-            statements[culprit] = "pass"
+            statements[culprit], dropped[culprit] = "pass", outcome.stopped
         return outcome
-
-
-def progress(tasks: Iterable[type[Task]], content: bytes) -> Progress:
-    try:
-        cells = read_cells(content)
-    except LabError:
-        return Progress.UNREADABLE
-    return max(task.progress(cells) for task in tasks)
 
 
 def _doubt_lost_marks(result: Result, outcome: Outcome) -> None:

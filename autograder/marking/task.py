@@ -14,11 +14,12 @@ from autograder.core.reasons import Reason
 from autograder.core.submission import Progress
 from autograder.core.term import Term
 from autograder.isolation.outcome import Outcome
-from w2vlab.selfcheck.cells import Cell
+from labcheck.cells import Cell
 
 GRADER_SEED = 7  # fixed, so that the same upload always gets the same marks
 
 Files = dict[str, bytes]
+RunJob = Callable[[Job], Outcome]
 
 
 @dataclass
@@ -26,10 +27,16 @@ class Work:
     """One handed-in notebook, and the way to run a job on it."""
 
     cells: list[Cell]
-    run: Callable[[Job], Outcome]
+    run: RunJob
     student_id: str = ""
     modules: dict[str, str] = field(default_factory=dict)  # the .py files beside it
     may_run_all_cells: bool = True  # not from inside that notebook's own kernel
+    run_without_modules: RunJob | None = None
+
+    @property
+    def run_ours(self) -> RunJob:
+        """For the solution, which none of the student's files may reach."""
+        return self.run_without_modules or self.run
 
 
 @dataclass(frozen=True)
@@ -102,7 +109,7 @@ class Task(ABC):
 
     @classmethod
     def progress(cls, cells: list[Cell]) -> Progress:
-        return Progress.NO_CLASS
+        return Progress.NO_ANSWER
 
     @classmethod
     def mistakes(cls) -> dict[str, Mistake]:

@@ -8,11 +8,11 @@ from autograder.core.submission import Progress
 from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
 from autograder.marking.task import Work
-from w2vlab.selfcheck.cells import Cell
-from w2vlab.selfcheck.checks import Finding
-from w2vlab.selfcheck.notebook.answers import Notebook
-from w2vlab.selfcheck.notebook.picking import Wanted
-from w2vlab.selfcheck.notebook.program import Program
+from labcheck.cells import Cell
+from labcheck.checks import Finding
+from labcheck.notebook.answers import Notebook
+from labcheck.notebook.picking import Wanted
+from labcheck.notebook.program import Program
 
 MarkProgram = Callable[[Program], Attempt]
 
@@ -58,8 +58,8 @@ def progress_with(cells: list[Cell], wanted: Wanted) -> Progress:
     if notebook.syntax_error() or wanted.name in names:
         return Progress.ANSWERED
     if names:
-        return Progress.OTHER_CLASS
-    return Progress.BLANK if programs else Progress.NO_CLASS
+        return Progress.OTHER_ANSWER
+    return Progress.BLANK if programs else Progress.NO_ANSWER
 
 
 def _with_second_opinions(

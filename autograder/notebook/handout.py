@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from nbformat import NotebookNode
 
 from autograder.core.rules import Wording, Wordings
+from autograder.core.submission import Progress
 from autograder.notebook.parts import (
     STUB_LINES,
     Part,
@@ -16,8 +17,8 @@ from autograder.notebook.parts import (
     parts_of,
     without_points,
 )
-from w2vlab.selfcheck.cells import Cell
-from w2vlab.selfcheck.syntax import parse_or_skip
+from labcheck.cells import Cell
+from labcheck.syntax import parse_or_skip
 
 STAMP = "handout"  # in the released notebook's metadata: the version of each part
 _DOCSTRING = re.compile(r"""\s*("{3}|'{3})""")
@@ -70,6 +71,24 @@ class Handout:
             if seen and (column not in found or found[column] in known.keys() - set(seen)):
                 found[column] = part.version if part.version in seen else seen[-1]
         return found
+
+    def own_text(self, cells: list[Cell]) -> str:
+        """The lines that are not the handout's."""
+        return "\n".join(one.source for cell in cells for one in self._without(self._lines, cell))
+
+    def progress(self, cells: list[Cell]) -> Progress:
+        """For a lab that is only a notebook. A student may hand in other labs' notebooks beside it."""
+        ids, openings = (
+            {cell.grade_id for cell in cells} - {""},
+            {_opening(c.source) for c in cells},
+        )
+        is_written = any(self._without(self._lines, cell) for cell in cells)
+        if any(
+            2 * len(ours & theirs) > len(ours)
+            for ours, theirs in ((self._ids, ids), (self._openings, openings))
+        ):
+            return Progress.ANSWERED if is_written else Progress.BLANK
+        return Progress.OTHER_ANSWER if is_written and not ids - self._ids else Progress.NO_ANSWER
 
     def is_blank(self, column: str, cells: list[Cell]) -> bool:
         """Where the answer has no place of its own, only the untouched handout is sure to be."""

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 
 from autograder.notebook.guides import notes_in
 
+COLUMN = "part"  # in a cell's metadata, where its id does not give its column
 STUB_LINES = {"YOUR ANSWER HERE", "# YOUR CODE HERE", "raise NotImplementedError()", ""}
 _PASTED = re.compile(r"!\[[^\]]*\]\(attachment:[^)]*\)")
 _NOT_HANDED_OUT = re.compile(
@@ -50,14 +51,46 @@ def column_of(cell_id: str) -> str:
     return cell_id.removesuffix("_test")
 
 
-def grade_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    """Without the self-check, which is a grade cell of no points only so that Validate sees it."""
-    graded = [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("grade")]
-    return [cell for cell in graded if grade_id(cell) != "self_check"]
+def column_for(cell: NotebookNode) -> str:
+    return cell.metadata.get(COLUMN) or column_of(grade_id(cell))
+
+
+def points_of(cell: NotebookNode) -> float:
+    return cell.metadata.nbgrader.get("points") or 0
+
+
+def is_graded(cell: NotebookNode) -> bool:
+    """Not the self-check, which is a grade cell of no points only so that Validate sees it."""
+    flags = cell.metadata.get("nbgrader", {})
+    is_self_check = grade_id(cell) == "self_check" and not flags.get("points")
+    return bool(flags.get("grade") or flags.get("task")) and not is_self_check
 
 
 def is_answer(cell: NotebookNode) -> bool:
     return bool(cell.metadata.get("nbgrader", {}).get("solution"))
+
+
+def is_test(cell: NotebookNode) -> bool:
+    """Every other graded cell is marked by a TA."""
+    is_code = cell.cell_type == "code" and not cell.metadata.get("nbgrader", {}).get("task")
+    return is_code and is_graded(cell) and not is_answer(cell)
+
+
+def grade_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return list(filter(is_graded, notebook.cells))
+
+
+def by_column(notebook: NotebookNode) -> dict[str, list[NotebookNode]]:
+    """The graded cells. Only tests can share a column."""
+    columns: dict[str, list[NotebookNode]] = {}
+    for cell in grade_cells(notebook):
+        columns.setdefault(column_for(cell), []).append(cell)
+    return columns
+
+
+def box_of(cell: NotebookNode) -> str:
+    """What nbgrader's gradebook calls the one box for this cell's column."""
+    return f"{column_for(cell)}_test" if COLUMN in cell.metadata else grade_id(cell)
 
 
 def handed_out(cell: NotebookNode) -> str:
@@ -67,16 +100,32 @@ def handed_out(cell: NotebookNode) -> str:
 
 
 def parts_of(notebook: NotebookNode) -> dict[str, Part]:
-    """An answer cell belongs to the first graded cell from there on, or else to the last one."""
+    """An answer cell belongs to the part that has its name, or else to the next graded cell, or the last."""
     parts, since = dict[str, Part](), list[NotebookNode]()
     graded = [grade_id(cell) for cell in grade_cells(notebook)]
     for place, cell in enumerate(notebook.cells):
         since.append(cell)
-        if grade_id(cell) in graded:
+        if is_graded(cell):
             later = notebook.cells[place + 1 :] if grade_id(cell) == graded[-1] else []
             part = _part(since, list(filter(is_answer, later)))
-            parts[part.column], since = part, []
+            parts[part.column], since = _joined(parts.get(part.column), part), []
+    homes = {cell: part.column for part in parts.values() for cell in part.answer_cells}
+    homes |= {
+        grade_id(c): column_for(c)
+        for c in notebook.cells
+        if is_answer(c) and column_for(c) in parts
+    }
+    for column, part in parts.items():
+        own = tuple(cell for cell, home in homes.items() if home == column)
+        parts[column] = replace(part, answer_cells=own or (f"{column}_comment",))
     return parts
+
+
+def _joined(first: Part | None, more: Part) -> Part:
+    if not first:
+        return more
+    version = hashlib.sha256(f"{first.version}{more.version}".encode()).hexdigest()[:8]
+    return replace(first, answer_cells=first.answer_cells + more.answer_cells, version=version)
 
 
 def without_points(text: str) -> str:
@@ -87,7 +136,7 @@ def without_points(text: str) -> str:
 def _part(cells: list[NotebookNode], later_answers: list[NotebookNode]) -> Part:
     """`cells` run from the last graded cell to this part's own."""
     cell, answers = cells[-1], [place for place, one in enumerate(cells) if is_answer(one)]
-    column = column_of(grade_id(cell))
+    column = column_for(cell)
     boxes = tuple(map(grade_id, [*(cells[place] for place in answers), *later_answers]))
     questions = [_question_above(cells[:place]) for place in answers]
     given = [
@@ -96,9 +145,9 @@ def _part(cells: list[NotebookNode], later_answers: list[NotebookNode]) -> Part:
         cell,
     ]
     version = hashlib.sha256(without_points("\n".join(map(handed_out, given))).encode()).hexdigest()
-    part = Part(column, grade_id(cell), boxes or (f"{column}_comment",), version[:8])
+    part = Part(column, grade_id(cell), boxes, version[:8])
     written = cell.cell_type == "markdown"
-    if not (is_answer(cell) or written):
+    if is_test(cell):
         return part
     asked = [one for question in questions for one in question] if is_answer(cell) else [cell]
     pasted = (kinds for one in asked for kinds in one.get("attachments", {}).values())

@@ -8,7 +8,7 @@ from autograder.grading.folder import GradingFolder
 from autograder.grading.student_pages import digest
 from autograder.review.student import StudentView
 from autograder.store.shares import Shares, Todo, shuffled
-from w2vlab import LabError
+from labcheck import LabError
 
 EVERYONE = "*"
 _digests: dict[tuple[str, str, str], str] = {}  # of answers, which are slow to find

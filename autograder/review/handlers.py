@@ -14,7 +14,7 @@ from autograder.review.answers import Answers
 from autograder.review.saving import case_of, save, topic_of, version
 from autograder.review.serving import SERVED, Handler, Served
 from autograder.review.values import MAX_COMMENT, Change
-from w2vlab import LabError
+from labcheck import LabError
 
 
 class _Asked(BaseModel):

@@ -16,7 +16,7 @@ from autograder.review.saving import STALE_PAGE, Overtaken, save, version
 from autograder.review.serving import Handler
 from autograder.review.values import Change
 from autograder.store.gradebook_edits import number_text
-from w2vlab import LabError
+from labcheck import LabError
 
 STATIC = Path(__file__).with_name("static")
 _BOXES = {Kind.MARK: "manual_score", Kind.EXTRA: "extra_credit", Kind.COMMENT: "manual_comment"}

@@ -15,7 +15,7 @@ from autograder.review.values import Change, class_entry, student_entry
 from autograder.store.cases import Case
 from autograder.store.doubts import result_of
 from autograder.store.ledger import Ledger
-from w2vlab import LabError
+from labcheck import LabError
 
 STALE_PAGE = "The upload, its automatic marks or the points have changed. Reload this page."
 

@@ -17,7 +17,7 @@ from autograder.review.saving import STALE_PAGE, NeedsAgreement, Overtaken
 from autograder.review.views import Visit
 from autograder.store.journal import journal_paths
 from autograder.store.workspace import Workspace
-from w2vlab import LabError
+from labcheck import LabError
 
 SERVED = "w2vlab_served"
 _LOOKING_SECONDS = 600

@@ -14,7 +14,7 @@ from autograder.notebook.handout import WrittenAnswer
 from autograder.notebook.parts import Part
 from autograder.store.cases import Case
 from autograder.store.gradebook_edits import notebook_id
-from w2vlab.selfcheck.cells import Cell
+from labcheck.cells import Cell
 
 
 @dataclass

@@ -16,8 +16,8 @@ from autograder.store.gradebook_edits import number_text
 from autograder.store.ledger import Ledger
 from autograder.store.rubrics import ADDED
 from autograder.store.shares import INSTRUCTOR, Shares, todos
-from w2vlab import LabError
-from w2vlab.selfcheck.ids import KnownIds, StudentId
+from labcheck import LabError
+from labcheck.ids import KnownIds, StudentId
 
 MAX_COMMENT, MAX_SENTENCE, MAX_ITEMS, MAX_TAS = 20_000, 500, 40, 50
 NEEDS_A_REASON = {Kind.OWNER, Kind.EXCUSED, Kind.NO_FILE, Kind.EXTENSION, Kind.REMOVED, Kind.ERASED}

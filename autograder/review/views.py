@@ -20,7 +20,7 @@ from autograder.review.student import StudentView
 from autograder.review.values import Change
 from autograder.store.rubrics import item_topic
 from autograder.store.shares import INSTRUCTOR, Shares, shuffled, todos
-from w2vlab.selfcheck.ids import StudentId
+from labcheck.ids import StudentId
 
 _TEMPLATES = TEMPLATES.overlay(
     loader=ChoiceLoader([PackageLoader("autograder.review"), PackageLoader("autograder.export")])

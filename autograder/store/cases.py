@@ -9,7 +9,7 @@ from autograder.core.record import KeptUpload, StudentRecord, student_key
 from autograder.core.roster import Roster
 from autograder.core.submission import Progress
 from autograder.intake.causes import TOO_LARGE
-from w2vlab.selfcheck.ids import KnownIds, StudentId
+from labcheck.ids import KnownIds, StudentId
 
 _TWO_GROUPS = Cause("two_groups", Concern.GROUP, "{} is also in another upload, with other members")
 _NAMED_BY = Cause("named_by", Concern.GROUP, "the upload of {} names this student as a partner")

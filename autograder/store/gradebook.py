@@ -10,11 +10,11 @@ from sqlalchemy.exc import SQLAlchemyError
 from autograder.core.decisions import Kind
 from autograder.core.rows import Row
 from autograder.files import OurFiles
-from autograder.notebook.parts import column_of, grade_cells, grade_id
+from autograder.notebook.parts import box_of, by_column, column_of, points_of
 from autograder.store.database import GradebookTable, is_sound, open_gradebook
 from autograder.store.gradebook_edits import OUR_TABLE, GradebookRow
 from autograder.store.ledger import Ledger
-from w2vlab import LabError
+from labcheck import LabError
 
 _CONFIG = """\
 import os
@@ -129,10 +129,11 @@ class _Gradebook:
         book.update_or_create_assignment(lab, duedate=_utc(ledger.rules.calendar.deadline()))
         kernel = json.dumps(ledger.notebook.metadata.get("kernelspec", {}))
         stored = book.update_or_create_notebook(lab, lab, kernelspec=kernel)
-        current = {grade_id(cell): cell for cell in grade_cells(ledger.notebook)}
-        for name, cell in current.items():
+        current = {box_of(cells[0]): cells for cells in by_column(ledger.notebook).values()}
+        for name, cells in current.items():
+            most = round(sum(map(points_of, cells)), 6)
             book.update_or_create_grade_cell(
-                name, lab, lab, max_score=cell.metadata.nbgrader.points, cell_type=cell.cell_type
+                name, lab, lab, max_score=most, cell_type=cells[0].cell_type
             )
         for name in (name for part in ledger.parts.values() for name in part.answer_cells):
             book.update_or_create_solution_cell(name, lab, lab)

@@ -24,8 +24,8 @@ from autograder.store.doubts import Doubts, result_of
 from autograder.store.entries import Entries
 from autograder.store.rubrics import Rubrics
 from autograder.store.state import State
-from w2vlab import LabError
-from w2vlab.selfcheck.ids import KnownIds
+from labcheck import LabError
+from labcheck.ids import KnownIds
 
 _NOTED = {
     Kind.EXCUSED: "excused",

@@ -12,7 +12,7 @@ from autograder.core.record import KeptUpload, StudentRecord
 from autograder.core.roster import Roster
 from autograder.core.rules import Rulebook
 from autograder.files import OurFiles
-from w2vlab import LabError
+from labcheck import LabError
 
 FORMAT_VERSION = 4
 STATE_FILES = ("state.json", "backup/state.json")

@@ -14,8 +14,8 @@ from autograder.core.marks import Illustration, Result
 from autograder.core.record import KeptUpload
 from autograder.core.submission import Submission
 from autograder.files import HOME, OurFiles
-from w2vlab import LabError
-from w2vlab.selfcheck.cells import Cell, read_cells
+from labcheck import LabError
+from labcheck.cells import Cell, read_cells
 
 _IGNORE_ALL = b"# A w2vlab grading folder. It holds students' work and marks.\n*\n"
 _HARMLESS = {".DS_Store", "Thumbs.db", "desktop.ini", ".lock", HOME}

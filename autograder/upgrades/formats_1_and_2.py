@@ -28,8 +28,8 @@ from autograder.store.ledger import Ledger
 from autograder.store.state import State
 from autograder.store.workspace import Workspace, result_name
 from autograder.upgrades.format_3 import decisions_from
-from w2vlab import LabError
-from w2vlab.selfcheck.checks import Finding
+from labcheck import LabError
+from labcheck.checks import Finding
 
 Stored = dict[str, Any]
 _SUBMISSION, _RESULT = TypeAdapter(Submission), TypeAdapter(Result)

@@ -14,7 +14,7 @@ from autograder.core.decisions import Decision, Kind
 from autograder.grading.folder import opened
 from autograder.grading.merging import merge
 from autograder.grading.pipeline import refresh
-from autograder.tasks.word2vec.samplers import PLAIN, edit
+from w2vgrade.word2vec.samplers import PLAIN, edit
 
 pytestmark = pytest.mark.browser
 A, B = "900000001", "900000002"

@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from autograder.authoring.execution import execute
 from autograder.authoring.generation import generate
 from autograder.authoring.site import write_site
-from autograder.tasks import load_course
+from autograder.course.loading import load_course
 
 pytestmark = pytest.mark.browser
 PHONE = {"width": 390, "height": 800}

@@ -19,8 +19,8 @@ from support import ROOT, read_grades
 from synthetic.students import with_id
 
 from autograder.cli import main
-from autograder.tasks.word2vec.mistakes import MISTAKES
-from autograder.tasks.word2vec.samplers import PLAIN
+from w2vgrade.word2vec.mistakes import MISTAKES
+from w2vgrade.word2vec.samplers import PLAIN
 
 pytestmark = pytest.mark.browser
 

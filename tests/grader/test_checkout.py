@@ -8,12 +8,12 @@ RELEASE = """
 import sys
 from autograder.authoring.release import release
 from autograder.course.markers import marker_of
-from autograder.tasks import load_course
+from autograder.course.loading import load_course
 print(release(load_course(), marker_of(load_course()).mark, open(sys.argv[1], "rb").read()))
 """
 FINGERPRINT = """
 from autograder.course.markers import marker_of
-from autograder.tasks import load_course
+from autograder.course.loading import load_course
 print(marker_of(load_course()).fingerprint())
 """
 
@@ -28,7 +28,7 @@ def test_a_release_from_any_folder(tmp_path, solved, name):
 def test_any_change_of_the_code_regrades_but_a_move_of_the_checkout_does_not(tmp_path, marker):
     checkout = copy_of_checkout(tmp_path)
     assert run_python(checkout, "-c", FINGERPRINT).strip() == marker.fingerprint()
-    (checkout / "autograder/tasks/word2vec/moved_here.py").write_text("SHARE = 1")
+    (checkout / "w2vgrade/word2vec/moved_here.py").write_text("SHARE = 1")
     assert run_python(checkout, "-c", FINGERPRINT).strip() != marker.fingerprint()
 
 

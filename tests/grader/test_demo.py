@@ -4,8 +4,8 @@ from fixed_term import copy_of_term
 from grader.authoring.tiny_lessons import files_in
 from support import read_grades
 
-from autograder.commands.demo import run_demo
-from autograder.tasks import load_course
+from autograder.course.loading import load_course
+from w2vgrade.commands.demo import run_demo
 
 
 def test_it_shows_further_tasks_and_a_copied_run_and_leaves_the_course_alone(tmp_path):

@@ -19,6 +19,7 @@ from synthetic import gradient
 from autograder.core.marks import Mark, Result
 from autograder.core.reasons import Concern
 from autograder.core.submission import Submission
+from autograder.course.loading import load_course
 from autograder.course.markers import marker_of
 from autograder.gradescope.bundle import build_bundle
 from autograder.gradescope.metadata import Metadata
@@ -26,9 +27,8 @@ from autograder.gradescope.run import mark_in_time
 from autograder.gradescope.upload import HandedIn, read_upload
 from autograder.grading import pipeline
 from autograder.marking.task import Task
-from autograder.tasks import load_course
-from autograder.tasks.word2vec.mistakes import MISTAKES
-from autograder.tasks.word2vec.samplers import PLAIN, edit
+from w2vgrade.word2vec.mistakes import MISTAKES
+from w2vgrade.word2vec.samplers import PLAIN, edit
 from w2vlab import LabError
 
 DUE = "2026-10-21T08:59:00.000000-07:00"  # the fixed term's deadline

@@ -16,11 +16,11 @@ from synthetic.word2vec import LAYERS
 
 from autograder.authoring.preview import with_answer
 from autograder.isolation.outcome import Outcome
-from autograder.tasks.word2vec.mistakes import MISTAKES
-from autograder.tasks.word2vec.samplers import PLAIN, edit
-from w2vlab.selfcheck.cells import read_cells
+from labcheck.cells import read_cells
+from labcheck.notebook.answers import Notebook
+from w2vgrade.word2vec.mistakes import MISTAKES
+from w2vgrade.word2vec.samplers import PLAIN, edit
 from w2vlab.selfcheck.model_class import MODEL
-from w2vlab.selfcheck.notebook.answers import Notebook
 
 NO_CORRECTION = MISTAKES["no correction"].answer
 BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()

@@ -16,11 +16,11 @@ from synthetic.students import as_own
 
 from autograder.authoring.preview import with_answer
 from autograder.cli import main
+from autograder.course.loading import load_course
 from autograder.course.sources import assignment
 from autograder.grading.pipeline import grade
-from autograder.tasks import load_course
-from autograder.tasks.word2vec.mistakes import MISTAKES
-from autograder.tasks.word2vec.samplers import PLAIN, edit
+from w2vgrade.word2vec.mistakes import MISTAKES
+from w2vgrade.word2vec.samplers import PLAIN, edit
 
 BLANK = (fixed_root() / "notebooks/Lab10.ipynb").read_bytes()
 

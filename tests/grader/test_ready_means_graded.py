@@ -14,9 +14,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 from autograder.core.settings import Limits
-from autograder.isolation.in_process import run_here
 from autograder.marking.marker import Marker
-from autograder.tasks.word2vec.samplers import OFFSET, edit
+from w2vgrade.shared.in_process import run_here
+from w2vgrade.word2vec.samplers import OFFSET, edit
 from w2vlab import LabError, recipes
 from w2vlab._support import handin_checks
 from w2vlab.handin import hand_in

@@ -163,6 +163,6 @@ def test_a_students_run_keeps_its_start_when_it_is_resumed(corpus, tmp_path, cap
 
     first, resumed, other = run_as("s1", 12), run_as("s1", 14), run_as("s2", 12)
     assert first.opening == resumed.opening == first.losses[:10] != other.opening
-    assert (resumed.origin["student"], resumed.origin["resumed_at"]) == ("s1", [12])
+    assert resumed.origin["student"] == "s1"
     assert "seed (or your student id) changed" in capsys.readouterr().out
     assert run_as(None, 12).origin == {}

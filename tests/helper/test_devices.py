@@ -5,7 +5,7 @@ import torch
 from support import class_from
 
 import w2vlab
-from autograder.tasks.word2vec.samplers import PLAIN
+from w2vgrade.word2vec.samplers import PLAIN
 from w2vlab._support import devices
 from w2vlab.training import pick_device
 

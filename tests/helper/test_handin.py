@@ -18,14 +18,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from support import ROOT, zip_of
 from synthetic.students import as_own, records_of
 
-from autograder.authoring.layout import helper_files
+from autograder.authoring.layout import package_files
 from autograder.course.sources import assignment
-from autograder.tasks.report.task import Report
+from labcheck.cells import RESULT_TYPE, read_cells, saved_results
+from w2vgrade.report.task import Report
 from w2vlab import LabError
 from w2vlab._support import handin_checks, handin_kernel
 from w2vlab.handin import hand_in
 from w2vlab.selfcheck.bands import Band
-from w2vlab.selfcheck.cells import RESULT_TYPE, read_cells, saved_results
 from w2vlab.selfcheck.student import as_student
 
 ID = "007"
@@ -83,7 +83,7 @@ def refused(notebook, capsys, student_id=ID):
 def test_the_first_cell_on_an_imitation_of_colab(tmp_path, own_settings):
     """Another zip is there already. The upload dialog is imitated by a copy."""
     others = {"w2vlab.ini": "corpus = text8", "w2vlab_tasks/a.py": "", "Lab10.ipynb": "blank"}
-    (tmp_path / "upload.zip").write_bytes(zip_of(helper_files() | others))
+    (tmp_path / "upload.zip").write_bytes(zip_of(package_files("labcheck", "w2vlab") | others))
     (content := tmp_path / "content").mkdir()
     (content / "text8.zip").write_bytes(zip_of({"text8": "words"}))
     if own_settings:
@@ -105,7 +105,7 @@ print(selfcheck.__file__)
         [sys.executable, "-c", script], cwd=content, capture_output=True, text=True
     )
     assert done.stdout.startswith(str(content.resolve())), done.stderr
-    expected = {"Lab10 (1).zip", "text8.zip", "w2vlab", "w2vlab.ini", "w2vlab_tasks"}
+    expected = {"Lab10 (1).zip", "text8.zip", "labcheck", "w2vlab", "w2vlab.ini", "w2vlab_tasks"}
     assert set(file_names(content)) == expected
     assert (content / "w2vlab.ini").read_text() == (own_settings or "corpus = text8")
 

@@ -14,7 +14,7 @@ import pytest
 from packaging.requirements import Requirement
 from support import ROOT
 
-from autograder.authoring.layout import helper_files
+from autograder.authoring.layout import package_files
 from w2vlab import environment
 
 POSIX_ONLY = {"fcntl", "resource", "pwd", "grp", "termios", "pty"}
@@ -22,13 +22,13 @@ POSIX_ONLY = {"fcntl", "resource", "pwd", "grp", "termios", "pty"}
 
 def test_the_helper_needs_only_the_students_packages_and_nothing_posix():
     imported = set()
-    for name, data in helper_files().items():
+    for name, data in package_files("labcheck", "w2vlab").items():
         assert not re.search(rb"os\.(fork|killpg|getuid)|SIGALRM|SIGKILL|/tmp", data)
         for node in ast.walk(ast.parse(data if name.endswith(".py") else "")):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 imported.add((getattr(node, "module", None) or node.names[0].name).split(".")[0])
     assert not imported & POSIX_ONLY
-    come_with_others = {"w2vlab", "scipy", "IPython", "packaging"}
+    come_with_others = {"w2vlab", "labcheck", "scipy", "IPython", "packaging"}
     listed = {one.name.replace("scikit-learn", "sklearn") for one in environment.requirements()}
     assert imported - sys.stdlib_module_names - come_with_others == listed
     assert "-r w2vlab/requirements.txt" in (ROOT / "notebooks/requirements.txt").read_text()
@@ -60,7 +60,9 @@ def test_pip_stops_at_once_on_an_unsupported_python(minor):
 
 
 def test_students_get_the_licence():
-    assert helper_files()["w2vlab/LICENSE.txt"] == (ROOT / "LICENSE").read_bytes()
+    assert (
+        package_files("labcheck", "w2vlab")["w2vlab/LICENSE.txt"] == (ROOT / "LICENSE").read_bytes()
+    )
 
 
 def write_wheel(folder, version):

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from support import class_from, lesson_code
 
 from autograder.course.sources import assignment
-from autograder.tasks.word2vec.mistakes import MISTAKES
-from autograder.tasks.word2vec.reference import build_model, reference_class
-from autograder.tasks.word2vec.samplers import PLAIN
+from w2vgrade.word2vec.mistakes import MISTAKES
+from w2vgrade.word2vec.reference import build_model, reference_class
+from w2vgrade.word2vec.samplers import PLAIN
 from w2vlab import LabError
 from w2vlab._support.checkpoints import load_checkpoint, save_checkpoint
 from w2vlab.noise import draw_noise

@@ -10,6 +10,7 @@ from support import add_written_question, read_grades, replace_in
 
 from autograder.cli import main
 from autograder.core.decisions import Kind
+from autograder.course.loading import load_course
 from autograder.course.markers import marker_of
 from autograder.course.sources import assignment
 from autograder.export.returns import Returns
@@ -19,7 +20,6 @@ from autograder.grading.pipeline import refresh
 from autograder.notebook.parts import grade_cells
 from autograder.review.saving import save, version
 from autograder.review.values import Change
-from autograder.tasks import load_course
 from w2vlab import LabError
 
 FORMAT_1, FORMAT_2 = (Path(__file__).with_name(commit) for commit in ("360d0af", "9ddb0af"))

@@ -1,7 +1,7 @@
 """Synthetic answers to the CBOW task that are right."""
 
-from autograder.tasks.cbow.mistakes import CONTEXT_TABLE, PLAIN_CBOW
-from autograder.tasks.word2vec.samplers import edit
+from w2vgrade.cbow.mistakes import CONTEXT_TABLE, PLAIN_CBOW
+from w2vgrade.word2vec.samplers import edit
 
 RIGHT = {
     "two embeddings": PLAIN_CBOW,

@@ -1,8 +1,8 @@
 """Synthetic answers to the fault task that are right."""
 
-from autograder.tasks.fault.catalogue import Fault
-from autograder.tasks.fault.mistakes import as_test
-from autograder.tasks.fault.rules import Rules
+from w2vgrade.fault.catalogue import Fault
+from w2vgrade.fault.mistakes import as_test
+from w2vgrade.fault.rules import Rules
 
 # For each method, a test of that method alone, each in another style.
 TEST_OF = {

@@ -1,12 +1,12 @@
 """Synthetic answers to the gradient task that give the right numbers."""
 
-from autograder.tasks.gradient.mistakes import (
+from w2vgrade.gradient.mistakes import (
     BATCH_LOSS,
     DEFINITION,
     OTHER_ARGUMENTS,
     PLAIN_GRADIENT,
 )
-from autograder.tasks.word2vec.samplers import edit
+from w2vgrade.word2vec.samplers import edit
 
 RIGHT = {
     "index_add_": PLAIN_GRADIENT,

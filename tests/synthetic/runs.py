@@ -18,14 +18,14 @@ import numpy as np
 import torch
 
 import w2vlab
-from autograder.isolation.in_process import execute_here
-from autograder.tasks.shared.handout import HANDOUT_IMPORTS
+from labcheck.cells import RESULT_TYPE, Cell
+from labcheck.ids import StudentId
+from w2vgrade.shared.handout import HANDOUT_IMPORTS
+from w2vgrade.shared.in_process import execute_here
 from w2vlab._support.curves import Run
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.build import build
-from w2vlab.selfcheck.cells import RESULT_TYPE, Cell
-from w2vlab.selfcheck.ids import StudentId
 from w2vlab.selfcheck.problem import Problem
 from w2vlab.selfcheck.spellings import STUB_ARGUMENTS
 from w2vlab.selfcheck.student import as_student
@@ -34,12 +34,7 @@ from w2vlab.selfcheck.student import as_student
 class Way(StrEnum):
     PLAIN = "as the handout says"
     RESUMED = "interrupted and resumed"
-    THREADS = "on two threads"
-    OTHER_KERNELS = "without the CPU's vector instructions"  # the caller's process sets that
-    ROUNDING = "with coarser rounding (imitated)"
-    UNSEEDED = "built without the seed, and tried once"
     OWN_SETTINGS = "with seed=42 and another learning rate"
-    OTHER_NOISE = "with a GPU's own noise words (imitated)"
 
 
 def honest_run(
@@ -48,13 +43,8 @@ def honest_run(
     """A notebook's cells, with the curve of a run of this answer. It draws no picture."""
     sources = [f'student_id = "{student_id}"\nseed = w2vlab.set_student(student_id)']
     sources += answer.split("# %%\n")
-    threads = torch.get_num_threads()
-    torch.set_num_threads(2 if way is Way.THREADS else 1)
-    try:
-        with as_student(None), redirect_stdout(io.StringIO()), catch_warnings(action="ignore"):
-            run = _run(sources, way, corpus, recipe, StudentId(student_id).seed())
-    finally:
-        torch.set_num_threads(threads)
+    with as_student(None), redirect_stdout(io.StringIO()), catch_warnings(action="ignore"):
+        run = _run(sources, way, corpus, recipe, StudentId(student_id).seed())
     output = {
         RESULT_TYPE: json.loads(json.dumps(asdict(run))) | {"kind": "curve"},
         "image/png": "-",
@@ -63,15 +53,10 @@ def honest_run(
 
 
 def _run(sources: list[str], way: Way, corpus: Corpus, recipe: Recipe, seed: int) -> Run:
-    model, random = _model(sources, way, corpus, recipe), np.random.default_rng(seed)
+    model, random = _model(sources, corpus, recipe), np.random.default_rng(seed)
     options: dict[str, Any] = {"device": "cpu", "progress": False}
     if way is Way.OWN_SETTINGS:
         recipe, options["seed"] = replace(recipe, learning_rate=0.5), 42
-    if way is Way.ROUNDING:  # far more than float32's own 1e-7, in every gradient
-        for weights in filter(lambda one: one.requires_grad, model.parameters()):
-            weights.register_hook(lambda gradient: gradient * (1 + 1e-5 * random.normal()))
-    if way is Way.OTHER_NOISE:
-        _at_step(model, 1, lambda: w2vlab.seed_everything(int(random.integers(1 << 30))))
     with tempfile.TemporaryDirectory() as folder:
         if way is Way.RESUMED:
             options["checkpoint"] = Path(folder, "mine.pt")
@@ -79,14 +64,11 @@ def _run(sources: list[str], way: Way, corpus: Corpus, recipe: Recipe, seed: int
             _at_step(model, stop, lambda: signal.raise_signal(signal.SIGINT))
             with suppress(KeyboardInterrupt):
                 w2vlab.train(model, corpus, recipe, **options)
-            model = _model(sources, way, corpus, recipe)
-        run = w2vlab.train(model, corpus, recipe, **options)
-    if way is Way.OTHER_NOISE:
-        run.origin["device"] = "cuda"
-    return run
+            model = _model(sources, corpus, recipe)
+        return w2vlab.train(model, corpus, recipe, **options)
 
 
-def _model(sources: list[str], way: Way, corpus: Corpus, recipe: Recipe) -> Any:
+def _model(sources: list[str], corpus: Corpus, recipe: Recipe) -> Any:
     """As after a restart: the cells run in a new namespace, and the model is built."""
     noise_dist = w2vlab.noise_distribution(corpus.counts)
     sizes = (recipe.vocabulary_size, recipe.embed_size, recipe.num_sampled, noise_dist)
@@ -95,7 +77,7 @@ def _model(sources: list[str], way: Way, corpus: Corpus, recipe: Recipe) -> Any:
     namespace |= {"word_count": corpus.counts.astype(float)}
     for source in [HANDOUT_IMPORTS, *sources]:
         execute_here(source, namespace)
-    w2vlab.seed_everything(namespace["seed"] // (2 if way is Way.UNSEEDED else 1))
+    w2vlab.seed_everything(namespace["seed"])
     model_class = namespace["Word2Vec"]
     if list(inspect.signature(model_class).parameters) == list(STUB_ARGUMENTS):
         model = model_class(*sizes)
@@ -103,8 +85,6 @@ def _model(sources: list[str], way: Way, corpus: Corpus, recipe: Recipe) -> Any:
         model = build(
             model_class, Problem(namespace["word_count"], *sizes[1:3], recipe.batch_size, 0)
         )
-    if way is Way.UNSEEDED:
-        model(torch.arange(recipe.batch_size), torch.arange(recipe.batch_size))
     return model
 
 

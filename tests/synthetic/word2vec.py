@@ -1,7 +1,7 @@
 """Synthetic answers that are right, in many styles. `# %%` separates cells."""
 
-from autograder.tasks.word2vec.mistakes import BIAS, INPUTS, MEAN, NUMPY_P, OUTPUTS, SIGNATURE
-from autograder.tasks.word2vec.samplers import DRAW, FAKE, KP, OFFSET, PLAIN, SAMPLERS, edit
+from w2vgrade.word2vec.mistakes import BIAS, INPUTS, MEAN, NUMPY_P, OUTPUTS, SIGNATURE
+from w2vgrade.word2vec.samplers import DRAW, FAKE, KP, OFFSET, PLAIN, SAMPLERS, edit
 
 LAYERS = """\
 device = torch.device("cuda" if torch.cuda.is_available() else "cpu")

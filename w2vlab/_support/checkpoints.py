@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
+from labcheck.files import replacing
 from w2vlab import LabError
-from w2vlab.files import replacing
 
 FORMAT_VERSION = 1
 

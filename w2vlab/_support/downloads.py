@@ -4,8 +4,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from labcheck.files import replacing
 from w2vlab import LabError
-from w2vlab.files import cache_folder, packaged_text, replacing
+from w2vlab.files import cache_folder, packaged_text
 
 
 @dataclass(frozen=True)

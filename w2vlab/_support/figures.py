@@ -6,7 +6,7 @@ import io
 import logging
 from typing import TYPE_CHECKING, Any
 
-from w2vlab.selfcheck.cells import RESULT_TYPE, shown_results, spare_copy
+from labcheck.cells import RESULT_TYPE, shown_results, spare_copy
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,15 +9,15 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from labcheck.cells import Cell
+from labcheck.checks import Check, Finding, points_for, total_credit
+from labcheck.ids import StudentId
+from labcheck.syntax import is_unfinished, parse_or_skip
 from w2vlab._support.handin_class import MarkedClass
 from w2vlab.selfcheck import report
 from w2vlab.selfcheck.bands import Band
-from w2vlab.selfcheck.cells import Cell
-from w2vlab.selfcheck.checks import Check, Finding, points_for, total_credit
 from w2vlab.selfcheck.digests import written_code
-from w2vlab.selfcheck.ids import StudentId
 from w2vlab.selfcheck.report_origin import Mismatch, differences
-from w2vlab.selfcheck.syntax import is_unfinished, parse_or_skip
 
 _HAND_IN = re.compile(r"^[^#\n]*\bhand_in\(", re.MULTILINE)
 _NOT_YOURS = {

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from w2vlab.selfcheck.cells import Cell, saved_results
+from labcheck.cells import Cell, saved_results
+from labcheck.notebook.answers import Notebook
 from w2vlab.selfcheck.digests import written_code
 from w2vlab.selfcheck.model_class import CLASS_NAME, MODEL
-from w2vlab.selfcheck.notebook.answers import Notebook
 from w2vlab.selfcheck.report import Record
 from w2vlab.selfcheck.report_origin import code_of, is_of_class, origin_of, wraps_class
 

@@ -9,9 +9,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from labcheck.cells import Cell, read_cells, saved_results, shown_results
 from w2vlab import LabError
 from w2vlab._support.handin_checks import calls_hand_in, is_work, run_all
-from w2vlab.selfcheck.cells import Cell, read_cells, saved_results, shown_results
 
 SAVE = "Save the notebook (Ctrl+S, or ⌘S on a Mac), then run this cell again."
 _JUST_SAVED_SECONDS = 30

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from w2vlab._support.curves import LiveCurve, Run
 from w2vlab._support.devices import quick_products
 from w2vlab._support.run_files import RunFile
-from w2vlab._support.student_run import OPENING_STEPS, resumed_origin, run_origin
+from w2vlab._support.student_run import OPENING_STEPS, run_origin
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.student import own_seed
@@ -44,7 +44,7 @@ class Progress:
         self.model, self.recipe, self.nesterov = model, recipe, nesterov
         self.seed, self.title = own_seed(seed), f"{corpus.name} on {device}"
         optimizer = "nesterov" if nesterov else "sgd"
-        origin = run_origin(model, corpus, recipe, seed, optimizer, device)
+        origin = run_origin(model, seed)
         self.run, self.step = Run(corpus.name, origin=origin), 0
         self.recent, self.random, self.file = list[float](), None, None
         if checkpoint:
@@ -54,7 +54,7 @@ class Progress:
             if nesterov:
                 nesterov.load_state_dict(saved["momentum"])
             self.run, self.step = Run(**saved["run"]), saved["step"]
-            self.run.origin = resumed_origin(self.run.origin, origin, self.step)
+            self.run.origin = origin  # the id and the code as they are spelled now
             self.recent, self.random = saved["recent"], saved["random"]
             print(f"Going on from step {self.step:,} of {recipe.steps:,}, saved in {checkpoint}.")
 

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
+from labcheck.files import replacing
 from w2vlab import LabError
 from w2vlab._support import downloads
 from w2vlab._support.settings import setting
 from w2vlab._support.text import Tokenizer
-from w2vlab.files import cache_folder, replacing
+from w2vlab.files import cache_folder
 
 COURSE_TEXTS = ("text8", "sample")
 _CACHE_VERSION = 2

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from w2vlab.files import replacing
+from labcheck.files import replacing
 from w2vlab.vectors import WordVectors
 
 

@@ -7,16 +7,12 @@ You need not read this folder to do the lab. `probe` records what the class does
 from w2vlab import LabError
 
 PASSED = "Your model passes the self-check."
-COULD_NOT_TELL = (
-    "The self-check could not tell whether your answer is right. Read the advice under each ?. "
-    "If you find no mistake, go on, and hand in with anyway=True: a TA will mark this part."
-)
 
 
 def check_model(model_class: type, seed: int = 0) -> None:
     """Print what is right and wrong with the class, and raise if anything is wrong."""
+    from labcheck.checks import COULD_NOT_TELL, print_checks
     from w2vlab._support.figures import show_output
-    from w2vlab.selfcheck.checks import print_checks
     from w2vlab.selfcheck.digests import running_code
     from w2vlab.selfcheck.whole import all_checks
 

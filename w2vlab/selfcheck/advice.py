@@ -2,8 +2,8 @@
 
 import math
 
-from w2vlab.selfcheck.checks import Finding
-from w2vlab.selfcheck.failures import NOT_FINISHED, Failure
+from labcheck.checks import Finding
+from labcheck.failures import NOT_FINISHED, Failure
 from w2vlab.selfcheck.formula import Term
 from w2vlab.selfcheck.observations import WeightFault
 from w2vlab.selfcheck.problem import HUGE_SCORE, Problem

@@ -13,8 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from w2vlab.selfcheck.spellings import setting_named
-
 _NO_MEANING = ("ctx", "kind", "type_comment", "returns")
 
 
@@ -38,12 +36,6 @@ def running_code(classes: Collection[type], in_files: bool = False) -> dict[str,
     Only what the notebook itself defines counts, unless `in_files`.
     """
     return dict(sorted((one.name, digest(one.node)) for one in _reached(classes, in_files)))
-
-
-def settings_read(classes: Collection[type]) -> list[Any]:
-    """The values of the globals, such as `num_sampled`, that this code reads and the probe sets."""
-    values = {name: value for one in _reached(classes) for name, value in one.globals.items()}
-    return [values[name] for name in sorted(values) if setting_named(name)]
 
 
 def tree_text(node: Any) -> str:

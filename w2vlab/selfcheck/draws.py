@@ -5,7 +5,7 @@ import itertools
 
 import numpy as np
 
-from w2vlab.selfcheck.checks import Finding
+from labcheck.checks import Finding
 from w2vlab.selfcheck.observations import Matrix
 from w2vlab.selfcheck.problem import Problem
 

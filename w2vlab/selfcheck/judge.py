@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from labcheck.checks import Check, Finding
+from labcheck.failures import Failure
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.checks import Check, Finding
 from w2vlab.selfcheck.draws import (
     FEW_OUTCOMES,
     NO_NOISE,
@@ -14,7 +15,6 @@ from w2vlab.selfcheck.draws import (
     noise_counts,
     noise_faults,
 )
-from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.formula import (
     RELATIVE_TOLERANCE,
     Evidence,

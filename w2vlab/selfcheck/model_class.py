@@ -2,8 +2,8 @@
 
 import ast
 
-from w2vlab.selfcheck.notebook.picking import Wanted
-from w2vlab.selfcheck.notebook.statements import Statement
+from labcheck.notebook.picking import Wanted
+from labcheck.notebook.statements import Statement
 from w2vlab.selfcheck.spellings import setting_named
 
 CLASS_NAME = "Word2Vec"

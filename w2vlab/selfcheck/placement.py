@@ -10,10 +10,10 @@ import torch
 from torch import nn
 from torch.overrides import TorchFunctionMode
 
+from labcheck.checks import Finding
+from labcheck.failures import own_line
 from w2vlab.selfcheck import advice
 from w2vlab.selfcheck.build import build, lab_conditions, notebook_values
-from w2vlab.selfcheck.checks import Finding
-from w2vlab.selfcheck.failures import own_line
 from w2vlab.selfcheck.gpu import gpu_on_cpu, is_gpu
 from w2vlab.selfcheck.problem import small_problem
 from w2vlab.selfcheck.spellings import setting_named

@@ -9,8 +9,8 @@ from unittest.mock import patch
 import numpy as np
 import torch
 
+from labcheck.failures import Failure, failure_of
 from w2vlab.selfcheck.build import build, lab_conditions, students_code
-from w2vlab.selfcheck.failures import Failure, failure_of
 from w2vlab.selfcheck.observations import Matrix, ModelSeen, SizeSeen, TrialSeen
 from w2vlab.selfcheck.problem import DRAW_CALLS, Problem, Trial, small_problem
 from w2vlab.selfcheck.weights import Weights

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from labcheck.cells import RESULT_TYPE, Cell
+from labcheck.checks import Check, Finding
 from w2vlab.selfcheck.bands import Band
-from w2vlab.selfcheck.cells import RESULT_TYPE, Cell
-from w2vlab.selfcheck.checks import Check, Finding
 
 Record = dict[str, Any]
 
@@ -28,7 +28,6 @@ FROM_OUTPUT_MATRIX = (
     "These vectors are your model's output matrix. Use the embedding matrix: the one in which you "
     "look up center_words."
 )
-OWN_LOOP = "own loop"  # in place of the optimizer's name
 RULES_FILE = "report.json"  # the release puts this term's bands and shares in the helper's folder
 # What a saved record may raise when it is read: a notebook can hold anything.
 MALFORMED = (LookupError, TypeError, ValueError, ArithmeticError)

@@ -2,21 +2,17 @@
 
 import ast
 import re
-import zlib
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
 from typing import Any
 
-from w2vlab._support import downloads
-from w2vlab.corpus import Corpus
-from w2vlab.selfcheck.cells import Cell
+from labcheck.cells import Cell
+from labcheck.ids import StudentId
+from labcheck.notebook.answers import Notebook
+from labcheck.notebook.program import Program
+from labcheck.syntax import parse_or_skip
 from w2vlab.selfcheck.digests import digest, written_code
-from w2vlab.selfcheck.ids import StudentId
-from w2vlab.selfcheck.notebook.answers import Notebook
-from w2vlab.selfcheck.notebook.program import Program
 from w2vlab.selfcheck.report import Record
-from w2vlab.selfcheck.syntax import parse_or_skip
 
 # A notebook that calls none of these is from a handout that asked for no id.
 _ASKS_FOR_ID = re.compile(r"\bset_student\(|\bw2vlab\.(check_model|hand_in|load_corpus)\(")
@@ -38,15 +34,6 @@ class Difference:
 def origin_of(record: Record) -> dict[str, Any]:
     origin = record.get("origin")
     return origin if isinstance(origin, dict) else {}
-
-
-def corpus_checksum(corpus: Corpus) -> int:
-    return zlib.crc32(corpus.counts.astype("<i8").tobytes())
-
-
-def downloaded_text8() -> Path | None:
-    """Its file, if this computer has it already."""
-    return downloads.cached(downloads.TEXT8)
 
 
 def signer(record: Record) -> str | None:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from labcheck.checks import Check, Finding
+from labcheck.failures import Failure
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.checks import Check, Finding
-from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.formula import Evidence, Term, corrections, is_right
 from w2vlab.selfcheck.measured import measured_terms
 from w2vlab.selfcheck.observations import SizeSeen, TrialSeen

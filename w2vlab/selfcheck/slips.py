@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
+from labcheck.checks import Finding
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.checks import Finding
 from w2vlab.selfcheck.formula import RELATIVE_TOLERANCE, Evidence, Term
 
 

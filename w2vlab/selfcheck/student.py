@@ -4,8 +4,8 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from labcheck.ids import StudentId
 from w2vlab._support.figures import show_output
-from w2vlab.selfcheck.ids import StudentId
 
 _KERNEL = uuid.uuid4().hex
 _current: str | None = None  # None in the lessons; "" while the assignment's line is left empty

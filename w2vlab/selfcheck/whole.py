@@ -4,9 +4,9 @@ from contextlib import nullcontext
 
 import torch
 
+from labcheck.checks import Check, Finding
+from labcheck.failures import Failure
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.checks import Check, Finding
-from w2vlab.selfcheck.failures import Failure
 from w2vlab.selfcheck.gpu import gpu_on_cpu
 from w2vlab.selfcheck.judge import judge_model
 from w2vlab.selfcheck.placement import placement_faults

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Gradescope runs this once, when it builds the image.
-# Ubuntu 22.04's Python is too old, and pip's torch brings gigabytes of CUDA. So Python and torch
-# both come from conda-forge, through rattler, which is conda's installer as a Python library.
+# Ubuntu 22.04's Python is too old, and pip's torch brings gigabytes of CUDA. So Python and the
+# packages come from conda-forge, through rattler, which is conda's installer as a Python library.
 set -euo pipefail
 umask 022 # the student's user must be able to read the environment
 

@@ -12,11 +12,11 @@ from support import read_grades, release_of, replace_in
 from synthetic.students import records_of, with_id
 
 from autograder.authoring.execution import execute
+from autograder.course.loading import load_course
 from autograder.course.sources import assignment
 from autograder.grading.pipeline import grade
 from autograder.notebook.parts import grade_id
-from autograder.tasks import load_course
-from autograder.tasks.word2vec.reference import regenerate
+from w2vgrade.word2vec.reference import regenerate
 from w2vlab import LabError
 
 STUDENT = "700000123"

@@ -8,11 +8,11 @@ from grader.authoring.tiny_lessons import files_in
 from support import replace_in
 
 from autograder.authoring.preview import preview
+from autograder.course.loading import load_course
 from autograder.course.markers import marker_of
 from autograder.course.sources import assignment
 from autograder.marking.task import Mistake
-from autograder.tasks import load_course
-from autograder.tasks.gradient.task import Gradient
+from w2vgrade.gradient.task import Gradient
 from w2vlab import LabError
 
 CHECKS = 'd_embedding = 1, d_output = 1, d_bias = 2, "repeated words" = 0, "large scores" = 0'

@@ -13,9 +13,9 @@ from autograder.authoring import lessons
 from autograder.authoring.generation import generate, left_out, student_zip
 from autograder.authoring.layout import helper_files, released_files, start
 from autograder.authoring.leaks import find_leaks
+from autograder.course.loading import load_course
 from autograder.course.sources import SET_UP, assignment_path, lesson_paths, source_notebooks
 from autograder.notebook.parts import grade_id
-from autograder.tasks import load_course
 from w2vlab import LabError
 
 EXERCISE = "def one():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"
@@ -37,14 +37,14 @@ def test_the_committed_release_is_current_and_repeatable():
     course = load_course(CHECKOUT)
     files = generate(course)
     assert files == released_files(course), "run `make release`"
-    assert student_zip(files) == student_zip(generate(course))
+    assert student_zip(course, files) == student_zip(course, generate(course))
 
 
 def test_nothing_leaks():
     course = load_course(CHECKOUT)
-    files = released_files(course) | helper_files()
+    files = released_files(course) | helper_files(course)
     assert find_leaks(source_notebooks(course), files) == []
-    assert not any(b"class Word2Vec(" in data for data in helper_files().values())
+    assert not any(b"class Word2Vec(" in data for data in helper_files(course).values())
     assert not any(b"{{" + word in data for data in files.values() for word in (b"lab", b"points"))
 
 
@@ -77,7 +77,7 @@ def test_what_is_not_declared_is_named_and_left_out(term, ran, capsys):
         (solutions / name).write_text("{")
     replace_in(term / "course.toml", "[publish]", '[publish]\nfiles = ["words.txt"]')
     names = zipfile.ZipFile(quick_release(term)).namelist()
-    assert {name for name in names if not name.startswith("w2vlab")} == {
+    assert {name for name in names if not name.startswith(("w2vlab", "labcheck"))} == {
         *("01.ipynb", "Lab10.ipynb", "README.md", "environment.yml", "requirements.txt"),
         "words.txt",
     }

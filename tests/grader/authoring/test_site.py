@@ -8,8 +8,8 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from autograder.authoring import pages
 from autograder.authoring.site import build_site
+from autograder.course.loading import load_course
 from autograder.files import OurFiles
-from autograder.tasks import load_course
 from w2vlab import LabError
 
 EXERCISE = "def one():\n    ### BEGIN SOLUTION\n    return 12345\n    ### END SOLUTION"

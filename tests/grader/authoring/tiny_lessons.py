@@ -7,7 +7,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.authoring.release import release
 from autograder.core.marks import Mark, Result
-from autograder.tasks import load_course
+from autograder.course.loading import load_course
 
 ANSWER = {"grade": False, "grade_id": "one", "locked": False, "schema_version": 3, "solution": True}
 

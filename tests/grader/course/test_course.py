@@ -8,10 +8,10 @@ from fixed_term import CHECKOUT, copy_of_term, fixed_root
 from support import replace_in
 
 from autograder.authoring.contradictions import refuse_contradictions
+from autograder.course.loading import load_course
 from autograder.course.placeholders import filled, term_values, unknown_placeholder
 from autograder.course.sources import source_notebooks
-from autograder.tasks import load_course
-from autograder.tasks.shared.settings import Training
+from w2vgrade.shared.settings import Training
 from w2vlab import LabError, recipes
 
 EXTENSION = '# "111000001" = 2026-10-24 23:59:00'

@@ -8,11 +8,11 @@ from grader.grading.test_groups import allow_pairs, by
 from grader.intake import lms_downloads as lms
 from grader.intake.lms_downloads import ADA, BO, CY, LAYOUTS, STATUS, TIME
 
-from autograder.commands.demo import run_demo
 from autograder.core.reasons import Cause, Concern
+from autograder.course.loading import load_course
 from autograder.review.saving import Overtaken
-from autograder.tasks import load_course
-from autograder.tasks.report.task import Report
+from w2vgrade.commands.demo import run_demo
+from w2vgrade.report.task import Report
 from w2vlab import LabError
 
 A, B, C, TYPO = "900000001", "900000002", "900000003", "900000010"

@@ -16,6 +16,8 @@ from grader.intake import lms_downloads as lms
 from grader.intake.lms_downloads import ADA, BO, CY, LAYOUTS, TIME, Person
 
 from autograder.core.decisions import RECORDS, About, Kind
+from autograder.grading.folder import opened
+from autograder.review import views
 from autograder.review.saving import NeedsAgreement
 from w2vlab import LabError
 
@@ -307,6 +309,14 @@ class Term:
                     one.new for one in ledger.history(ledger.cases[key])
                 ]
 
+    def check_the_pages(self, room):
+        visit = views.Visit("", "", room.who, "", False)
+        with opened(room.out) as folder:
+            queue, sent = views.queue_view(folder, visit), views.class_view(folder, visit)
+            assert ("are waiting" in queue) == ("Waiting to be accepted" in sent)
+            for student_id, row in folder.ledger.rows.items():
+                assert f": {row.status}, total" in views.student_view(folder, visit, student_id)
+
     def check_the_lms(self):
         ann = self.rooms[0]
         if "The LMS has" not in html.unescape(ann.page()) and not self.holds:
@@ -329,3 +339,5 @@ def test_a_term(room, number):
     term = Term(room, number)
     for _ in range(STEPS):
         term.step()
+    for one in term.rooms:
+        term.check_the_pages(one)

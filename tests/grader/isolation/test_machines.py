@@ -30,7 +30,8 @@ from autograder.isolation.mechanism import Mechanism
 from autograder.isolation.other_user import OtherUser, let_all_read, readable_by_all
 from autograder.isolation.sandbox import Sandbox, why_not
 from autograder.isolation.view import View
-from autograder.tasks.word2vec.samplers import PLAIN, edit
+from w2vgrade.shared.handout import RUNTIME
+from w2vgrade.word2vec.samplers import PLAIN, edit
 from w2vlab import LabError
 
 COMMAND = "import sys\nfrom autograder.cli import main\nsys.exit(main())"
@@ -195,7 +196,7 @@ def test_a_seatbelt_that_holds_nothing_is_found_out(stand_in, monkeypatch):
     with pytest.raises(LabError, match="Seatbelt: A trial job could read a file outside"):
         sandbox.choose()
     sandbox.choose = lambda: mechanism
-    sandbox.rehearse(Limits())
+    sandbox.rehearse(Limits(), RUNTIME)
 
 
 def test_seatbelts_rules_go_from_the_outside_in_and_hold_no_path():
@@ -244,12 +245,9 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_FSIZE, (10**8, 10**8))  # lower than ours, so it stays
 sys.path.insert(0, "tests")
 from machines import *
-from autograder.core.job import Job
-from w2vlab.selfcheck.notebook.program import Program
 from autograder.core.settings import Limits
 for statement in {statements}:
-    job = Job("autograder.isolation.assertions", Program(), statement)
-    print(sandbox_of({kind.__name__}).run(job, Limits()).messages["test"]["passed"])
+    print(not error_in(sandbox_of({kind.__name__}).run(job_of(statement), Limits())))
 """
         command = [f"{folder}/venv/bin/python", "-c", script]
         done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
@@ -259,7 +257,7 @@ for statement in {statements}:
 @pytest.mark.skipif(ON_MAC, reason="macOS has no limit that stops a small job this soon")
 def test_a_sandbox_that_cannot_work_says_why():
     with pytest.raises(LabError, match=r"course\.toml"):
-        Sandbox().rehearse(Limits(memory_mb=20))
+        Sandbox().rehearse(Limits(memory_mb=20), RUNTIME)
 
 
 @root_only

@@ -14,10 +14,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from machines import CONFINING, ON_MAC, linux_only, sandbox_of
+from machines import CONFINING, ON_MAC, error_in, job_of, linux_only, sandbox_of
 from support import copy_of_checkout, credits, notebook_of, run_python
 
-from autograder.core.job import Job
 from autograder.core.reasons import Concern
 from autograder.core.settings import Limits
 from autograder.course.markers import marker_of
@@ -26,9 +25,9 @@ from autograder.isolation.bubblewrap import Bubblewrap
 from autograder.isolation.landlock import Landlock
 from autograder.isolation.mechanism import Mechanism
 from autograder.isolation.sandbox import Sandbox
-from autograder.tasks.word2vec.mistakes import MISTAKES
-from autograder.tasks.word2vec.samplers import PLAIN, edit
-from w2vlab.selfcheck.notebook.program import Program
+from w2vgrade.shared.handout import RUNTIME
+from w2vgrade.word2vec.mistakes import MISTAKES
+from w2vgrade.word2vec.samplers import PLAIN, edit
 
 confining = pytest.mark.parametrize("kind", CONFINING)
 any_kind = pytest.mark.parametrize("kind", [*CONFINING, Mechanism])
@@ -43,15 +42,12 @@ def fails(action):
 
 
 def run(sandbox, source, **limits):
-    program = Program(statements=[FAILS, f"{source}\nfinished = True"])
-    return sandbox.run(
-        Job("autograder.isolation.assertions", program, "finished"), Limits(**limits)
-    )
+    return sandbox.run(job_of(FAILS + source, runtime=RUNTIME), Limits(**limits))
 
 
 def passes(sandbox, source, **limits):
     outcome = run(sandbox, source, **limits)
-    assert outcome.messages.get("test", {}).get("passed"), outcome
+    assert not error_in(outcome), outcome
 
 
 def processes_with(token):
@@ -80,7 +76,7 @@ assert fails(lambda: os.listdir("{tmp_path}"))
 assert fails(lambda: os.link("{tmp_path}/gradebook.db", "mine"))
 assert fails(lambda: open("/proc/{os.getpid()}/environ"))
 assert fails(lambda: urllib.request.urlopen("{address}", timeout=2))
-assert fails(lambda: importlib.import_module("autograder.tasks.word2vec.reference"))
+assert fails(lambda: importlib.import_module("w2vgrade.word2vec.reference"))
 assert fails(lambda: importlib.import_module("benchmarks"))
 assert "COURSE_SECRET" not in os.environ
 """
@@ -211,7 +207,7 @@ assert os.statvfs("/proc").f_flag & os.ST_RDONLY
 @confining
 def test_a_job_cannot_read_one_that_runs_beside_it(kind):
     sandbox = sandbox_of(kind)
-    beside = worker.Worker(sandbox.choose())
+    beside = worker.Worker(sandbox.choose(), RUNTIME)
     try:
         (beside.scratch / "answer.py").write_text("x = 1")
         passes(sandbox, f'assert fails(lambda: open("{beside.scratch}/answer.py"))')
@@ -246,9 +242,9 @@ def test_a_job_ends_when_the_grader_is_killed(kind):
 import sys; sys.path.insert(0, "tests")
 from machines import *
 from autograder.core.job import Job
-from w2vlab.selfcheck.notebook.program import Program
+from labcheck.notebook.program import Program
 from autograder.core.settings import Limits
-job = Job("autograder.isolation.assertions", Program(), "!sleep {token}")
+job = Job("autograder.isolation.probes.tests", Program(statements=["!sleep {token}"]), [])
 sandbox_of({kind.__name__}).run(job, Limits())
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=Path(__file__).parents[3]) as grader:
@@ -284,7 +280,7 @@ def test_scratch_space_is_limited(kind):
         "import time\nfor name in 'abc': open(name, 'wb').write(bytes(9 * 10**7))\ntime.sleep(9)"
     )
     outcome = run(sandbox_of(kind), source)
-    assert "200 MB" in outcome.stopped or "No space" in outcome.messages["test"]["error_before"]
+    assert "200 MB" in outcome.stopped or "No space" in error_in(outcome)
 
 
 @confining
@@ -293,30 +289,30 @@ def test_a_checkout_inside_the_python_environment_shows_nothing(kind):
     sandbox_of(kind)
     place = Path(sys.prefix, f"test-{uuid.uuid4().hex}")
     source = f"""{FAILS}
-import pathlib, autograder
+import pathlib, w2vgrade
 assert open("{place}/public").read() == "text"
-for name in ("course.toml", "solutions/Lab10.ipynb", "autograder/cli.py"):
+for name in ("course.toml", "solutions/Lab10.ipynb", "autograder/cli.py", "w2vgrade/lab.py"):
     assert fails(lambda: open("{place}/checkout/" + name))
-staff = sorted(path.name for path in pathlib.Path(autograder.__path__[-1]).rglob("*.*"))
-assert staff == ["checks.py", "conditions.py", "observations.py", "probe.py"], staff
+staff = sorted(path.name for path in pathlib.Path(w2vgrade.__path__[-1]).rglob("*.*"))
+assert staff == ["__init__.py", "checks.py", "conditions.py", "observations.py"], staff
 """
     script = f"""
 import sys
-from w2vlab.selfcheck.notebook.program import Program
+from labcheck.notebook.program import Program
 from autograder.isolation.sandbox import Sandbox
-from autograder.tasks import load_course
-from autograder.tasks.shared.handout import job_for
+from autograder.course.loading import load_course
+from w2vgrade.shared.handout import lab_job
 from {kind.__module__} import {kind.__name__} as kind
 course = load_course()
 sandbox = Sandbox(course.private)
 sandbox.candidates = lambda: [kind(sandbox.view())]
-job = job_for(Program(), "question.probe", sys.argv[1], 0)
-print(sandbox.run(job, course.settings.limits).messages["test"]["passed"])
+job = lab_job("autograder.isolation.probes.tests", Program(statements=sys.argv[1:]), [], 0)
+print(sandbox.run(job, course.settings.limits).messages["cell 0"]["failure"])
 """
     try:
         checkout = copy_of_checkout(place / "checkout")
         (place / "public").write_text("text")
-        assert run_python(checkout, "-c", script, source) == "True\n"
+        assert run_python(checkout, "-c", script, source) == "None\n"
     finally:
         shutil.rmtree(place)
 

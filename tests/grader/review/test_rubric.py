@@ -23,8 +23,8 @@ from autograder.notebook.guides import items_in, notes_in
 from autograder.review.answers import Answers
 from autograder.review.saving import NeedsAgreement
 from autograder.store.shares import INSTRUCTOR, Shares, todos
+from labcheck.checks import Check, Finding
 from w2vlab import LabError
-from w2vlab.selfcheck.checks import Check, Finding
 
 
 def item_change(room, points, text, key="", column=COLUMN):

@@ -10,15 +10,15 @@ from written import COLUMN, photo, text
 
 from autograder.authoring.summary import graded_changes
 from autograder.core.marks import Mark, Result
-from autograder.course.released import released_path, with_todays
+from autograder.course.loading import load_course
 from autograder.course.sources import handout_of
 from autograder.export.answers import pieces_of, typeset
 from autograder.marking.marker import Marker
 from autograder.notebook.handout import Handout
 from autograder.notebook.parts import handed_out
+from autograder.notebook.released import released_path, with_todays
 from autograder.review import views
-from autograder.tasks import load_course
-from w2vlab.selfcheck.cells import Cell, read_cells
+from labcheck.cells import Cell, read_cells
 
 WORDS, PICTURE = "my own derivation", "data:image/"
 REAL_MARK = Marker.mark

@@ -10,10 +10,10 @@ import pytest
 from classroom import work
 from support import ROOT
 
+from autograder.course.loading import load_course
 from autograder.grading.pipeline import refresh
 from autograder.review.saving import save
 from autograder.store.workspace import Workspace
-from autograder.tasks import load_course
 from w2vlab import LabError
 
 A, B = "900000001", "900000002"

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from support import lesson_code
 
 from autograder.cli import main
-from autograder.commands.train import train_recipe
+from w2vgrade.commands.train import train_recipe
 from w2vlab import LabError
 from w2vlab.corpus import corpus_from_words
 from w2vlab.extras import fast

@@ -3,7 +3,7 @@ import runpy
 
 import pytest
 
-from autograder.tasks.word2vec.class_digest import class_digest
+from w2vgrade.word2vec.class_digest import class_digest
 from w2vlab.selfcheck.digests import running_code, tree_text, written_code
 
 CELLS = '''

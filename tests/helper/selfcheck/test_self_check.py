@@ -2,11 +2,11 @@ import pytest
 from support import class_from
 from synthetic.word2vec import LAYERS, RIGHT
 
-from autograder.tasks.word2vec.mistakes import MISTAKES
-from autograder.tasks.word2vec.samplers import PLAIN, edit
+from labcheck.cells import shown_results
+from w2vgrade.word2vec.mistakes import MISTAKES
+from w2vgrade.word2vec.samplers import PLAIN, edit
 from w2vlab import LabError
 from w2vlab.selfcheck import check_model, probe
-from w2vlab.selfcheck.cells import shown_results
 from w2vlab.selfcheck.placement import placement_faults
 
 KEEP = "self.k, self.p = num_sampled, noise_dist"

@@ -1,1 +1,0 @@
-"""An instructor's own graded cells."""

@@ -1,0 +1,84 @@
+"""The options of this lab's own commands. The `w2vlab` command finds them by an entry point."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from autograder.cli import CourseFile, Out, command, load
+
+_Corpus = Annotated[
+    str | None, Option(help="text8, sample, or a text file, an archive of one, or a folder")
+]
+_Recipe = StrEnum("_Recipe", ["lecture", "fast"])
+
+
+@command
+def _handin(
+    notebook: Path,
+    student_id: str,
+    anyway: Annotated[bool, Option("--anyway", help="copy unfinished work too")] = False,
+) -> None:
+    """Check a saved assignment and copy it to its hand-in name."""
+    from w2vlab.handin import hand_in
+
+    hand_in(student_id, notebook=notebook, anyway=anyway)
+
+
+@command
+def _train(
+    out: Out,
+    recipe: _Recipe = _Recipe.lecture,
+    corpus: _Corpus = None,
+    seed: int = 0,
+    effort: Annotated[float, Option(help="with the fast recipe: this many times the work")] = 1.0,
+    device: Annotated[str | None, Option(help="cpu, cuda or mps; default: the best")] = None,
+    course: CourseFile = None,
+) -> None:
+    """Train vectors. Writes curve.csv and vectors.bin."""
+    from w2vgrade.commands.train import train_recipe
+
+    train_recipe(recipe, corpus, out, seed, course, effort, device)
+
+
+@command
+def _reference(
+    corpus: _Corpus = None,
+    seeds: Annotated[int | None, Option(min=1)] = None,
+    course: CourseFile = None,
+) -> None:
+    """Regenerate the reference loss curves: one corpus's, or the sample's and the grading run's."""
+    from autograder.course.sources import assignment
+    from w2vgrade.word2vec.reference import regenerate
+
+    loaded = load(course)
+    print(f"Wrote {regenerate(loaded, assignment(loaded), corpus, seeds)}")
+    for task in () if corpus else loaded.tasks:
+        for path in task.regenerate(loaded):
+            print(f"Wrote {path}")
+
+
+@command
+def _site(
+    corpus: _Corpus = "sample", out: Out = Path("build/site"), course: CourseFile = None
+) -> None:
+    """Build a static site of the executed lessons, without answers."""
+    from autograder.authoring.site import build_site
+    from autograder.course.markers import marker_for_own_code
+
+    loaded, path = load(course), Path(corpus or "sample")
+    source = str(path.resolve() if path.exists() else path)
+    print(f"Open {build_site(loaded, out, marker_for_own_code(loaded).mark, W2VLAB_CORPUS=source)}")
+
+
+@command
+def _demo(
+    every_lesson: Annotated[bool, Option("--all", help="run every lesson, not only one")] = False,
+    out: Out = Path("build/demo"),
+    course: CourseFile = None,
+) -> None:
+    """Run a lesson, the release and a synthetic class on the sample."""
+    from w2vgrade.commands.demo import run_demo
+
+    run_demo(load(course), out, every_lesson)
