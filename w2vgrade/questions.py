@@ -6,7 +6,7 @@ from autograder.core.job import Job
 from autograder.marking.cell_runner import CellRunner
 from autograder.marking.questions import Questions
 from autograder.marking.task import Work
-from autograder.marking.tested import Run
+from autograder.marking.tested import RunOfTests
 from autograder.notebook.tests import Test
 from labcheck.notebook.answers import Notebook
 from labcheck.notebook.picking import Wanted
@@ -16,13 +16,13 @@ from w2vlab.selfcheck.model_class import MODEL
 
 
 class _Picking(CellRunner):
-    def runs(self, work: Work, wanted: list[Test]) -> list[Run]:
+    def runs(self, work: Work, wanted: list[Test]) -> list[RunOfTests]:
         """Each test with only the statements that it needs."""
         notebook, runs = Notebook(work.cells, MODEL, work.modules), []
         for test in wanted:
             needed = notebook.program_for_test(test.source)
             program = replace(needed, statements=[*needed.statements, test.source])
-            runs.append(Run(program, {len(needed.statements): test}, is_picked=True))
+            runs.append(RunOfTests(program, {len(needed.statements): test}, is_picked=True))
         return runs
 
     def job(self, program: Program, probe: str, inputs: object) -> Job:

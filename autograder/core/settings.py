@@ -36,11 +36,11 @@ _Amount = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
 Line = Annotated[str, BeforeValidator(_one_line)]
 
 
-class Section(BaseModel):
+class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Lab(Section):
+class Lab(Table):
     name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")
     lms: str = "the course page"
     deadline: Moment
@@ -50,14 +50,14 @@ class Lab(Section):
     package: str | None = Field(default=None, pattern=r"^\w*$")  # with the lab's own tasks
 
 
-class Late(Section):
+class Late(Table):
     percent_per_day: Percent = 0
     max_percent: Percent = 100
     grace_minutes: float = Field(default=0, ge=0, le=1e6)
     trust_zip_times: bool = False
 
 
-class Limits(Section):
+class Limits(Table):
     file_mb: Positive = 30
     unpacked_mb: Positive = 4000
     files: Count = 20_000
@@ -68,34 +68,34 @@ class Limits(Section):
     processes: Count = 16
 
 
-class Question(Section):
+class QuestionText(Table):
     title: Line = Field(min_length=1)
     description: Line = ""
 
 
-class Publish(Section):
+class Publish(Table):
     assignment: str = ""  # by default the pack's, or else the only notebook that can be it
     lessons: tuple[str, ...] | None = None  # by default, those of the pack's that are there
     files: tuple[str, ...] = ()  # in solutions/student/, besides its README and environment files
 
 
-class Feedback(Section):
+class Feedback(Table):
     zip_mb: Positive = 100
 
 
-class Gradescope(Section):
+class Gradescope(Table):
     students_see: Literal["nothing", "self-check", "everything"] = "self-check"
     packages: tuple[Line, ...] = ()  # from conda-forge, besides the grader's own
 
 
-class Settings(Section):
+class Settings(Table):
     lab: Lab
     points: dict[str, _Amount] = {}
     shares: dict[str, dict[str, _Amount]] = {}
     late: Late = Late()
     extensions: dict[str, Moment] = {}
     limits: Limits = Limits()
-    questions: dict[str, Question] = {}
+    questions: dict[str, QuestionText] = {}
     publish: Publish = Publish()
     feedback: Feedback = Feedback()
     gradescope: Gradescope = Gradescope()

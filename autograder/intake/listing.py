@@ -37,7 +37,7 @@ class Upload:
 
 
 @dataclass
-class Entry:
+class Listed:
     upload: Upload
     mode: int
     size: int
@@ -49,7 +49,7 @@ class Entry:
         return self.upload.parts[-1].lower().endswith(".zip") and not self.upload.problem
 
 
-def sift(listing: Iterator[Entry]) -> tuple[list[Entry], list[Upload]]:
+def sift(listing: Iterator[Listed]) -> tuple[list[Listed], list[Upload]]:
     """The files, and the litter. A folder of litter is listed once."""
     entries, litter = [], {}
     for entry in listing:
@@ -62,7 +62,7 @@ def sift(listing: Iterator[Entry]) -> tuple[list[Entry], list[Upload]]:
     return entries, list(litter.values())
 
 
-def in_folder(root: Path, skip: Path) -> Iterator[Entry]:
+def in_folder(root: Path, skip: Path) -> Iterator[Listed]:
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = sorted(name for name in subfolders if Path(folder, name).resolve() != skip)
         closed = [
@@ -74,13 +74,13 @@ def in_folder(root: Path, skip: Path) -> Iterator[Entry]:
         yield from (on_disk(Path(folder, name), root) for name in sorted(names + closed))
 
 
-def on_disk(path: Path, root: Path) -> Entry:
+def on_disk(path: Path, root: Path) -> Listed:
     parts = (os.fsencode(part).decode(errors="replace") for part in path.relative_to(root).parts)
     info = path.lstat()
-    return Entry(Upload(tuple(parts)), info.st_mode, info.st_size, lambda: path.open("rb"))
+    return Listed(Upload(tuple(parts)), info.st_mode, info.st_size, lambda: path.open("rb"))
 
 
-def in_zip(archive: zipfile.ZipFile, outer: Upload | None) -> Iterator[Entry]:
+def in_zip(archive: zipfile.ZipFile, outer: Upload | None) -> Iterator[Listed]:
     for member in archive.infolist():
         if not member.is_dir():
             names = [name for name in re.split(r"[/\\]", member.filename) if name.strip(".")]
@@ -93,7 +93,7 @@ def in_zip(archive: zipfile.ZipFile, outer: Upload | None) -> Iterator[Entry]:
                 parts = tuple(part[-_MAX_NAME:] for part in upload.parts[:_MAX_DEPTH])
                 upload = Upload(parts, problem="its path is longer than a file system allows")
             opener = functools.partial(archive.open, member)
-            yield Entry(upload, member.external_attr >> 16, member.file_size, opener)
+            yield Listed(upload, member.external_attr >> 16, member.file_size, opener)
 
 
 def _time_of(member: zipfile.ZipInfo) -> datetime | None:

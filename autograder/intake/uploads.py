@@ -15,7 +15,7 @@ from typing import IO
 
 from autograder.core.settings import Limits
 from autograder.intake.allowance import Allowance, Need, admitted, groups
-from autograder.intake.listing import Entry, Upload, in_folder, in_zip, on_disk, sift
+from autograder.intake.listing import Listed, Upload, in_folder, in_zip, on_disk, sift
 from autograder.intake.lms import systems
 from labcheck import LabError
 
@@ -57,7 +57,7 @@ class Unpacker:
         return self.uploads
 
     def _add(
-        self, listing: Iterator[Entry], left: Allowance, depth: int, inner: bool = False
+        self, listing: Iterator[Listed], left: Allowance, depth: int, inner: bool = False
     ) -> None:
         entries, litter = sift(listing)
         self.uploads += litter
@@ -79,7 +79,7 @@ class Unpacker:
             self._add_zip(entry, share, depth + 1)
             left.files, left.size = left.files + share.files, left.size + share.size
 
-    def _add_zip(self, entry: Entry, share: Allowance, depth: int) -> None:
+    def _add_zip(self, entry: Listed, share: Allowance, depth: int) -> None:
         before = len(self.uploads)
         try:
             with entry.open() as stream, tempfile.TemporaryFile() as copy:
@@ -93,8 +93,8 @@ class Unpacker:
             self.uploads.append(entry.upload)
 
     def _within(
-        self, entries: list[Entry], left: Allowance, depth: int, inner: bool
-    ) -> list[Entry]:
+        self, entries: list[Listed], left: Allowance, depth: int, inner: bool
+    ) -> list[Listed]:
         """Those that fit in what is left. The others are listed with the limit that they met."""
         needs = [self._need(entry, depth) for entry in entries]
         taken = admitted(needs, left)
@@ -121,7 +121,7 @@ class Unpacker:
             self.uploads.append(Upload((*group, "..."), ignored=ignored))
         return [entries[place] for place in sorted(taken)]
 
-    def _need(self, entry: Entry, depth: int) -> Need:
+    def _need(self, entry: Listed, depth: int) -> Need:
         """Also settles how the file is read, or why it is not."""
         upload, limits = entry.upload, self.limits
         name = upload.parts[-1].lower()

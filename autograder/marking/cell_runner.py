@@ -15,7 +15,7 @@ from autograder.isolation.probes import calls, keys, tests
 from autograder.marking import causes
 from autograder.marking.answer import Answer
 from autograder.marking.task import Files, RunJob, Work
-from autograder.marking.tested import Run
+from autograder.marking.tested import RunOfTests
 from autograder.marking.unexplained import mark_of
 from autograder.marking.versions import best_version
 from autograder.notebook.columns import functions_in
@@ -40,7 +40,7 @@ class CellRunner:
         self._keys, self._marks = dict[tuple[str, int], Key | str](), dict[str, Mark]()
         self._lock = threading.RLock()
 
-    def runs(self, work: Work, wanted: list[Test]) -> list[Run]:
+    def runs(self, work: Work, wanted: list[Test]) -> list[RunOfTests]:
         """As nbgrader does: all the cells in order, so that a test sees what those above it made."""
         by_id = {test.id: test for test in wanted}
         others = {grade_id(cell) for cell in self.assignment.cells if is_test(cell)} - by_id.keys()
@@ -48,7 +48,7 @@ class CellRunner:
         cells = [cell for cell in cells if cell.kind == "code" and cell.grade_id not in others]
         places = {n: by_id[cell.grade_id] for n, cell in enumerate(cells) if cell.grade_id in by_id}
         statements = [places[n].source if n in places else c.source for n, c in enumerate(cells)]
-        run = Run(Program(statements=statements[: max(places) + 1]), places)
+        run = RunOfTests(Program(statements=statements[: max(places) + 1]), places)
         run.own_text = self.handout.own_text(work.cells)
         run.written_below = {t.id: self._written_below(t, cells[n:]) for n, t in places.items()}
         return [run]

@@ -40,7 +40,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Mistake:
+class WrongAnswer:
     """A known wrong answer. `make preview` shows what it earns, and a test holds it to its advice."""
 
     answer: str  # the text of the answer cell; `# %%` starts another cell
@@ -112,7 +112,7 @@ class Task(ABC):
         return Progress.NO_ANSWER
 
     @classmethod
-    def mistakes(cls) -> dict[str, Mistake]:
+    def mistakes(cls) -> dict[str, WrongAnswer]:
         return {}
 
     # The rest is what the task adds to the release.

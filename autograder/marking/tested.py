@@ -25,7 +25,7 @@ _DISTINCTIVE = 15  # characters; shorter lines of code recur by chance
 
 
 @dataclass
-class Run:
+class RunOfTests:
     """One program, with tests among its statements."""
 
     program: Program

@@ -26,7 +26,8 @@ def assert_list_under_map(area):
     cosines = [float(item.split()[-1]) for item in items.all_inner_texts()]
     assert cosines == sorted(cosines, reverse=True)
     place = picture.bounding_box()
-    assert place["height"] > 150 and items.first.bounding_box()["y"] > place["y"] + place["height"]
+    assert place["height"] > 150
+    assert items.first.bounding_box()["y"] > place["y"] + place["height"]
 
 
 def test_every_formula_renders(page, tmp_path):

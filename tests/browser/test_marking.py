@@ -45,7 +45,8 @@ def mark_one(tab):
     words = tab.locator(".typed").first.inner_text()
     keys = "s1" if words == SAME and tab.locator("#twins").count() else "1"
     keys = KINDS.get(words[:4], [keys])[0] + "\n"
-    assert len(keys) <= 5 and "90000" not in tab.content()
+    assert len(keys) <= 5
+    assert "90000" not in tab.content()
     press(tab, keys)
 
 

@@ -65,7 +65,8 @@ def test_next_leads_through_pages_that_fit_a_phone_and_fetch_nothing(page, site)
     assert page.locator("[rel=next]").count() == 0
     page.locator("[rel=prev]").first.click()
     page.wait_for_url(site[-2])
-    assert {url for url in asked if not url.startswith("data:")} == set(site) and not complaints
+    assert {url for url in asked if not url.startswith("data:")} == set(site)
+    assert not complaints
 
 
 def test_formulas_tables_and_pictures_in_a_dark_theme(page, site):

@@ -137,14 +137,16 @@ def test_hand_in_tells_the_truth(page, tmp_path):
         # Never saved.
         command(page, "notebook:run-all-cells")
         expect(said).to_contain_text("✗ Saved", timeout=WHOLE_RUN)
-        assert said.inner_text().count("✗") == 1 and not copy.exists()
+        assert said.inner_text().count("✗") == 1
+        assert not copy.exists()
         assert "would earn 20 of 20 points" in save_and_hand_in("Ready. Upload")
 
         # A word is changed and run, but not saved.
         type_into(page, cell_with(page, "show_neighbors(vectors"), LISTS.replace("two", "nine"))
         restart_and_run_all(page)
         expect(said).to_contain_text(f"{copy.name} is from an earlier hand-in", timeout=WHOLE_RUN)
-        assert "✓" not in said.inner_text() and "nine" not in source_of(copy)
+        assert "✓" not in said.inner_text()
+        assert "nine" not in source_of(copy)
 
         # Renamed while it is open.
         page.evaluate("jupyterapp.shell.currentWidget.context.rename('my work.ipynb')")
@@ -163,7 +165,8 @@ def test_hand_in_tells_the_truth(page, tmp_path):
         restart_and_run_all(page)
         expect(said).to_contain_text("the file is older than what you ran", timeout=WHOLE_RUN)
         printed = save_and_hand_in("No copy was written")
-        assert "would earn 10 of 20 points" in printed and "Your run has 400 steps" in printed
+        assert "would earn 10 of 20 points" in printed
+        assert "Your run has 400 steps" in printed
         assert "steps=400" not in source_of(copy)
 
 

@@ -25,8 +25,11 @@ def test_a_release_from_any_folder(tmp_path, solved, name):
     assert str(checkout / "dist") in run_python(checkout, "-c", RELEASE, tmp_path / "solved.ipynb")
 
 
-def test_any_change_of_the_code_regrades_but_a_move_of_the_checkout_does_not(tmp_path, marker):
+def test_a_change_of_the_marking_code_regrades_and_no_other_does(tmp_path, marker):
     checkout = copy_of_checkout(tmp_path)
+    for name in ("export/feedback.py", "intake/lms/moodle.py", "review/views.py"):
+        with (checkout / "autograder" / name).open("a") as file:
+            file.write("EDITED = True\n")
     assert run_python(checkout, "-c", FINGERPRINT).strip() == marker.fingerprint()
     (checkout / "w2vgrade/word2vec/moved_here.py").write_text("SHARE = 1")
     assert run_python(checkout, "-c", FINGERPRINT).strip() != marker.fingerprint()

@@ -16,15 +16,15 @@ from autograder.cli import main
 def test_start_keeps_a_students_work(tmp_path, pack):
     (tmp_path / "Lab10.ipynb").write_text("mine")
     assert main(["start", str(tmp_path), "--course", str(pack)]) == 0
-    assert (tmp_path / "Lab10.ipynb").read_text() == "mine" and (
-        tmp_path / "w2vlab/corpus.py"
-    ).exists()
+    assert (tmp_path / "Lab10.ipynb").read_text() == "mine"
+    assert (tmp_path / "w2vlab/corpus.py").exists()
 
 
 def test_help_imports_nothing_slow():
     command = [sys.executable, "-X", "importtime", "-m", "autograder", "grade", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "--roster" in done.stdout and not re.search("torch|numpy|nbgrader", done.stderr)
+    assert "--roster" in done.stdout
+    assert not re.search("torch|numpy|nbgrader", done.stderr)
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path, solved):
@@ -54,4 +54,5 @@ def test_make_explains_a_wrong_python(tmp_path):
         (tmp_path / name).touch()
     command = ["make", "-f", ROOT / "Makefile", "demo", "PYTHON=false", "CONDA_DEFAULT_ENV="]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode and "make demo PYTHON=python3.12" in done.stdout
+    assert done.returncode
+    assert "make demo PYTHON=python3.12" in done.stdout

@@ -13,7 +13,8 @@ def test_it_shows_further_tasks_and_a_copied_run_and_leaves_the_course_alone(tmp
     before = files_in(term)
     run_demo(load_course(term), out)
     after = files_in(term)
-    assert after.pop("dist/Lab10-student.zip") and after == before
+    assert after.pop("dist/Lab10-student.zip")
+    assert after == before
     rows = {
         row["name"].removeprefix("synthetic: "): row
         for row in read_grades(out / "grading").values()
@@ -25,5 +26,7 @@ def test_it_shows_further_tasks_and_a_copied_run_and_leaves_the_course_alone(tmp
         "20",
     ]
     assert [own_loop[c] for c in ("status", "report", "total")] == ["graded", "20", "108"]
-    assert float(other_slip["gradient"]) < 20 and float(other_slip["report"]) < 20  # its own curve
-    assert copier["student_id"] in slip["review"] and slip["student_id"] in copier["review"]
+    assert float(other_slip["gradient"]) < 20
+    assert float(other_slip["report"]) < 20
+    assert copier["student_id"] in slip["review"]
+    assert slip["student_id"] in copier["review"]

@@ -140,10 +140,12 @@ def test_wrong_work_sees_its_self_check_and_no_mark_before_publication(term, roo
     results = autograde(root, {NAME: notebook_of(answer)}, metadata(DAY_LATE))
     (shown,) = seen_at_once(results)
     assert (shown["max_score"], shown["status"]) == (0, "failed")
-    assert advice in shown["output"] and advice in results["parts"]["model"]["output"]
+    assert advice in shown["output"]
+    assert advice in results["parts"]["model"]["output"]
     assert {test["visibility"] for test in results["tests"][1:]} == {"after_published"}
     earned = sum(results["parts"][column]["score"] for column in term.points)
-    assert earned and results["parts"]["Late penalty"]["score"] == -round(earned / 10, 2)
+    assert earned
+    assert results["parts"]["Late penalty"]["score"] == -round(earned / 10, 2)
     # It has no saved results, which may only be in a form that we cannot read.
     assert "not final" in results["parts"]["report"]["output"]
     assert "report: " in results["parts"]["Not final: a TA must look"]["output"]
@@ -172,8 +174,10 @@ def test_the_students_code_reaches_no_answer_no_result_and_no_network(
     unpack(term, root)
     path = only_programs(tmp_path / "bin")
     results = autograde(root, {NAME: notebook_of(answer)}, path=path, before=kernel)
-    assert results["score"] == 80 and seen_at_once(results)[0]["output"].startswith("✓")
-    assert f"confined by {mechanism}." in results["extra_data"]["warnings"][0] and not asked
+    assert results["score"] == 80
+    assert seen_at_once(results)[0]["output"].startswith("✓")
+    assert f"confined by {mechanism}." in results["extra_data"]["warnings"][0]
+    assert not asked
 
 
 @linux_only
@@ -188,10 +192,12 @@ rules.load()
     machine = {"path": only_programs(tmp_path / "bin"), "before": WITHOUT_LANDLOCK + no_seccomp}
     unpack(term, root)
     results = autograde(root, {NAME: RIGHT}, **machine)
-    assert results["score"] == 0 and re.search("(?s)NOT marked.*--unconfined", results["output"])
+    assert results["score"] == 0
+    assert re.search("(?s)NOT marked.*--unconfined", results["output"])
     unpack(term, root, unconfined=True)
     results = autograde(root, {NAME: RIGHT}, **machine)
-    assert results["score"] == 80 and "not isolated" in str(results["extra_data"]["review"])
+    assert results["score"] == 80
+    assert "not isolated" in str(results["extra_data"]["review"])
 
 
 def test_extra_tasks_are_marked_though_the_class_never_ends(root, tmp_path):
@@ -206,8 +212,10 @@ def test_extra_tasks_are_marked_though_the_class_never_ends(root, tmp_path):
     parts = results["parts"]
     assert results["score"] == parts["gradient"]["score"] == 20
     assert "We had to stop your class" in parts["model"]["output"]
-    assert parts["why"]["max_score"] == 3 and "A TA will look" in parts["why"]["output"]
-    assert "not final" in results["output"] and seen_at_once(results) == results["tests"]
+    assert parts["why"]["max_score"] == 3
+    assert "A TA will look" in parts["why"]["output"]
+    assert "not final" in results["output"]
+    assert seen_at_once(results) == results["tests"]
 
 
 def test_a_task_that_hangs_or_fails_costs_only_its_own_part(term):
@@ -229,7 +237,8 @@ def test_a_task_that_hangs_or_fails_costs_only_its_own_part(term):
 def test_there_are_results_whatever_is_missing(term, root, tmp_path):
     unpack(term, root)
     results = autograde(root, {})
-    assert "there is no notebook" in results["output"] and [*results["parts"]] == [*term.points]
+    assert "there is no notebook" in results["output"]
+    assert [*results["parts"]] == [*term.points]
 
     (root / "source/solutions/reference_curves.json").unlink()
     results = autograde(root, {NAME: RIGHT})
@@ -292,7 +301,8 @@ def test_modules_come_along_and_other_files_are_named(term, tmp_path):
     }
     write_files(tmp_path / "pdf", {"Lab10.pdf": b"%PDF"})
     found = read_upload(tmp_path / "pdf", tmp_path / "store", term, []).submission
-    assert found.file == "Lab10.pdf" and "not a notebook" in found.problem
+    assert found.file == "Lab10.pdf"
+    assert "not a notebook" in found.problem
 
 
 LATER = "2026-10-23T08:59:00.000000-07:00"

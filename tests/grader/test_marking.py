@@ -91,7 +91,8 @@ def test_patches_tags_and_forged_outputs_earn_nothing(marker, solved):
 )
 def test_missing_or_malformed_observations_earn_nothing(marker, seen):
     result = replace(marker, runner=lambda *_: Outcome(seen)).mark(notebook_of(PLAIN))
-    assert credits(result) == [0, 0, 0] and result.marks["model"].review
+    assert credits(result) == [0, 0, 0]
+    assert result.marks["model"].review
 
 
 def test_damage_to_the_file_does_not_change_what_is_run(solved):
@@ -164,7 +165,8 @@ def test_a_later_experiment_with_a_layer_does_not_cost_the_class(marker):
 
 def test_an_earlier_better_version_counts_but_goes_to_review(marker):
     result = marker.mark(notebook_of(PLAIN, NO_CORRECTION))
-    assert credits(result) == [1, 1, 1] and "earlier version" in asked(result.marks["model"])
+    assert credits(result) == [1, 1, 1]
+    assert "earlier version" in asked(result.marks["model"])
 
 
 @pytest.mark.parametrize(
@@ -181,7 +183,9 @@ def test_an_earlier_better_version_counts_but_goes_to_review(marker):
 )
 def test_what_cannot_run_is_explained_and_reviewed(marker, source, told):
     mark = marker.mark(notebook_of(source)).marks["model"]
-    assert mark.credit == 0 and mark.review and told in mark.faults[0].text
+    assert mark.credit == 0
+    assert mark.review
+    assert told in mark.faults[0].text
 
 
 @pytest.mark.parametrize(
@@ -191,7 +195,8 @@ def test_what_cannot_run_is_explained_and_reviewed(marker, source, told):
 )
 def test_a_broken_file_is_unreadable(marker, content):
     result = marker.mark(content)
-    assert result.unreadable and not result.marks
+    assert result.unreadable
+    assert not result.marks
 
 
 def test_notebooks_marked_together_never_parse_at_the_same_time(monkeypatch):

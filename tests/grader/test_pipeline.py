@@ -70,7 +70,9 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
     ]
     assert "time is unknown for 2" in capsys.readouterr().out
     page = (out / "feedback/001.html").read_text(encoding="utf-8")
-    assert page.count("data:image/") == 4 and "Nearest to" in page and "mark_class" not in page
+    assert page.count("data:image/") == 4
+    assert "Nearest to" in page
+    assert "mark_class" not in page
     with Gradebook(f"sqlite:///{out}/gradebook.db") as book:
         notebook = book.find_submission_notebook("Lab10", "Lab10", "001")
         assert (notebook.score, notebook.late_submission_penalty) == (100, 10)
@@ -131,12 +133,13 @@ def test_students_text_stays_text(tmp_path, course):
     grade(tmp_path / "lms.zip", tmp_path / "out", course)
     for name in ("feedback/001.html", "class.html"):
         page = (tmp_path / "out" / name).read_text(encoding="utf-8")
-        assert "<script" not in page and "<img src=x" not in page and "&lt;" in page
+        assert "<script" not in page
+        assert "<img src=x" not in page
+        assert "&lt;" in page
     assert read_grades(tmp_path / "out")["001"]["file"].startswith("'=1+1;'=2")
     sheet = zipfile.ZipFile(tmp_path / "out/grades.xlsx")
-    assert b"<f>" not in sheet.read("xl/worksheets/sheet1.xml") and b"<t>001</t>" in sheet.read(
-        "xl/sharedStrings.xml"
-    )
+    assert b"<f>" not in sheet.read("xl/worksheets/sheet1.xml")
+    assert b"<t>001</t>" in sheet.read("xl/sharedStrings.xml")
     shown = nbformat.read(tmp_path / "out/autograded/001/Lab10/Lab10.ipynb", 4)
     assert {c.cell_type for c in shown.cells} == {"code"}
     assert {o.output_type for c in shown.cells for o in c.outputs} == {"stream"}

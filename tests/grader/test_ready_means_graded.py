@@ -112,7 +112,8 @@ def both(marker, tmp_path_factory):
 )
 def test_each_cross_names_its_cause(both, sources, told):
     said, result = both(sources)
-    assert not result and told in said
+    assert not result
+    assert told in said
 
 
 @settings(max_examples=12)

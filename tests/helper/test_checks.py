@@ -76,7 +76,8 @@ def test_a_long_result_is_shown_around_its_first_wrong_row(capsys):
     rows = [[i, i] for i in range(500)]
     check(lambda: [*rows[:300], [0, 0], *rows[301:]], rows)
     printed = capsys.readouterr().out
-    assert "≠ [300, 300]" in printed and len(printed.splitlines()) < 20
+    assert "≠ [300, 300]" in printed
+    assert len(printed.splitlines()) < 20
 
 
 def test_strict_checks_stop_a_solved_lesson_that_is_wrong(monkeypatch):

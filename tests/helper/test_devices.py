@@ -42,7 +42,8 @@ def test_a_gpu_that_does_not_work_gives_a_notice_and_the_cpu(gpu, corpus, capsys
     model = class_from(PLAIN)(500, 4, 4, torch.ones(500) / 500)
     assert w2vlab.train(model, corpus, replace(corpus.recipe, steps=2)).steps == [2]
     notice, bar = capsys.readouterr().out.split("\n", 1)
-    assert "uses the CPU" in notice and notice.endswith("no kernel image is available")
+    assert "uses the CPU" in notice
+    assert notice.endswith("no kernel image is available")
     assert "sample on cpu" in bar
 
 

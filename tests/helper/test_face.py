@@ -38,7 +38,8 @@ importlib.import_module("w2vlab.environment").install_missing()
 import w2vlab
 print(w2vlab.load_corpus.__name__)
 """)
-    assert "Installing lazy_loader" in printed and printed.endswith("load_corpus\n")
+    assert "Installing lazy_loader" in printed
+    assert printed.endswith("load_corpus\n")
 
 
 @pytest.mark.parametrize("version", [(3, 10, 9), (3, 15, 0)])

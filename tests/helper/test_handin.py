@@ -241,7 +241,8 @@ def test_a_file_that_is_not_what_ran_gets_one_message(
     nbformat.write(saved(work), "Lab10.ipynb")
     hand_in(ID, "Lab10", "Lab10.ipynb" if named else None, anyway=True)
     (line,) = capsys.readouterr().out.splitlines()
-    assert line.startswith("✗ Saved") and advice in line
+    assert line.startswith("✗ Saved")
+    assert advice in line
     assert file_names() == ["Lab10.ipynb"]
 
 
@@ -272,7 +273,8 @@ def test_hand_in_on_an_imitation_of_colab(work, kernel_ran, monkeypatch):
     with pytest.raises(LabError, match="Colab did not send the notebook"):
         hand_in(ID, "Lab10")
     hand_in(ID, "Lab10")
-    assert downloads == ["Lab10_007.ipynb"] and nbformat.read(downloads[0], 4) == work
+    assert downloads == ["Lab10_007.ipynb"]
+    assert nbformat.read(downloads[0], 4) == work
 
 
 @pytest.mark.parametrize("student_id", ["my id", "../1", "name", 7])
@@ -307,7 +309,8 @@ def test_a_file_from_before_a_restart_or_from_minutes_ago_must_be_saved(work, ke
     next(records_of(work))["number"] = "another kernel's"
     nbformat.write(work, "Lab10.ipynb")
     hand_in(ID, "Lab10")
-    assert "older than what you ran" in capsys.readouterr().out and file_names() == ["Lab10.ipynb"]
+    assert "older than what you ran" in capsys.readouterr().out
+    assert file_names() == ["Lab10.ipynb"]
 
 
 def test_the_copy_does_not_end_with_an_old_refusal(work):

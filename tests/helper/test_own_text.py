@@ -168,7 +168,8 @@ def test_vectors_of_the_first_release_keep_their_own_words(saved, tmp_path):
     torch.save({"format_version": 1, "matrix": matrix, "words": words}, tmp_path / "old.pt")
     vectors = w2vlab.load_vectors(tmp_path / "old.pt", w2vlab.load_corpus(path))
     assert vectors.words == words
-    assert (vectors["ﬁrst"] == matrix[2].numpy()).all() and vectors.id_of("ｆｉｒｓｔ") == 1
+    assert (vectors["ﬁrst"] == matrix[2].numpy()).all()
+    assert vectors.id_of("ｆｉｒｓｔ") == 1
     assert w2vlab.load_vectors(tmp_path / "old.pt", w2vlab.load_corpus(path, 60)) is None
 
 

@@ -44,10 +44,12 @@ def test_a_slider_redraws_and_leaves_a_still_picture(
     (output, spare), (box,) = shown, boxes
     assert output["text/html"] in spare["text/html"]
     assert output["application/vnd.jupyter.widget-view+json"]["model_id"] == box.model_id
-    assert at_first in output["text/html"] and output["image/png"] in output["text/html"]
+    assert at_first in output["text/html"]
+    assert output["image/png"] in output["text/html"]
     slider, picture = box.children
     slider.value = value
-    assert afterwards in picture.value and at_first not in picture.value
+    assert afterwards in picture.value
+    assert at_first not in picture.value
 
 
 @pytest.mark.parametrize(
@@ -63,7 +65,8 @@ def test_a_slider_redraws_and_leaves_a_still_picture(
 def test_pictures_bring_their_own_white_background_for_dark_themes(shown, draw):
     draw()
     pixels = image.imread(io.BytesIO(base64.b64decode(shown[0]["image/png"])))
-    assert pixels[..., 3].min() == 1 and pixels[0, 0].tolist() == [1] * 4
+    assert pixels[..., 3].min() == 1
+    assert pixels[0, 0].tolist() == [1] * 4
     assert pixels[..., :3].min() < 0.1
 
 
@@ -92,6 +95,7 @@ def test_a_fallback_font_with_one_weight_brings_no_warning(
     monkeypatch.setattr(font_manager.fontManager, "ttflist", [*others, stand_in])
     with rc_context({"font.family": ["sans-serif"]}):
         w2vlab.pictures.sliding_window(WORDS)  # it has bold words and plain ones
-        assert name in rcParams["font.family"] and not caplog.records
+        assert name in rcParams["font.family"]
+        assert not caplog.records
         font_manager.findfont("No Such Font")
     assert "No Such Font" in caplog.text

@@ -22,7 +22,8 @@ def figure(corpus):
 
 
 def test_tsne_labels_do_not_overlap(figure):
-    assert len(figure.axes[0].texts) == 400 and "corpus: sample" in figure.axes[0].get_title()
+    assert len(figure.axes[0].texts) == 400
+    assert "corpus: sample" in figure.axes[0].get_title()
     assert not overlapping(figure)
 
 
@@ -39,7 +40,8 @@ def test_word_groups_have_their_own_colours_on_white(figure):
         text.get_text(): text.get_bbox_patch() and text.get_bbox_patch().get_facecolor()
         for text in figure.axes[0].texts
     }
-    assert tints["two"] == tints["three"] != tints["would"] and tints["the"] is None
+    assert tints["two"] == tints["three"] != tints["would"]
+    assert tints["the"] is None
     assert "model-labelled" in figure.legends[0].get_title().get_text()
     assert figure.get_facecolor() == (1, 1, 1, 1)
 
@@ -47,7 +49,8 @@ def test_word_groups_have_their_own_colours_on_white(figure):
 def test_another_language_has_no_groups_and_no_legend():
     figure, axes = new_figure()
     draw_map(axes, np.arange(10.0).reshape(5, 2), ["le", "la", "on", "me", "été"])
-    assert not figure.legends and not any(text.get_bbox_patch() for text in axes.texts)
+    assert not figure.legends
+    assert not any(text.get_bbox_patch() for text in axes.texts)
 
 
 @pytest.mark.parametrize(("steps", "panels"), [(8_000, 2), (50_000, 1), (80_000, 1), (800_000, 2)])
@@ -57,4 +60,6 @@ def test_neither_curve_is_squeezed_by_the_other(steps, panels):
     shares = [
         np.ptp(line.get_xdata()) / np.ptp(a.get_xlim()) for a in figure.axes for line in a.lines
     ]
-    assert len(figure.axes) == panels and len(shares) == 2 and min(shares) > 0.5
+    assert len(figure.axes) == panels
+    assert len(shares) == 2
+    assert min(shares) > 0.5

@@ -56,4 +56,5 @@ def test_the_checkpoint_resumes_as_if_the_run_had_never_stopped(stored, tiny, tm
 def test_the_vectors_open_whole(stored, tiny):
     vectors = w2vlab.load_vectors(stored / "vectors.pt", tiny)
     weights = torch.load(stored / "checkpoint.pt", weights_only=True)["weights"]
-    assert vectors.words == tiny.words and (vectors.matrix == weights["a"].numpy()).all()
+    assert vectors.words == tiny.words
+    assert (vectors.matrix == weights["a"].numpy()).all()

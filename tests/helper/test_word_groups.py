@@ -19,7 +19,8 @@ def test_no_word_is_in_two_groups():
 
 def test_perfect_groups_score_100_and_random_vectors_near_0():
     vectors = one_direction_for_each(list(GROUPS["topic"].values()))
-    assert group_score(vectors, "topic") == 100 and same_group_cosines(vectors) == pytest.approx(1)
+    assert group_score(vectors, "topic") == 100
+    assert same_group_cosines(vectors) == pytest.approx(1)
     corpus = corpus_from_words("toy", vectors.words[1:])
     random = np.random.default_rng(0).normal(size=vectors.matrix.shape)
     assert group_score(WordVectors(random, corpus), "topic") < 10
@@ -27,11 +28,13 @@ def test_perfect_groups_score_100_and_random_vectors_near_0():
 
 def test_single_letters_do_not_make_a_text_english():
     vectors = one_direction_for_each([GROUPS["grammar"]["letters"], ["le", "la", "les", "un"]])
-    assert np.isnan(group_score(vectors, "grammar")) and not len(same_group_cosines(vectors))
+    assert np.isnan(group_score(vectors, "grammar"))
+    assert not len(same_group_cosines(vectors))
 
 
 def test_skipped_words_are_named_once(capsys):
     vectors = one_direction_for_each([["cat", "dog"]])
     assert known_words(vectors, "yak cat yak emu") == ["cat"]
     assert " ".join(capsys.readouterr().out.split()).endswith("of toy: yak, emu.")
-    assert known_words(vectors, ["dog"]) == ["dog"] and not capsys.readouterr().out
+    assert known_words(vectors, ["dog"]) == ["dog"]
+    assert not capsys.readouterr().out

@@ -77,5 +77,6 @@ def test_tables_fit_a_phone(lesson):
 def test_missing_words_are_named_on_a_text_that_is_not_english(lesson, run_lesson, foreign_corpus):
     foreign = run_lesson("01", foreign_corpus)
     assert all(f"No {word!r}" in foreign.printed for word in ["three", "which", "said"])
-    assert len(set(foreign["rows"])) == 6 and len(foreign["likeliest"]) == 2
+    assert len(set(foreign["rows"])) == 6
+    assert len(foreign["likeliest"]) == 2
     assert "in the vocabulary" not in lesson.printed

@@ -80,7 +80,8 @@ def test_the_helper_makes_the_pairs_that_the_exercise_makes(lesson, corpus):
 
 
 def test_unk_is_most_words_but_little_text(lesson):
-    assert lesson["dropped_words"] > 0.5 and lesson["dropped_text"] < 0.2
+    assert lesson["dropped_words"] > 0.5
+    assert lesson["dropped_text"] < 0.2
 
 
 def test_counts_follow_zipfs_law(lesson):

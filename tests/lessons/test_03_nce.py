@@ -95,12 +95,14 @@ def test_negative_sampling_puts_water_above_the(lesson):
 
 def test_nce_nears_the_softmax_as_k_grows(lesson):
     gaps = lesson["gaps"]
-    assert gaps == sorted(gaps, reverse=True) and gaps[-1] < 0.01
+    assert gaps == sorted(gaps, reverse=True)
+    assert gaps[-1] < 0.01
 
 
 def test_the_power_favours_rare_words_as_the_helper_does(lesson):
     counts, flattened, change = lesson["counts"], lesson["flattened"], lesson["change"]
-    assert change[1] < 0.5 and change[-1] > 2
+    assert change[1] < 0.5
+    assert change[-1] > 2
     assert torch.allclose(flattened.float(), w2vlab.noise_distribution(counts.numpy()))
 
 
@@ -113,7 +115,8 @@ def test_the_count_of_distinct_words_lies_a_little_above_the_formula(lesson):
 
 def test_wide_vectors_factorise_the_shifted_pmi_matrix(lesson):
     assert lesson["seen"].sum() > 1_000
-    assert lesson["error"][100] < 0.02 and lesson["error"][4] > 0.3
+    assert lesson["error"][100] < 0.02
+    assert lesson["error"][4] > 0.3
 
 
 def test_a_bias_absorbs_the_correction(lesson):

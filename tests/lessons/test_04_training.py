@@ -84,10 +84,12 @@ def test_normalising_removes_nearly_all_of_the_untrained_loss(lesson):
 
 def test_the_loss_falls_fast_only_while_z_falls(lesson):
     (losses, zs), *normalised = lesson["curves"].values()
-    assert zs[0] == pytest.approx(2_000, rel=0.05) and zs[-1] < 2
+    assert zs[0] == pytest.approx(2_000, rel=0.05)
+    assert zs[-1] < 2
     assert np.corrcoef(losses, zs)[0, 1] > 0.9
     for others, their_zs in normalised:
-        assert max(others) < losses[0] / 10 and max(their_zs) < 2
+        assert max(others) < losses[0] / 10
+        assert max(their_zs) < 2
 
 
 def test_both_kinds_of_momentum_add_up_to_the_larger_rate(lesson):

@@ -74,24 +74,30 @@ def test_related_pairs_stand_out_only_without_the_shared_part(lesson):
         )
 
     unrelated, related = medians("short")
-    assert unrelated > 0.9 and abs(related - unrelated) < 0.05
+    assert unrelated > 0.9
+    assert abs(related - unrelated) < 0.05
     assert np.linalg.norm(lesson["mean"]) > 4 * np.median(lesson["centred"].lengths)
     for name in ("centred", "normalised"):
         unrelated, related = medians(name)
-        assert abs(unrelated) < 0.1 and related > 0.25
+        assert abs(unrelated) < 0.1
+        assert related > 0.25
     centred = lesson["centred"]
     assert centred.similarity("three", "four") > 0.7 > 0.4 > centred.similarity("music", "river")
 
 
 def test_frequent_words_have_stable_lists_and_long_vectors(lesson):
     stays, lengths = np.transpose(list(lesson["stability"].values()))
-    assert stays[0] > 0.45 and stays[-1] < 0.05 and lengths[0] > 3 * lengths[-1]
+    assert stays[0] > 0.45
+    assert stays[-1] < 0.05
+    assert lengths[0] > 3 * lengths[-1]
     assert "south" in dict(lesson["vectors"].neighbors("north"))
 
 
 def test_the_groups_form_as_training_goes_on(lesson):
     scores = [w2vlab.group_score(vectors, "grammar") for vectors in lesson["snapshots"].values()]
-    assert scores == sorted(scores) and scores[0] < 3 and scores[-1] > 35
+    assert scores == sorted(scores)
+    assert scores[0] < 3
+    assert scores[-1] > 35
     assert f"group score {scores[-1]:.0f}%" in lesson.cell("maps_over_time").shown[0]["text/plain"]
 
 
@@ -104,7 +110,8 @@ def test_tsne_hides_sizes_and_distances_and_loses_neighbours(lesson):
 
     truth, *maps = lesson["maps"].values()
     assert ratios(truth) == pytest.approx((40, 7), rel=0.2)
-    assert all(max(ratios(points)) < 3 for points in maps) and not np.allclose(*maps, atol=1)
+    assert all(max(ratios(points)) < 3 for points in maps)
+    assert not np.allclose(*maps, atol=1)
     assert 0.25 < lesson["kept"] < 0.8
 
 

@@ -67,15 +67,18 @@ def test_relations_are_directions_but_an_input_is_usually_nearest(lesson):
         baseline = lesson["parallel"](learned, lesson["random_pairs"])
         for pairs in lesson["relations"].values():
             assert baseline + 0.08 < lesson["parallel"](learned, pairs) < 0.8
-        assert lesson["right"][kind] > asked / 10 and lesson["input_wins"][kind] > asked * 0.7
+        assert lesson["right"][kind] > asked / 10
+        assert lesson["input_wins"][kind] > asked * 0.7
 
 
 def test_the_tree_is_a_distribution(lesson):
-    assert sum(lesson["chances"]) == pytest.approx(1, 1e-5) and min(lesson["chances"]) > 0
+    assert sum(lesson["chances"]) == pytest.approx(1, 1e-5)
+    assert min(lesson["chances"]) > 0
 
 
 def test_only_negative_sampling_without_a_bias_differs_from_nce(lesson):
-    assert lesson["gaps"]["with a bias"] < 1e-3 and lesson["gaps"]["without a bias"] > 0.3
+    assert lesson["gaps"]["with a bias"] < 1e-3
+    assert lesson["gaps"]["without a bias"] > 0.3
 
 
 def test_the_compared_layer_learns_no_bias_and_the_plain_class_still_does(lesson):
@@ -102,7 +105,8 @@ def test_only_the_full_softmax_becomes_costly(lesson):
     softmax, *others = (
         updated(one, large) / updated(one, small) for one in lesson["layers"].values()
     )
-    assert softmax > 30 and max(others) < 2
+    assert softmax > 30
+    assert max(others) < 2
     assert all(len(times) == len(lesson["sizes"]) for times in lesson["times"].values())
 
 

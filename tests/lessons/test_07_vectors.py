@@ -92,7 +92,8 @@ def test_centring_and_a_wider_window_add_little(lesson):
         assert all(effect.direction < 1 for effect in wider.values())
     lines = lesson.cell("random cosine").printed.splitlines()
     as_trained, centred = (float(line.split()[-1]) for line in lines)
-    assert as_trained > 0.8 and abs(centred) < 0.05
+    assert as_trained > 0.8
+    assert abs(centred) < 0.05
 
 
 def test_more_text_and_wider_vectors_are_the_large_gains():
@@ -114,13 +115,17 @@ def test_subsampling_takes_the_frequent_words_and_the_paper_takes_more(lesson):
     assert lesson["top_share"]["after"] < lesson["top_share"]["before"] / 2
     rows = [line.split() for line in lesson.cell("'C code'").printed.splitlines()[1:]]
     extra = [int(code[:-1]) - int(paper[:-1]) for *_, paper, code in rows]
-    assert extra[0] <= 1 and extra[-1] == 0 and min(extra) >= 0 and max(extra) > 10
+    assert extra[0] <= 1
+    assert extra[-1] == 0
+    assert min(extra) >= 0
+    assert max(extra) > 10
     stays = lesson["chance_to_stay"](torch.tensor(lesson["share"][1:]), 1e-4)
     assert stays.numpy() == pytest.approx(lesson["keep"][1:], abs=1e-5)
 
 
 def test_the_block_steps_agree_with_autograd_and_the_helper(lesson):
-    assert lesson["gap"] < 1e-4 and lesson["pairs_in_block"] > 10 * 16
+    assert lesson["gap"] < 1e-4
+    assert lesson["pairs_in_block"] > 10 * 16
     torch.manual_seed(0)
     arguments = (torch.randn(2_048, 8), lesson["band"], torch.rand(2_048), 3.0)
     ours, helpers = lesson["tied_directions"](*arguments), fast.tied_directions(*arguments)
@@ -129,12 +134,15 @@ def test_the_block_steps_agree_with_autograd_and_the_helper(lesson):
 
 def test_the_sample_cannot_show_gender_and_the_saved_result_does(lesson):
     cell = lesson.cell('show_against_chance("leans"')
-    assert "cannot show" in cell.printed and "SAVED RESULT on wiki17m" in cell.printed
-    assert "run in advance" in " ".join(cell.printed.split()) and "python -m" not in lesson.printed
+    assert "cannot show" in cell.printed
+    assert "SAVED RESULT on wiki17m" in cell.printed
+    assert "run in advance" in " ".join(cell.printed.split())
+    assert "python -m" not in lesson.printed
     assert "saved result, corpus: wiki17m" in cell.shown[-1]["text/plain"]
     leans = SAVED["leans"]["words"]
     assert lesson["leans"]["words"].keys() < leans.keys()  # the sample lacks most of the jobs
-    assert "president" in beyond_chance(SAVED["leans"]) and max(leans["president"]) < 0
+    assert "president" in beyond_chance(SAVED["leans"])
+    assert max(leans["president"]) < 0
     assert min(leans["dancer"] + leans["singer"]) > 0
     assert {"dancer", "singer"} & set(beyond_chance(SAVED["leans"])) == {"singer"}
     assert "nurse" in lesson.cell("jobs = ").printed
@@ -143,7 +151,8 @@ def test_the_sample_cannot_show_gender_and_the_saved_result_does(lesson):
 def test_star_is_near_both_of_its_senses(lesson):
     for senses in (lesson["senses"], SAVED["senses"]):
         clear = set(beyond_chance(senses))
-        assert clear & {"sun", "planet", "galaxy"} and clear & {"film", "actor", "movie"}
+        assert clear & {"sun", "planet", "galaxy"}
+        assert clear & {"film", "actor", "movie"}
 
 
 def test_your_own_text_is_explored_and_exported(lesson, foreign_corpus, capsys):
@@ -159,7 +168,8 @@ def test_your_own_text_is_explored_and_exported(lesson, foreign_corpus, capsys):
     words = (mine / "metadata.tsv").read_text(encoding="utf-8").split()
     assert set(words) <= set(foreign_corpus.read_text(encoding="utf-8").split())
     assert f"(corpus: {foreign_corpus.name})" in capsys.readouterr().out
-    assert (mine / "vectors.bin").exists() and course.read_bytes() == before
+    assert (mine / "vectors.bin").exists()
+    assert course.read_bytes() == before
 
 
 def test_the_advice_on_a_text_without_spaces_works_and_a_failure_keeps_your_vectors(
@@ -173,7 +183,8 @@ def test_the_advice_on_a_text_without_spaces_works_and_a_failure_keeps_your_vect
         exec(source, names)
     exec(str(stop.value).splitlines()[1].strip(), names)
     exec(source, names)
-    assert names["my_vectors"].corpus == "mine.txt" and names["corpus"] is lesson["corpus"]
+    assert names["my_vectors"].corpus == "mine.txt"
+    assert names["corpus"] is lesson["corpus"]
     names["my_text"] = str(tmp_path / "absent.txt")
     with pytest.raises(LabError, match="no file"):
         exec(source, names)
@@ -181,7 +192,8 @@ def test_the_advice_on_a_text_without_spaces_works_and_a_failure_keeps_your_vect
 
 
 def test_tables_fit_a_phone(lesson, foreign):
-    assert not lesson.wide_tables() and not foreign.wide_tables()
+    assert not lesson.wide_tables()
+    assert not foreign.wide_tables()
 
 
 def test_another_language_gets_the_saved_results_and_the_skipped_words(foreign):
@@ -197,7 +209,8 @@ def test_the_command_saves_what_the_lesson_measures(foreign, foreign_corpus, tmp
         for part in command.PARTS:
             command.main(foreign_corpus, [part], out)
     saved = json.loads(out.read_text(encoding="utf-8"))
-    assert saved["command"].endswith(foreign_corpus.name) and saved["words"] == 20_000
+    assert saved["command"].endswith(foreign_corpus.name)
+    assert saved["words"] == 20_000
     assert saved["results"].keys() == SAVED.keys()
     assert list(saved["results"]["ladder"]) == list(SAVED["ladder"])
     assert set(foreign["ladder"]) - set(SAVED["ladder"]) == {"τ = 0.001"}

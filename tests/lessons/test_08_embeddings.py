@@ -164,7 +164,8 @@ def test_counting_keeps_up_and_pieces_have_a_price(lesson):
     assert all(svd[score].after > 0.7 * svd[score].before for score in svd if "%" in score)
     assert 0.5 < svd["CPU seconds"].after / svd["CPU seconds"].before < 2
     cost = effects(SAVED["subwords"], "words", "pieces")["CPU seconds"]
-    assert cost.after > 3 * cost.before and len(lesson["piece_to_id"]) > 3 * lesson["V"]
+    assert cost.after > 3 * cost.before
+    assert len(lesson["piece_to_id"]) > 3 * lesson["V"]
 
 
 def test_the_quick_code_agrees_with_the_exercises_and_the_picture(lesson):
@@ -187,8 +188,10 @@ def test_cells_are_drawn_in_proportion_to_gloves_weight(lesson):
 
 def test_ppmi_keeps_what_is_special(lesson):
     counts, ppmi = lesson["part"].values()
-    assert lesson["X"].nnz < lesson["V"] ** 2 / 10 and counts[:, :2].sum(1).all()
-    assert ppmi[:, :2].max() < 1 and ppmi.argmax(1).tolist() == [2, 3, 4, 5]
+    assert lesson["X"].nnz < lesson["V"] ** 2 / 10
+    assert counts[:, :2].sum(1).all()
+    assert ppmi[:, :2].max() < 1
+    assert ppmi.argmax(1).tolist() == [2, 3, 4, 5]
 
 
 def test_all_three_follow_the_pmi_and_glove_most_closely(lesson):
@@ -202,9 +205,11 @@ def test_pieces_place_unseen_words_by_their_spelling(lesson):
         for word in ["goverment", "universitty", "astrobiologist", "langauge"]
     }
     assert not any(word in lesson["by_words"] for word in near)
-    assert near["goverment"][0].startswith("govern") and "university" in near["universitty"]
+    assert near["goverment"][0].startswith("govern")
+    assert "university" in near["universitty"]
     assert all("olog" in word for word in near["astrobiologist"][:2])
-    assert "gauge" in near["langauge"] and "language" not in near["langauge"]
+    assert "gauge" in near["langauge"]
+    assert "language" not in near["langauge"]
     for alike in (lesson["alike"], SAVED["alike"]):
         assert alike["pieces"] > 2 * alike["words"]
 
@@ -215,10 +220,12 @@ def test_the_best_score_is_the_log_ratio_plus_a_constant(lesson):
 
 def test_training_finds_more_partners_and_the_pretrained_model_most_answers(lesson):
     for found in (lesson["found"], SAVED["found"]):
-        assert found["before"] > 4 / 64 and found["after"] > found["before"] + 0.03
+        assert found["before"] > 4 / 64
+        assert found["after"] > found["before"] + 0.03
     assert all(3 <= count < 10 for count in came_first(lesson["search"]).values())
     saved = came_first(SAVED["search"])
-    assert saved["pretrained"] == 10 and min(saved.values()) >= 6
+    assert saved["pretrained"] == 10
+    assert min(saved.values()) >= 6
     for ranks in (lesson["search"]["skip-gram"], SAVED["search"]["skip-gram"]):
         assert ranks["Who won the battle?"] == 1 < ranks["Do I need an umbrella?"]
     for pair in lesson["answer_to"].items():
@@ -236,7 +243,8 @@ def test_without_the_package_saved_results_name_their_source(lesson):
     assert "not installed" in lesson.cell("import transformers").printed
     for text in ("def look_at_table", "draw_senses", "def ranks"):
         printed = lesson.cell(text).printed
-        assert "SAVED RESULT" in printed and lesson["MODEL"] in printed
+        assert "SAVED RESULT" in printed
+        assert lesson["MODEL"] in printed
     assert "saved result" in lesson.cell("draw_senses").shown[0]["text/plain"]
     assert SAVED["star"]["sentences"] == lesson["star_sentences"]
     assert list(SAVED["search"]["pretrained"]) == lesson["questions"]
@@ -258,10 +266,12 @@ def test_the_real_model_gives_what_is_said_and_saved(rerun, capsys, tmp_path):
     assert names["model"].config.num_hidden_layers == 6
     table, last = map(np.array, names["star"]["cosines"].values())
     across = last[:3, 3:].max()
-    assert table.min() > 0.9999 and min(last[:3, :3].min(), last[3:, 3:].min()) > across + 0.05
+    assert table.min() > 0.9999
+    assert min(last[:3, :3].min(), last[3:, 3:].min()) > across + 0.05
 
     fresh = json.loads(json.dumps(command.record(names, tmp_path / "text.zip")))["results"]
-    assert fresh.keys() == SAVED.keys() and fresh["first_layer"] == SAVED["first_layer"]
+    assert fresh.keys() == SAVED.keys()
+    assert fresh["first_layer"] == SAVED["first_layer"]
     assert fresh["search"]["pretrained"] == SAVED["search"]["pretrained"]
     assert np.array([table, last]) == pytest.approx(
         np.array([*SAVED["star"]["cosines"].values()]), abs=0.01
@@ -273,8 +283,10 @@ def test_the_real_model_gives_what_is_said_and_saved(rerun, capsys, tmp_path):
 
 def test_it_fits_a_phone_and_runs_on_another_language(lesson, run_lesson, foreign_corpus):
     foreign = without_transformers(run_lesson, foreign_corpus)
-    assert not lesson.wide_tables() and not foreign.wide_tables()
-    assert "nan" not in foreign.printed and "none of its pieces" in foreign.printed
+    assert not lesson.wide_tables()
+    assert not foreign.wide_tables()
+    assert "nan" not in foreign.printed
+    assert "none of its pieces" in foreign.printed
     assert "SAVED RESULT on wiki17m" in foreign.cell('show_methods("methods"').printed
     assert set(came_first(foreign["search"]).values()) == {0}
     assert "knows none of these words" in foreign.cell("my_question").printed

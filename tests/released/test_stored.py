@@ -75,7 +75,9 @@ def test_an_instructors_own_question_keeps_a_name_that_the_pack_now_uses(pack, n
     replace_in(pack / "course.toml", "why = 3", f"{name} = 3")
     replace_in(pack / "solutions/Lab10.ipynb", '"grade_id": "why"', f'"grade_id": "{name}"')
     *others, own = grade_cells(assignment(load_course(pack)))
-    assert len(others) == 4 and own.metadata.nbgrader.points == 3 and "It avoids" in own.source
+    assert len(others) == 4
+    assert own.metadata.nbgrader.points == 3
+    assert "It avoids" in own.source
 
 
 @pytest.mark.parametrize("stored", [FORMAT_1, FORMAT_2])
@@ -107,7 +109,8 @@ def test_copies_of_an_old_folder_merge_without_a_dispute(tmp_path, pack):
         save(folder, "Ann", [Change(Kind.MARK, case.key, "model", "30", seen)])
     mine = read_grades(tmp_path / "mine")
     merge(tmp_path / "theirs", tmp_path / "mine")
-    assert read_grades(tmp_path / "mine") == mine and mine["900000002"]["status"] == "graded"
+    assert read_grades(tmp_path / "mine") == mine
+    assert mine["900000002"]["status"] == "graded"
 
 
 @pytest.fixture

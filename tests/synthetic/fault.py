@@ -2,7 +2,7 @@
 
 from w2vgrade.fault.catalogue import Fault
 from w2vgrade.fault.mistakes import as_test
-from w2vgrade.fault.rules import Rules
+from w2vgrade.fault.rules import Specification
 
 # For each method, a test of that method alone, each in another style.
 TEST_OF = {
@@ -38,7 +38,7 @@ def mend(source: str, method: str) -> str:
     return f"class Mended(Faulty):\n    def {text}"
 
 
-def right_mends(fault: Fault, rules: Rules) -> dict[str, str]:
+def right_mends(fault: Fault, rules: Specification) -> dict[str, str]:
     right = rules.written_into(fault.right_class)
     return {
         "one method again": mend(right, fault.method),

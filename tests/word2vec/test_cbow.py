@@ -44,9 +44,8 @@ def test_one_slip_keeps_part_of_the_marks_and_shows_its_evidence():
     assert not result.marks["cbow"].review
     table, curve, neighbors = task.explain([], result)
     assert ["loss", "30%", "40%"] in table.table
-    assert curve.picture.startswith("data:image/png") and neighbors.table[1][0].startswith(
-        "one, two"
-    )
+    assert curve.picture.startswith("data:image/png")
+    assert neighbors.table[1][0].startswith("one, two")
 
 
 def test_a_class_that_is_exact_only_at_small_sizes_goes_to_a_ta():
@@ -76,5 +75,6 @@ def test_regenerating_makes_a_fresh_curve(monkeypatch, tmp_path):
     monkeypatch.setattr(reference, "BAND_FILE", tmp_path / "band.json")
     (path,) = Cbow.regenerate(course_with(Cbow))
     band = reference.load_band(Cbow.solution())
-    assert band.low == json.loads(path.read_text())["low"] and band.steps == [10, 20]
+    assert band.low == json.loads(path.read_text())["low"]
+    assert band.steps == [10, 20]
     assert 3.5 < band.low[0] < band.high[0] < 4.2  # it starts at 6 log 2

@@ -12,14 +12,14 @@ from w2vgrade.fault.check import checksum
 from w2vgrade.fault.judge import slot_of
 from w2vgrade.fault.mistakes import MISTAKES
 from w2vgrade.fault.record import METHODS, class_from, record_class
-from w2vgrade.fault.rules import Rules
+from w2vgrade.fault.rules import Specification
 from w2vgrade.fault.task import FindTheFault
 from w2vgrade.shared.checks import close
 
 FAULTS = faults()
 CLASS = [str(111_000_000 + number) for number in range(300)]
 ID_OF = {slot_of(student_id, len(FAULTS)): student_id for student_id in CLASS}
-RULES = {slot: Rules.of(student_id) for slot, student_id in ID_OF.items()}
+RULES = {slot: Specification.of(student_id) for slot, student_id in ID_OF.items()}
 each_fault = pytest.mark.parametrize("slot", range(len(FAULTS)))
 SOLUTION = [FindTheFault.solution(), FindTheFault.solution("fault_mend")]
 BLANK_MEND = "class Mended(Faulty):\n    raise NotImplementedError()"
@@ -33,7 +33,8 @@ def mark(slot, test, mended, typed=None):
 
 def test_a_class_shares_out_eight_faults_or_more():
     counts = collections.Counter(slot_of(student_id, len(FAULTS)) for student_id in CLASS)
-    assert len(counts) == len(FAULTS) >= 8 and min(counts.values()) >= 15
+    assert len(counts) == len(FAULTS) >= 8
+    assert min(counts.values()) >= 15
 
 
 def test_an_id_gets_one_fault_however_it_is_written():
@@ -49,7 +50,7 @@ def test_right_classes_agree_and_a_fault_changes_one_method(slot, seed):
     sources = FAULTS[0].right_class, fault.right_class, fault.faulty_class
     first, right, faulty = (
         record_class(class_from(source, rules), seed, rules)
-        for source, rules in zip(sources, [Rules(), *[RULES[slot]] * 2], strict=True)
+        for source, rules in zip(sources, [Specification(), *[RULES[slot]] * 2], strict=True)
     )
     # The questions differ with the rules, and the answers must not.
     for seen in (right, faulty):
@@ -119,7 +120,8 @@ def test_a_mend_that_breaks_another_method_earns_half():
         + "\n    def noise_dist(self, c): return c / c.sum()"
     )
     found = mark(2, TEST_OF["pairs"], broken)
-    assert found.credit == 0.8 and "Your change broke this" in found.faults[0].text
+    assert found.credit == 0.8
+    assert "Your change broke this" in found.faults[0].text
 
 
 def test_a_test_that_compares_floats_exactly_goes_to_a_ta():
@@ -156,7 +158,9 @@ def test_methods_pasted_from_other_ids_earn_nothing_by_themselves(slot):
 
 
 def test_a_friends_answer_to_the_same_fault_earns_nothing():
-    friend = next(Rules.of(one) for one in CLASS if slot_of(one, 10) == 0 and one != ID_OF[0])
+    friend = next(
+        Specification.of(one) for one in CLASS if slot_of(one, 10) == 0 and one != ID_OF[0]
+    )
     test = TEST_OF["noise_dist"].replace("cls._rules.added", str(friend.added))
     assert mark(0, test, mend(friend.written_into(FAULTS[0].right_class), "noise_dist")).credit == 0
 

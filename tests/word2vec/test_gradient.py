@@ -83,4 +83,6 @@ def test_an_answer_that_needs_the_cells_to_run_in_order_earns_everything():
 
 def test_an_answer_in_a_cell_that_is_too_long_names_the_limit():
     found = mark(FINITE_DIFFERENCES + "\n# " + "x" * 200_000)
-    assert found.credit == 0 and "200,000" in told(found) and found.review
+    assert found.credit == 0
+    assert "200,000" in told(found)
+    assert found.review

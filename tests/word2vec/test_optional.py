@@ -62,7 +62,8 @@ def test_the_release_holds_no_answer(full, released):
         assert words.encode() not in shipped
     assert not any(fault.name.encode() in shipped for fault in faults())
     key = json.loads(released["w2vlab_tasks/fault/key.json"])
-    assert set(key) == {"classes", "seed", "checksum"} and len(key["classes"]) == len(faults())
+    assert set(key) == {"classes", "seed", "checksum"}
+    assert len(key["classes"]) == len(faults())
     unpacked = [zlib.decompress(base64.b64decode(text)).decode() for text in key["classes"]]
     assert unpacked == [fault.faulty_class for fault in faults()]
     assert not any(
@@ -107,7 +108,8 @@ def test_the_hidden_cell_gives_plain_nbgrader_partial_credit(monkeypatch, tmp_pa
     namespace = {"In": ["", MISTAKES["+= drops repeated targets"].answer]}
     exec(cell.source.replace("\nnbgrader_points(", "\npoints = nbgrader_points("), namespace)
     printed = capsys.readouterr()
-    assert namespace["points"] == 7.5 and "index_add_" in printed.out
+    assert namespace["points"] == 7.5
+    assert "index_add_" in printed.out
     assert not printed.err  # nbgrader would give 0
 
 
@@ -156,12 +158,13 @@ def test_the_self_checks_work_from_the_zip_alone(released, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     shown, *passing, unmended, idle, no_id, slip = done.stdout.split("=====")
-    assert (
-        any(fault.faulty_class.splitlines()[0] in shown for fault in faults()) and "def " in shown
-    )
+    assert any(fault.faulty_class.splitlines()[0] in shown for fault in faults())
+    assert "def " in shown
     assert all("passes the self-check" in printed for printed in passing)
-    assert "✗ mend" in unmended and "expected:" in unmended
+    assert "✗ mend" in unmended
+    assert "expected:" in unmended
     assert not any(fault.method in unmended for fault in faults())
     assert "lets the faulty class pass" in idle
-    assert "Type it at the top" in no_id and "def " not in no_id
+    assert "Type it at the top" in no_id
+    assert "def " not in no_id
     assert all(words in slip for words in ("yours:", "expected:", "you have its sum", "RAISED"))

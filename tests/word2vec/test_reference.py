@@ -43,7 +43,8 @@ def test_the_published_curve_is_the_target_only_under_the_lectures_recipe(tmp_pa
     assert bands_of(load_course(fixed_root())).corpora["text8"].low[0] == 180.12
     message = refusal(term_with(tmp_path, NARROW))
     assert re.search(r"`make reference CORPUS=text8`: 5 runs, (about|under) .* here", message)
-    assert "CORPUS=text8 SEEDS=1`, one run" in message and 'corpus = "sample"' in message
+    assert "CORPUS=text8 SEEDS=1`, one run" in message
+    assert 'corpus = "sample"' in message
     assert "`make reference`" not in message
     on_sample = term_with(tmp_path, NARROW, 'corpus = "sample"')
     assert list(bands_of(on_sample).corpora) == ["sample"]
@@ -52,7 +53,8 @@ def test_the_published_curve_is_the_target_only_under_the_lectures_recipe(tmp_pa
 def test_the_grading_band_is_not_offered_on_the_cheap(monkeypatch):
     monkeypatch.setattr(reference, "GRADING", replace(reference.GRADING, learning_rate=0.5))
     message = refusal(load_course(fixed_root()))
-    assert "`make reference`: 29 runs" in message and "SEEDS" not in message
+    assert "`make reference`: 29 runs" in message
+    assert "SEEDS" not in message
 
 
 def test_only_the_stale_band_is_made_and_the_old_one_is_kept(tmp_path):
@@ -60,7 +62,8 @@ def test_only_the_stale_band_is_made_and_the_old_one_is_kept(tmp_path):
     assert "`make reference`: 5 runs" in refusal(course)
     reference.regenerate(course, assignment(course), seeds=1)
     after = bands_of(course)
-    assert after.grading == before.grading and after.corpora["sample"].steps == [20, 40]
+    assert after.grading == before.grading
+    assert after.corpora["sample"].steps == [20, 40]
     replace_in(course.file, BRIEF, "")
     assert bands_of(load_course(course.root)) == before
 
@@ -78,7 +81,8 @@ def test_an_instructors_own_corpus_needs_a_reference_and_reaches_students(tmp_pa
     reference.regenerate(course, assignment(course), str(Training.of(course).corpus_file), seeds=1)
     files = generate(course)
     (shipped,) = data_files(course)
-    assert f"corpus = {shipped}\n".encode() in files["w2vlab.ini"] and shipped not in files
+    assert f"corpus = {shipped}\n".encode() in files["w2vlab.ini"]
+    assert shipped not in files
     assert b"On my text.txt, the curve should start near" in files["Lab10.ipynb"]
     Training.of(course).corpus_file.write_text(
         packaged_text("sample.txt")[:70_000], encoding="utf-8"
@@ -97,7 +101,8 @@ def test_the_committed_curves_come_from_the_command(tmp_path):
     ]:
         wide = old.widened(0.1)
         assert new.runs < old.runs
-        assert np.less_equal(wide.low, new.low).all() and np.less_equal(new.high, wide.high).all()
+        assert np.less_equal(wide.low, new.low).all()
+        assert np.less_equal(new.high, wide.high).all()
 
 
 def test_brackets_that_change_the_meaning_make_the_curves_stale(pack):

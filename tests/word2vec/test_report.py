@@ -31,7 +31,8 @@ def test_the_report_mark(marker, solved, kind, change, credit, reviewed):
     results = results_in(read_cells(nbformat.writes(solved).encode()))
     results = [record | change if record["kind"] == kind else record for record in results]
     mark = marker.tasks[1].mark_results(results, attempted=True)
-    assert (mark.credit, bool(mark.review)) == (credit, reviewed) and mark.faults
+    assert (mark.credit, bool(mark.review)) == (credit, reviewed)
+    assert mark.faults
 
 
 def test_a_record_without_its_picture_does_not_count():

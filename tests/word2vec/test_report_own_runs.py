@@ -113,7 +113,8 @@ def test_a_copy_is_paired_with_its_source(task, train, disguise, reason):
         OTHER: mark(task, copied_run(cells, OTHER, disguise), OTHER),
         "3": mark(task, train("3"), "3"),
     }
-    assert reason in alarm(results[OTHER]) and not alarm(results[OWNER])
+    assert reason in alarm(results[OTHER])
+    assert not alarm(results[OWNER])
     assert results[OTHER].marks["report"].credit == results[OWNER].marks["report"].credit
     doubts = task.compare(results)
     assert {student: [doubt.key for doubt in own] for student, own in doubts.items()} == {
@@ -137,7 +138,8 @@ def test_code_that_changed_after_training(task, train, old, new, reason):
     cells = train(answer=f"FACTOR = 1.0\ndef scale():\n    return 1.0\n# %%\n{answer}")
     cells = [replace(cell, source=cell.source.replace(old, new)) for cell in cells]
     doubt = alarm(mark(task, cells))
-    assert reason in doubt and bool(doubt) == bool(reason)
+    assert reason in doubt
+    assert bool(doubt) == bool(reason)
 
 
 def test_a_later_version_of_the_class_is_not_the_one_that_was_trained(task, train):
@@ -153,7 +155,8 @@ def test_a_damaged_record_stops_nothing(task, train, junk):
         record = curve_of(changed)
         (record if key in record else record["origin"])[key] = junk
         result = mark(task, changed)
-        assert result.marks["report"].review and not task.compare({OWNER: result})
+        assert result.marks["report"].review
+        assert not task.compare({OWNER: result})
 
 
 def test_runs_saved_in_format_1_raise_no_doubt_however_alike(task, solved):
@@ -162,7 +165,8 @@ def test_runs_saved_in_format_1_raise_no_doubt_however_alike(task, solved):
     assert all(result.marks["report"] == Mark(1) for result in results.values())
     # An id left empty gives the same seed as theirs, and is that student's matter alone.
     results["4"] = mark(task, cells_of(solved), "4")
-    assert results["4"].is_full and alarm(results["4"]) == "saved results carry no student id"
+    assert results["4"].is_full
+    assert alarm(results["4"]) == "saved results carry no student id"
     assert task.compare(results) == {}
 
 
@@ -174,7 +178,8 @@ def test_an_old_notebook_may_have_an_id_line_of_its_own(task):
 def test_borrowed_vectors_are_paired(task, solved):
     mine, theirs = as_own(solved, OWNER), as_own(solved, OTHER)
     results = {OWNER: mark(task, cells_of(mine)), OTHER: mark(task, cells_of(theirs), OTHER)}
-    assert task.compare(results) == {} and not any(map(alarm, results.values()))
+    assert task.compare(results) == {}
+    assert not any(map(alarm, results.values()))
     list(records_of(mine))[-1]["checksum"] = list(records_of(theirs))[-1]["checksum"]
     doubts = task.compare(results | {OWNER: mark(task, cells_of(mine))})
     assert "word vectors" in doubts[OTHER][0].evidence[0]
@@ -183,7 +188,8 @@ def test_borrowed_vectors_are_paired(task, solved):
 def test_a_whole_class_with_one_run_is_paired_with_its_owner(task, train):
     result = mark(task, train())
     doubts = task.compare({str(number): result for number in range(900_000_200, 900_000_000, -1)})
-    assert len(doubts) == 200 and len(doubts["900000200"]) == 10
+    assert len(doubts) == 200
+    assert len(doubts["900000200"]) == 10
     assert all(any(OWNER in doubt.text for doubt in doubts[s]) for s in doubts if s != OWNER)
 
 

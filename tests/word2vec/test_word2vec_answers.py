@@ -65,7 +65,8 @@ def test_a_named_slip_costs_only_its_own_check_and_is_final(marker, name, lost):
 @pytest.mark.parametrize("name", ["correction in base 10", "shared matrix", "detached noise rows"])
 def test_what_cannot_be_explained_or_measured_goes_to_a_ta(marker, name):
     mark = mark_here(marker.tasks[0], [MISTAKES[name].answer]).marks["model"]
-    assert mark.review[0].evidence and "could not" in told(mark)
+    assert mark.review[0].evidence
+    assert "could not" in told(mark)
 
 
 def test_the_self_check_says_when_it_cannot_tell_and_warns_of_float64(capsys):

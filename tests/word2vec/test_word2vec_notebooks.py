@@ -85,7 +85,8 @@ def test_the_shortcut_never_decides_a_bad_mark(marker, cells):
 )
 def test_a_missing_module_is_named(marker, cells, module):
     mark = marker.mark(notebook_of(*cells)).marks["model"]
-    assert f"module {module}" in asked(mark) and f"module {module}" in mark.faults[0].text
+    assert f"module {module}" in asked(mark)
+    assert f"module {module}" in mark.faults[0].text
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,8 @@ def test_tensorflow_is_named_only_where_it_is_used(marker, cells, is_tensorflow)
 def test_a_cell_that_is_too_long_names_the_limit(marker):
     long = PLAIN + "#" * (MAX_CELL_CHARACTERS + 1 - len(PLAIN))
     mark = marker.mark(notebook_of(long)).marks["model"]
-    assert "200,000 characters" in asked(mark) and "syntax" not in mark.faults[0].text
+    assert "200,000 characters" in asked(mark)
+    assert "syntax" not in mark.faults[0].text
 
 
 def passed_on(source):
@@ -157,7 +159,8 @@ def test_a_timeout_is_provisional(course):
     marker = marker_of(course)
     marker.limits = Limits(stall_seconds=1)
     result = marker.mark(notebook_of(in_init("__import__('time').sleep(99)")))
-    assert result.provisional and "1 seconds" in asked(result.marks["model"])
+    assert result.provisional
+    assert "1 seconds" in asked(result.marks["model"])
 
 
 def test_shares_come_from_the_settings(course):
@@ -174,7 +177,8 @@ def test_shares_come_from_the_settings(course):
 def test_the_feedback_shows_what_earned_the_neighbours_mark_and_a_slow_start(marker):
     result = marker.mark(notebook_of(RIGHT["sparse embeddings, default values"]))
     shown = {illustration.column: illustration for illustration in marker.explain([], result)}
-    assert is_settled_in_full(result) and "starting weights" in shown["model"].text
+    assert is_settled_in_full(result)
+    assert "starting weights" in shown["model"].text
     counts = [[int(n) for n in row[1].split(" of ")] for row in shown["neighbors"].table[1:]]
     hits, tried = map(sum, zip(*counts, strict=True))
     assert f"{hits / tried:.0%} of the test words'" in shown["neighbors"].title

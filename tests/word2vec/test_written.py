@@ -43,7 +43,8 @@ def files(course):
 
 def test_they_are_off_until_they_have_points(course):
     assert not set(COLUMNS) & set(load_course(fixed_root()).rubric)
-    assert course.questions == COLUMNS and "Bayes" in course.rules.rubric["posterior"]
+    assert course.questions == COLUMNS
+    assert "Bayes" in course.rules.rubric["posterior"]
 
 
 def test_students_get_the_question_and_neither_answer_nor_guide(course, files):
@@ -61,14 +62,16 @@ def test_a_ta_gets_every_answer_with_a_guide_that_adds_up(course, files):
     for cell in (cell for cell in assignment(course).cells if grade_id(cell) in COLUMNS):
         items = items_in(cell.source, 100)
         # With eight items, "all" and Enter, no answer needs more than five keys.
-        assert sum(item.points for item in items) == 100 and len(items) <= 8
+        assert sum(item.points for item in items) == 100
+        assert len(items) <= 8
     answered = files["Lab10.ipynb"].replace(b"YOUR ANSWER HERE", b"By Bayes' rule, ...")
     marks = (
         Questions(course, assignment(course), 0)
         .mark(Work(read_cells(answered), None), Result())
         .marks
     )
-    assert list(marks) == COLUMNS and all(mark.review for mark in marks.values())
+    assert list(marks) == COLUMNS
+    assert all(mark.review for mark in marks.values())
 
 
 def gradient(scores, k, correction):
@@ -104,7 +107,8 @@ def test_every_section_that_feedback_points_to_is_in_its_lesson(course):
     named += [
         item.section for cell in assignment(course).cells for item in items_in(cell.source, 1)
     ]
-    assert len(named) > 50 and set(map(str, named)) <= headings
+    assert len(named) > 50
+    assert set(map(str, named)) <= headings
     for task in (task for task in tasks if not task.by_hand):
         assert {c: [*task.shares.get(c, [""])] for c in task.columns} == {
             column: [*topics] for column, topics in task.topics.items()

@@ -1,6 +1,6 @@
 """Synthetic answers to the CBOW task: the known mistakes."""
 
-from autograder.marking.task import Mistake
+from autograder.marking.task import WrongAnswer
 from w2vgrade.word2vec.samplers import edit
 
 PLAIN_CBOW = """\
@@ -21,8 +21,8 @@ CONTEXT_TABLE, OUTPUT_TABLE = (
 )
 
 
-def _slip(changes: dict[str, str], check: str, hint: str) -> Mistake:
-    return Mistake(edit(changes, PLAIN_CBOW), hint, check=check)
+def _slip(changes: dict[str, str], check: str, hint: str) -> WrongAnswer:
+    return WrongAnswer(edit(changes, PLAIN_CBOW), hint, check=check)
 
 
 MISTAKES = {

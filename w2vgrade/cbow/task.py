@@ -13,7 +13,7 @@ from autograder.core.term import Term
 from autograder.isolation.outcome import Outcome
 from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
-from autograder.marking.task import Mistake, Topic, Work
+from autograder.marking.task import Topic, Work, WrongAnswer
 from autograder.marking.versions import best_version
 from labcheck.cells import Cell
 from labcheck.checks import Check, total_credit
@@ -142,7 +142,7 @@ class Cbow(OptionalTask):
         return [write_band(cls.solution())]
 
     @classmethod
-    def mistakes(cls) -> dict[str, Mistake]:
+    def mistakes(cls) -> dict[str, WrongAnswer]:
         return MISTAKES
 
 

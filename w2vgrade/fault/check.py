@@ -18,7 +18,7 @@ from labcheck.ids import StudentId
 from ..shared.checks import shipped_key
 from .judge import ROUNDS, judge_test, slot_of
 from .record import class_from, record_class, record_test
-from .rules import Rules
+from .rules import Specification
 
 _NO_ID = "Your class is chosen by your student id. Type it at the top, and run from there again."
 _NOT_MENDED = (
@@ -29,7 +29,7 @@ _NOT_MENDED = (
 
 def my_class(student_id: str) -> type:
     """Print this student's faulty class, and give it."""
-    source, rules = _source(student_id), Rules.of(student_id)
+    source, rules = _source(student_id), Specification.of(student_id)
     known = StudentId.typed(student_id).text
     print(
         f"# The class of student {known}\n{rules}\n{rules.written_into(source)}"
@@ -48,7 +48,7 @@ def check_fault(student_id: str, test: Callable[[type], Any], mended: type | Non
         raise LabError(
             "Your test must not use Mended. Write the result that you worked out by hand."
         )
-    faulty = class_from(_source(student_id), rules := Rules.of(student_id))
+    faulty = class_from(_source(student_id), rules := Specification.of(student_id))
     on_faulty = [record_test(test, faulty, seed) for seed in range(ROUNDS)]
     if mended is None:
         if (first := judge_test(on_faulty, [])).faults:
@@ -71,7 +71,7 @@ def checksum(seen: dict[str, Call]) -> float:
     return float(numbers @ np.cos(np.arange(len(numbers)) ** 2))
 
 
-def _judge_mend(mended: type, rules: Rules) -> Check:
+def _judge_mend(mended: type, rules: Specification) -> Check:
     key = shipped_key(__package__)
     seen = record_class(mended, key["seed"], rules)
     if errors := [method.failure for method in seen.values() if method.failure]:

@@ -2,15 +2,15 @@
 
 import textwrap
 
-from autograder.marking.task import Mistake
+from autograder.marking.task import WrongAnswer
 
 
 def as_test(body: str) -> str:
     return "def test_word2vec(cls):\n" + textwrap.indent(textwrap.dedent(body), "    ")
 
 
-def _wrong(body: str, advice: str) -> Mistake:
-    return Mistake(as_test(body), advice, check="test")
+def _wrong(body: str, advice: str) -> WrongAnswer:
+    return WrongAnswer(as_test(body), advice, check="test")
 
 
 MISTAKES = {

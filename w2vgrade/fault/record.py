@@ -15,7 +15,7 @@ from labcheck.failures import Failure, failure_of
 from w2vlab.selfcheck.build import lab_conditions
 from w2vlab.selfcheck.problem import small_problem
 
-from .rules import Rules
+from .rules import Specification
 
 METHODS = ("noise_dist", "pairs", "loss", "neighbors")
 _SIZE, _WIDTH = 9, 4
@@ -35,7 +35,7 @@ class RunOfTest:
         return self.failure.error if self.failure else "it returned False"
 
 
-def class_from(source: str, rules: Rules) -> type:
+def class_from(source: str, rules: Specification) -> type:
     namespace: dict[str, Any] = {"__name__": "handout", "torch": torch, "F": F, "nn": nn}
     exec(rules.written_into(source), namespace)
     return rules.given_to(namespace["Faulty"])
@@ -80,7 +80,7 @@ def _lenient(model_class: Any, note_floats: Callable[[bool], None]) -> type:
     return Word2Vec
 
 
-def record_class(model_class: type, seed: int, rules: Rules) -> dict[str, Call]:
+def record_class(model_class: type, seed: int, rules: Specification) -> dict[str, Call]:
     """For each method, what it was asked and what it gave, on inputs made from the seed.
 
     The inputs undo the rules, so a right class gives the same numbers whatever its rules are.
@@ -106,14 +106,16 @@ def record_class(model_class: type, seed: int, rules: Rules) -> dict[str, Call]:
     return seen
 
 
-def _questions(random: np.random.Generator, rules: Rules) -> dict[str, list[tuple[Any, ...]]]:
+def _questions(
+    random: np.random.Generator, rules: Specification
+) -> dict[str, list[tuple[Any, ...]]]:
     def words(count: int) -> list[int]:
         drawn = random.permutation(_SIZE)[: count - 1].tolist()
         return drawn[:1] + drawn
 
     def text(count: int) -> list[int]:
         ids = words(count)
-        return ids[:2] + [rules.stop_word] * (rules.stop_word >= 0) + ids[2:]
+        return [*ids[:2], rules.stop_word, *ids[2:]] if rules.stop_word >= 0 else ids
 
     counts = [
         random.choice([41, 43, 300, 2_000, 900], size) - float(rules.added) for size in (5, 8)
@@ -127,7 +129,7 @@ def _questions(random: np.random.Generator, rules: Rules) -> dict[str, list[tupl
 
 
 def _ask(
-    model: Any, method: str, arguments: tuple[Any, ...], asked: str, rules: Rules
+    model: Any, method: str, arguments: tuple[Any, ...], asked: str, rules: Specification
 ) -> dict[str, Packed]:
     as_tensors = method in ("noise_dist", "loss")
     result = getattr(model, method)(*(map(torch.tensor, arguments) if as_tensors else arguments))

@@ -10,7 +10,7 @@ HEADING = "# Your numbers:"
 
 
 @dataclass(frozen=True)
-class Rules:
+class Specification:
     """With the defaults, the task as version 1.1 set it for everyone."""
 
     added: int = 0
@@ -19,7 +19,7 @@ class Rules:
     shift: float = 0.0
 
     @classmethod
-    def of(cls, student_id: str) -> "Rules":
+    def of(cls, student_id: str) -> "Specification":
         choose = random.Random(seed_of(student_id)).randrange
         shift = (choose(20) + 1) / 10 * (-1) ** choose(2)
         return cls(1 + choose(40), 10 + choose(40), (11 + choose(40)) / 10, shift)
@@ -29,7 +29,7 @@ class Rules:
 
     def written_into(self, source: str) -> str:
         """A class of the catalogue, with one more line at the top of each method."""
-        if self == Rules():
+        if self == Specification():
             return source
         first_lines = {
             "noise_dist": f"counts = counts + {self.added}",

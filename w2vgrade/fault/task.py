@@ -14,7 +14,7 @@ from autograder.core.reasons import Cause, Concern, Reason
 from autograder.isolation.outcome import Outcome
 from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
-from autograder.marking.task import Mistake, Topic, Work
+from autograder.marking.task import Topic, Work, WrongAnswer
 from autograder.marking.versions import best_version
 from labcheck import LabError
 from labcheck.cells import Cell
@@ -30,7 +30,7 @@ from labcheck.notebook.statements import parsing
 from labcheck.syntax import parse_or_skip
 from w2vgrade.fault.catalogue import Fault, faults
 from w2vgrade.fault.mistakes import MISTAKES
-from w2vgrade.fault.rules import HEADING, Rules
+from w2vgrade.fault.rules import HEADING, Specification
 from w2vgrade.shared import sections as see
 from w2vgrade.shared.checks import TOLERANCE
 from w2vgrade.shared.handout import job_for, wanted
@@ -104,10 +104,10 @@ class FindTheFault(OptionalTask):
         from w2vgrade.fault.judge import slot_of
 
         typed, is_old = _typed_ids(work.cells), _is_old_version(work.cells)
-        owners: dict[tuple[int, Rules], str] = {}
+        owners: dict[tuple[int, Specification], str] = {}
         for student_id in [*filter(None, [work.student_id]), *typed, ""]:
             with suppress(LabError):  # no such id can be typed, so it was handed no class
-                rules = Rules() if is_old else Rules.of(student_id)
+                rules = Specification() if is_old else Specification.of(student_id)
                 if student_id or not owners:
                     owners.setdefault((slot_of(student_id, len(faults())), rules), student_id)
         results = [self._for_fault(work, faults()[slot], rules) for slot, rules in list(owners)[:3]]
@@ -125,7 +125,7 @@ class FindTheFault(OptionalTask):
             review.append(_OLD_VERSION())
         return best
 
-    def _for_fault(self, work: Work, fault: Fault, rules: Rules) -> Result:
+    def _for_fault(self, work: Work, fault: Fault, rules: Specification) -> Result:
         found = best_version(work, _TEST, partial(self._measure_test, work, fault, rules))
         found.add(best_version(work, _MEND, partial(self._measure_mend, work, fault, rules)))
         test, mend = found.marks["test"], found.marks["mend"]
@@ -137,7 +137,9 @@ class FindTheFault(OptionalTask):
         result.marks["fault"].blank = test.blank and mend.blank
         return replace(found, marks=result.marks, evidence=result.evidence)
 
-    def _measure_test(self, work: Work, fault: Fault, rules: Rules, program: Program) -> Attempt:
+    def _measure_test(
+        self, work: Work, fault: Fault, rules: Specification, program: Program
+    ) -> Attempt:
         """The classes go in unlabelled and shuffled. The mend's own run gets none of them."""
         from w2vgrade.fault.judge import ROUNDS
         from w2vgrade.fault.record import RunOfTest
@@ -159,7 +161,9 @@ class FindTheFault(OptionalTask):
             work, self._job(fault, rules, program, classes), list[RunOfTest], judge
         )
 
-    def _measure_mend(self, work: Work, fault: Fault, rules: Rules, program: Program) -> Attempt:
+    def _measure_mend(
+        self, work: Work, fault: Fault, rules: Specification, program: Program
+    ) -> Attempt:
         def judge(seen: dict[str, Call], _: Outcome) -> Result:
             mark = _judge_mend(seen, _right_results(self.seed, rules), fault)
             if mark.credit and (borrowed := _borrowed(program, fault, rules)):
@@ -168,7 +172,7 @@ class FindTheFault(OptionalTask):
 
         return _MEND.measure(work, self._job(fault, rules, program, []), dict[str, Call], judge)
 
-    def _job(self, fault: Fault, rules: Rules, program: Program, classes: list[str]) -> Job:
+    def _job(self, fault: Fault, rules: Specification, program: Program, classes: list[str]) -> Job:
         given = [rules.written_into(fault.faulty_class), f"Faulty._rules = {_as_code(rules)}"]
         program = replace(program, statements=[*given, *program.statements])
         return job_for(
@@ -194,11 +198,11 @@ class FindTheFault(OptionalTask):
         return {
             "classes": [packed(fault.faulty_class) for fault in faults()],
             "seed": SELF_CHECK_SEED,
-            "checksum": round(checksum(_right_results(SELF_CHECK_SEED, Rules())), 4),
+            "checksum": round(checksum(_right_results(SELF_CHECK_SEED, Specification())), 4),
         }
 
     @classmethod
-    def mistakes(cls) -> dict[str, Mistake]:
+    def mistakes(cls) -> dict[str, WrongAnswer]:
         return MISTAKES
 
 
@@ -218,11 +222,11 @@ def _is_old_version(cells: list[Cell]) -> bool:
     return any("friend's fault is probably not yours" in cell.source for cell in cells)
 
 
-def _as_code(rules: Rules) -> str:
+def _as_code(rules: Specification) -> str:
     return f"__import__('types').SimpleNamespace(**{asdict(rules)})"
 
 
-def _borrowed(program: Program, fault: Fault, rules: Rules) -> list[str]:
+def _borrowed(program: Program, fault: Fault, rules: Specification) -> list[str]:
     """The methods that are another class's, if there are several. One may be so by chance."""
 
     def bodies(source: str) -> dict[str, str]:
@@ -294,7 +298,7 @@ def _judge_mend(seen: dict[str, Call], expected: dict[str, Call], fault: Fault) 
 
 
 @functools.cache
-def _right_results(seed: int, rules: Rules) -> dict[str, Call]:
+def _right_results(seed: int, rules: Specification) -> dict[str, Call]:
     from w2vgrade.fault.record import class_from, record_class
 
     return record_class(class_from(faults()[0].right_class, rules), seed, rules)

@@ -1,6 +1,6 @@
 """Synthetic answers to the gradient task: the known mistakes."""
 
-from autograder.marking.task import Mistake
+from autograder.marking.task import WrongAnswer
 from w2vgrade.word2vec.samplers import edit
 
 OTHER_ARGUMENTS = "log_count, center_words, target_words, noise_words"
@@ -43,8 +43,8 @@ _AUTOGRAD = {
 }
 
 
-def _slip(changes: dict[str, str], credit: float, hint: str) -> Mistake:
-    return Mistake(edit(changes, PLAIN_GRADIENT), hint, credit)
+def _slip(changes: dict[str, str], credit: float, hint: str) -> WrongAnswer:
+    return WrongAnswer(edit(changes, PLAIN_GRADIENT), hint, credit)
 
 
 MISTAKES = {
@@ -74,5 +74,8 @@ MISTAKES = {
     "only the batch's rows": _slip({"return dv,": "return dv[center_words],"}, 0.633333, "shape"),
     "all zeros": _slip({"return dv, du, db": "return 0 * dv, 0 * du, 0 * db"}, 0, "step 2"),
     "no return": _slip({"return dv, du, db": "pass"}, 0, "must end with"),
-    **{f"autograd: {name}": Mistake(text, "runs autograd", 0) for name, text in _AUTOGRAD.items()},
+    **{
+        f"autograd: {name}": WrongAnswer(text, "runs autograd", 0)
+        for name, text in _AUTOGRAD.items()
+    },
 }

@@ -9,7 +9,7 @@ from autograder.core.marks import Result
 from autograder.core.reasons import Cause, Concern
 from autograder.marking import causes
 from autograder.marking.answer import Answer, Attempt
-from autograder.marking.task import Mistake, Topic, Work
+from autograder.marking.task import Topic, Work, WrongAnswer
 from autograder.marking.versions import best_version
 from labcheck.checks import total_credit
 from labcheck.compared import SELF_CHECK_SEED
@@ -89,7 +89,7 @@ class Gradient(OptionalTask):
         return asdict(_key(SELF_CHECK_SEED, _FIVE_WORDS, _SELF_CHECK))
 
     @classmethod
-    def mistakes(cls) -> dict[str, Mistake]:
+    def mistakes(cls) -> dict[str, WrongAnswer]:
         return MISTAKES
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from autograder.core.settings import Count, Lab, Line, Positive, Section, Settings
+from autograder.core.settings import Count, Lab, Line, Positive, Settings, Table
 from autograder.core.term import Term
 from w2vlab import LabError, recipes
 from w2vlab.recipes import Recipe
@@ -16,7 +16,7 @@ _NAMED_CORPORA = ("text8", "sample")
 _HELPERS_RECIPES = {"long": recipes.LECTURE, "short": recipes.SMALL}
 
 
-class RecipeChanges(Section):
+class RecipeChanges(Table):
     """A value that is left out stays as in w2vlab/recipes.py."""
 
     vocabulary_size: Count | None = None
@@ -31,7 +31,7 @@ class RecipeChanges(Section):
     shuffle: bool | None = None
 
 
-class Recipes(Section):
+class Recipes(Table):
     long: RecipeChanges = RecipeChanges()
     short: RecipeChanges = RecipeChanges()
 

@@ -12,7 +12,7 @@ from autograder.core.marks import Illustration, Mark, Result
 from autograder.core.submission import Progress
 from autograder.core.term import Term
 from autograder.marking.answer import Attempt
-from autograder.marking.task import Files, Mistake, SelfChecked, Task, Topic, Work
+from autograder.marking.task import Files, SelfChecked, Task, Topic, Work, WrongAnswer
 from autograder.marking.versions import best_version, progress_with
 from labcheck.cells import Cell
 from labcheck.failures import Failure
@@ -179,7 +179,7 @@ class Word2Vec(Task):
         return progress_with(cells, MODEL)
 
     @classmethod
-    def mistakes(cls) -> dict[str, Mistake]:
+    def mistakes(cls) -> dict[str, WrongAnswer]:
         return MISTAKES
 
     @classmethod

@@ -4,7 +4,7 @@ import math
 
 from labcheck.checks import Finding
 from labcheck.failures import NOT_FINISHED, Failure
-from w2vlab.selfcheck.formula import Term
+from w2vlab.selfcheck.formula import LossTerm
 from w2vlab.selfcheck.observations import WeightFault
 from w2vlab.selfcheck.problem import HUGE_SCORE, Problem
 
@@ -202,7 +202,7 @@ def wrong_value(yours: float, expected: float, is_explained: bool) -> Finding:
 
 
 def formula_faults(
-    real: Term, noise: Term, problem: Problem, distinct: bool | None
+    real: LossTerm, noise: LossTerm, problem: Problem, distinct: bool | None
 ) -> list[Finding]:
     terms = {"target words": real, "noise words": noise}
     faults = [

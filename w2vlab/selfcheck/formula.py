@@ -46,7 +46,7 @@ def corrections(problem: Problem) -> dict[str, np.ndarray]:
 
 
 @dataclass(frozen=True)
-class Term:
+class LossTerm:
     """weight * cross-entropy(sigmoid(score - correction), label), summed over some pairs."""
 
     correction: str
@@ -87,13 +87,13 @@ class Evidence:
         np.subtract.at(rest.slopes, (self.rows, self.trial.targets), slopes)
         return rest
 
-    def noise_counts(self, real: Term, noise: Term) -> np.ndarray:
+    def noise_counts(self, real: LossTerm, noise: LossTerm) -> np.ndarray:
         left = self.slopes - self.real_pairs * real.slope(self.scores)
         unit = noise.slope(self.scores)
         visible = np.abs(unit) > np.where(self.is_target, _FAINT, 1e-30) * abs(noise.weight)
         return np.divide(left, unit, out=np.zeros_like(left), where=visible).round().clip(0)
 
-    def gradient_fits(self, real: Term, noise: Term) -> bool:
+    def gradient_fits(self, real: LossTerm, noise: LossTerm) -> bool:
         counts, unit = self.noise_counts(real, noise), noise.slope(self.scores)
         parts = self.real_pairs * real.slope(self.scores), counts * unit
         room = COUNT_TOLERANCE * (np.abs(parts[0]) + np.abs(parts[1]))
@@ -103,11 +103,11 @@ class Evidence:
         room += is_faint * np.bincount(self.rows)[:, None] * np.abs(unit)
         return bool((np.abs(self.slopes - parts[0] - parts[1]) <= room).all())
 
-    def expected_loss(self, real: Term, noise: Term) -> float:
+    def expected_loss(self, real: LossTerm, noise: LossTerm) -> float:
         noise_loss = self.noise_counts(real, noise) * noise.loss(self.scores)
         return float((self.real_pairs * real.loss(self.scores) + noise_loss).sum())
 
-    def loss_error(self, real: Term, noise: Term) -> float:
+    def loss_error(self, real: LossTerm, noise: LossTerm) -> float:
         expected = self.expected_loss(real, noise)
         return abs(self.loss - expected) / max(abs(expected), 1e-3)
 
@@ -120,10 +120,10 @@ class Evidence:
         return bool(np.abs(found - expected).max() <= 1e-3 * np.abs(expected).max())
 
 
-def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
+def fit_noise_term(evidence: list[Evidence], problem: Problem) -> LossTerm | None:
     """The noise term under which every noise word was drawn a whole number of times."""
     if not any(one.only_noise.any() for one in evidence):
-        return Term("missing", np.zeros(problem.vocabulary_size), 0, 0.0)
+        return LossTerm("missing", np.zeros(problem.vocabulary_size), 0, 0.0)
     clean = [(one, one.only_noise & ~one.is_target) for one in evidence]
     if not any(places.any() for _, places in clean):
         return None
@@ -132,13 +132,13 @@ def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
     slopes = np.concatenate([one.slopes[places] for one, places in clean])
     fits = []
     for label, (name, offsets) in itertools.product((0, 1), corrections(problem).items()):
-        ratios = slopes / Term(name, offsets[words], label, 1.0).slope(scores)
+        ratios = slopes / LossTerm(name, offsets[words], label, 1.0).slope(scores)
         smallest = ratios[np.argmin(np.abs(ratios))]
         counts = (ratios / smallest).round()
         weight = float(np.median(ratios / counts))
         error = np.abs(ratios / counts / weight - 1).max()
         if error < COUNT_TOLERANCE and counts.min() >= 1 and np.median(counts) < problem.batch_size:
-            fits.append((error, Term(name, offsets, label, weight)))
+            fits.append((error, LossTerm(name, offsets, label, weight)))
     best = min(fits, key=lambda fit: fit[0])[1] if fits else None
     # Far below 0 the sigmoid is an exponential, so a large shift looks like a tiny weight.
     if best and abs(best.weight) > 0.1 / (problem.batch_size * problem.num_sampled):
@@ -148,16 +148,16 @@ def fit_noise_term(evidence: list[Evidence], problem: Problem) -> Term | None:
 
 def _shifted_term(
     words: np.ndarray, scores: np.ndarray, slopes: np.ndarray, problem: Problem
-) -> Term | None:
+) -> LossTerm | None:
     """A right correction, and one constant for all words: a fixed log Z."""
     weight, known = 1 / problem.batch_size, corrections(problem)
     for name in filter(is_right, known):
         # A word that was drawn once has the smallest slope for its score.
         logits = logit(slopes / weight) - scores + known[name][words]
         shift = -float(np.min(logits, where=np.isfinite(logits), initial=np.inf))
-        counts = slopes / Term(name, known[name][words] + shift, 0, weight).slope(scores)
+        counts = slopes / LossTerm(name, known[name][words] + shift, 0, weight).slope(scores)
         if (np.abs(counts / counts.round() - 1) < COUNT_TOLERANCE).all():
-            return Term("shifted", known[name] + shift, 0, weight, shift)
+            return LossTerm("shifted", known[name] + shift, 0, weight, shift)
     return None
 
 
@@ -170,7 +170,7 @@ def logit(chances: np.ndarray) -> np.ndarray:
         return np.log(chances / (1 - chances))
 
 
-def fit_real_term(evidence: list[Evidence], problem: Problem, noise: Term) -> Term | None:
+def fit_real_term(evidence: list[Evidence], problem: Problem, noise: LossTerm) -> LossTerm | None:
     """The real pairs' term that, with this noise term, explains the rest of the gradient."""
     batch, k = problem.batch_size, problem.num_sampled
     sizes = [1 / batch, abs(noise.weight), 1, 1 / (batch * k), k / batch, 1 / (2 * batch)]
@@ -179,7 +179,7 @@ def fit_real_term(evidence: list[Evidence], problem: Problem, noise: Term) -> Te
     weights = dict.fromkeys([*sizes, 0.0, *(-size for size in sizes)])  # the likeliest first
     fits = []
     for weight, label, name in itertools.product(weights, (1, 0), names):
-        term = Term(name, offsets[name], label, weight)
+        term = LossTerm(name, offsets[name], label, weight)
         if all(one.gradient_fits(term, noise) for one in evidence):
             if all(one.loss_error(term, noise) < RELATIVE_TOLERANCE for one in evidence):
                 return term

@@ -18,7 +18,7 @@ from w2vlab.selfcheck.draws import (
 from w2vlab.selfcheck.formula import (
     RELATIVE_TOLERANCE,
     Evidence,
-    Term,
+    LossTerm,
     corrections,
     fit_noise_term,
     fit_real_term,
@@ -136,7 +136,7 @@ def judge_trials(
 
 
 def _judge_formula(
-    loss: Check, plain: list[Evidence], real: Term, noise: Term, faults: list[Finding]
+    loss: Check, plain: list[Evidence], real: LossTerm, noise: LossTerm, faults: list[Finding]
 ) -> None:
     """These terms explain the gradients. They must explain the loss's value too."""
     worst = max(plain, key=lambda one: one.loss_error(real, noise))
@@ -152,7 +152,7 @@ def _judge_formula(
         loss.cannot_tell(said)
 
 
-def _sound_terms(plain: list[Evidence], problem: Problem) -> list[tuple[Term, Term]] | None:
+def _sound_terms(plain: list[Evidence], problem: Problem) -> list[tuple[LossTerm, LossTerm]] | None:
     terms = measured_terms(plain, problem) or []
     errors = [one.loss_error(*pair) for one, pair in zip(plain, terms, strict=False)]
     return terms if terms and max(errors) < RELATIVE_TOLERANCE else None
@@ -160,7 +160,7 @@ def _sound_terms(plain: list[Evidence], problem: Problem) -> list[tuple[Term, Te
 
 def _numbers(one: Evidence, problem: Problem) -> str:
     """For a TA: each target's slope, beside that of NCE."""
-    real = Term("", corrections(problem)["distinct"], 1, 1 / problem.batch_size)
+    real = LossTerm("", corrections(problem)["distinct"], 1, 1 / problem.batch_size)
     places = one.real_pairs.nonzero()
     rows = {
         "The class": one.slopes,
@@ -178,7 +178,7 @@ def _finite(one: Evidence) -> bool:
     return all(np.isfinite(part).all() for part in numbers)
 
 
-def _holds(one: Evidence, real: Term, noise: Term, tolerance: float) -> bool:
+def _holds(one: Evidence, real: LossTerm, noise: LossTerm, tolerance: float) -> bool:
     if not _finite(one):
         return False
     return one.gradient_fits(real, noise) and one.loss_error(real, noise) < tolerance

@@ -6,7 +6,7 @@ very call took, as TensorFlow does, or estimate each word's chance by simulation
 
 import numpy as np
 
-from w2vlab.selfcheck.formula import COUNT_TOLERANCE, Evidence, Term, logit, usual_draws
+from w2vlab.selfcheck.formula import COUNT_TOLERANCE, Evidence, LossTerm, logit, usual_draws
 from w2vlab.selfcheck.problem import Problem
 
 _NAME = "distinct, measured"
@@ -17,7 +17,7 @@ _MOST_BIAS, _MOST_SPREAD, _MOST_IF_FREQUENT = 0.05, 0.25, 0.1
 
 def measured_terms(
     evidence: list[Evidence], problem: Problem, words: np.ndarray | None = None
-) -> list[tuple[Term, Term]] | None:
+) -> list[tuple[LossTerm, LossTerm]] | None:
     """Each batch's real and noise term, if they are NCE's with a sound correction.
 
     `words` says which the columns are, unless they are the whole vocabulary.
@@ -47,7 +47,7 @@ def measured_terms(
             and np.abs(errors[frequent]).max(initial=0) < _MOST_IF_FREQUENT
         )
     weight = 1 / problem.batch_size
-    terms = [(Term(_NAME, c, 1, weight), Term(_NAME, c, 0, weight)) for _, c in used]
+    terms = [(LossTerm(_NAME, c, 1, weight), LossTerm(_NAME, c, 0, weight)) for _, c in used]
     return terms if is_sound else None
 
 

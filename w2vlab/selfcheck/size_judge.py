@@ -9,7 +9,7 @@ import numpy as np
 from labcheck.checks import Check, Finding
 from labcheck.failures import Failure
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.formula import Evidence, Term, corrections, is_right
+from w2vlab.selfcheck.formula import Evidence, LossTerm, corrections, is_right
 from w2vlab.selfcheck.measured import measured_terms
 from w2vlab.selfcheck.observations import SizeSeen, TrialSeen
 from w2vlab.selfcheck.problem import Problem, Sizes, real_problems
@@ -70,9 +70,12 @@ def _is_nce(seen: TrialSeen, words: np.ndarray, problem: Problem) -> bool:
         return False
     offsets = {n: v[words] for n, v in corrections(problem).items() if is_right(n)}
 
-    def candidates() -> Iterator[tuple[Term, Term]]:
+    def candidates() -> Iterator[tuple[LossTerm, LossTerm]]:
         for one, other in itertools.product(offsets, repeat=2):
-            yield Term(one, offsets[one], 1, 1 / batch), Term(other, offsets[other], 0, 1 / batch)
+            yield (
+                LossTerm(one, offsets[one], 1, 1 / batch),
+                LossTerm(other, offsets[other], 0, 1 / batch),
+            )
         yield from measured_terms([evidence], problem, words) or ()
 
     for real, noise in candidates():

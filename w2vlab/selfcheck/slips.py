@@ -6,7 +6,7 @@ import numpy as np
 
 from labcheck.checks import Finding
 from w2vlab.selfcheck import advice
-from w2vlab.selfcheck.formula import RELATIVE_TOLERANCE, Evidence, Term
+from w2vlab.selfcheck.formula import RELATIVE_TOLERANCE, Evidence, LossTerm
 
 
 def is_softmax(evidence: list[Evidence]) -> bool:
@@ -16,7 +16,7 @@ def is_softmax(evidence: list[Evidence]) -> bool:
     )
 
 
-def broadcast(evidence: list[Evidence], noise: Term) -> Finding | None:
+def broadcast(evidence: list[Evidence], noise: LossTerm) -> Finding | None:
     """A [batch, 1] part of the target's logit, which makes a square of the [batch] rest."""
     parts = {"correction": (0, 1), "bias": (1, 0), "bias and correction": (1, 1)}
     for part, as_column in parts.items():
@@ -35,17 +35,17 @@ def by_a_constant(yours: list[float], expected: list[float]) -> bool:
 
 
 def _fits_square(
-    one: Evidence, noise: Term, bias_in_column: int, correction_in_column: int
+    one: Evidence, noise: LossTerm, bias_in_column: int, correction_in_column: int
 ) -> bool:
     targets = one.trial.targets
     column = (
         bias_in_column * one.trial.bias[targets] - correction_in_column * noise.offsets[targets]
     )
     row = one.scores[one.rows, targets] - noise.offsets[targets] - column
-    square = Term("", np.zeros(1), 1, 1 / len(targets) ** 2)
+    square = LossTerm("", np.zeros(1), 1, 1 / len(targets) ** 2)
     logits = column[:, None] + row
     rest = one.without_real_term(square.slope(logits).sum(0), float(square.loss(logits).sum()))
-    nothing = Term("", noise.offsets, 1, 0.0)
+    nothing = LossTerm("", noise.offsets, 1, 0.0)
     return (
         rest.gradient_fits(nothing, noise) and rest.loss_error(nothing, noise) < RELATIVE_TOLERANCE
     )

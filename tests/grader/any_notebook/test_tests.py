@@ -8,7 +8,7 @@ from support import asked, told
 
 from autograder.isolation.outcome import Outcome
 from autograder.isolation.probes.tests import Ran, _Test
-from autograder.marking.tested import Run
+from autograder.marking.tested import RunOfTests
 from autograder.notebook.parts import grade_id
 from autograder.notebook.tests import Test
 from labcheck.notebook.program import Program
@@ -38,7 +38,9 @@ def lab(tmp_path_factory):
 def mark_of(source, points=10):
     """Of one test cell, with no sandbox."""
     ran, test = _Test(source).run({}), Test("t", points, source, source, "")
-    return Run(Program(statements=[source]), {0: test}).marks(Outcome({"cell 0": vars(ran)}))["t"]
+    return RunOfTests(Program(statements=[source]), {0: test}).marks(
+        Outcome({"cell 0": vars(ran)})
+    )["t"]
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,8 @@ def test_release_hand_in_and_grade(term, tmp_path):
     text = "\n".join(cell.source for cell in handout.cells)
     for expected in ("Week7, Spring 2027", "2027-03-14 (Sun) 23:59, America/New_York", "**125**"):
         assert expected in text
-    assert "after 2,000 steps" in text and "published=True" not in text
+    assert "after 2,000 steps" in text
+    assert "published=True" not in text
 
     answers = {grade_id(cell): cell.source for cell in assignment(course).cells}
     for cell in handout.cells:
@@ -53,7 +54,8 @@ def test_release_hand_in_and_grade(term, tmp_path):
             cell.source = answers[grade_id(cell)]
     done = execute(with_id(handout, STUDENT), folder)
     (curve,) = [record for record in records_of(done) if record["kind"] == "curve"]
-    assert curve["origin"]["recipe"]["embed_size"] == 24 and curve["steps"][-1] == 2000
+    assert curve["steps"][-1] == 2000
+    assert "embed_size=24" in json.dumps(done)
 
     def hand_in():
         (folder / "Week7.ipynb").write_text(json.dumps(done), encoding="utf-8")
@@ -73,4 +75,5 @@ def test_release_hand_in_and_grade(term, tmp_path):
     assert [row[name] for name in ("status", "total", "model", "report")] == [
         *("review", "115", "55", "20")
     ]
-    assert "posterior" in row["review"] and "report" not in row["review"]
+    assert "posterior" in row["review"]
+    assert "report" not in row["review"]

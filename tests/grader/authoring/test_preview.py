@@ -11,7 +11,7 @@ from autograder.authoring.preview import preview
 from autograder.course.loading import load_course
 from autograder.course.markers import marker_of
 from autograder.course.sources import assignment
-from autograder.marking.task import Mistake
+from autograder.marking.task import WrongAnswer
 from w2vgrade.gradient.task import Gradient
 from w2vlab import LabError
 
@@ -28,7 +28,7 @@ def test_the_table_follows_points_and_shares_and_writes_nothing(term, monkeypatc
     )
     mistake = Gradient.solution().replace("def nce_gradients", "def right") + no_bias
     monkeypatch.setattr(
-        Gradient, "mistakes", classmethod(lambda cls: {"no bias": Mistake(mistake, "")})
+        Gradient, "mistakes", classmethod(lambda cls: {"no bias": WrongAnswer(mistake, "")})
     )
     course, before = load_course(term), files_in(term)
     unrun = nbformat.writes(assignment(course)).encode()  # so its report earns nothing
@@ -39,7 +39,9 @@ def test_the_table_follows_points_and_shares_and_writes_nothing(term, monkeypatc
     assert rows["the solution"] == ["40", "20", "20", "0", "8", "5", "93"]
     assert rows["the blank handout"] == ["0"] * 7
     assert rows["gradient: no bias"] == [".", ".", ".", ".", "4", ".", "109"]
-    assert "d_bias: 4 (50%)" in out and "model: " not in out and files_in(term) == before
+    assert "d_bias: 4 (50%)" in out
+    assert "model: " not in out
+    assert files_in(term) == before
 
 
 def test_an_unknown_part_is_named(term):

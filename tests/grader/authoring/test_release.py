@@ -87,7 +87,8 @@ def test_what_is_not_declared_is_named_and_left_out(term, ran, capsys):
         *strays[:3],
     }
     assert "Published: 01.ipynb, Lab10.ipynb, words.txt" in rest
-    assert "New: 01.ipynb, words.txt" in rest and "loss: 14 (35%)" in rest
+    assert "New: 01.ipynb, words.txt" in rest
+    assert "loss: 14 (35%)" in rest
 
 
 def test_only_lessons_whose_code_changed_are_run(term, ran, capsys):
@@ -165,7 +166,8 @@ def test_a_tasks_files_come_and_go_with_its_points(term, tmp_path, capsys):
     replace_in(term / "course.toml", "gradient = 20", "gradient = 0")
     assert key not in zipfile.ZipFile(quick_release(term)).namelist()
     assert "Removed: w2vlab_tasks/" in capsys.readouterr().out
-    assert files_in(term / "notebooks") == before and not (term / "notebooks/w2vlab_tasks").exists()
+    assert files_in(term / "notebooks") == before
+    assert not (term / "notebooks/w2vlab_tasks").exists()
 
 
 @pytest.mark.parametrize("manifest", ["", "{", '{"files": ["../course.toml"]}'])

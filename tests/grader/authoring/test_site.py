@@ -29,7 +29,9 @@ def test_the_site_has_outputs_but_no_answers_and_no_strays(term, tmp_path, monke
     }
     assert 'href="01.html"' in index.read_text(encoding="utf-8")
     page = (site / "01.html").read_text(encoding="utf-8")
-    assert "&lt;b&gt; 42" in page and "12345" not in page and '"Lab10.html">Go' in page
+    assert "&lt;b&gt; 42" in page
+    assert "12345" not in page
+    assert '"Lab10.html">Go' in page
     assert "center_table" not in (site / "Lab10.html").read_text(encoding="utf-8")
     assert "Untitled.ipynb" not in zipfile.ZipFile(site / "Lab10-student.zip").namelist()
 
@@ -47,5 +49,7 @@ def test_a_progress_bar_shows_once_and_a_script_not_at_all():
         new_output("display_data", {"text/html": "<script src='plot.js'></script>"}),
     ]
     page = pages.page(new_notebook(cells=[new_code_cell("draw()", outputs=outputs)]))
-    assert ">100%|##</pre>" in page and "10%|" not in page
-    assert "<script" not in page and "Run the notebook" in page
+    assert ">100%|##</pre>" in page
+    assert "10%|" not in page
+    assert "<script" not in page
+    assert "Run the notebook" in page

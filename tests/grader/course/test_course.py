@@ -101,11 +101,13 @@ def test_the_rubric_has_the_shares_and_titles_of_the_settings(term):
     changed(term, "model = 40", "model = 40\nwhy = 5")
     question = '[questions.why]\ntitle = "Noise"\ndescription = """You find\n  P(a | b)"""'
     course = changed(term, "", f"[shares]\nmodel = {{ {SHARES} }}\n{question}")
-    assert course.shares["model"]["loss"] == 0.6 and course.questions == ["why"]
+    assert course.shares["model"]["loss"] == 0.6
+    assert course.questions == ["why"]
     assert course.rules.rubric["why"] == "Noise: You find P(a | b)"
     rubric = term_values(course)["rubric"]
     assert "weights 10%, noise_words 10%, loss 60%, gradients 20%* | 40 |" in rubric
-    assert r"| `why` | Noise: You find P(a \| b) | 5 |" in rubric and "**105**" in rubric
+    assert r"| `why` | Noise: You find P(a \| b) | 5 |" in rubric
+    assert "**105**" in rubric
 
 
 def test_sizes_and_losses_follow_the_recipe_and_its_reference(term):
@@ -117,10 +119,12 @@ def test_sizes_and_losses_follow_the_recipe_and_its_reference(term):
     ]
     assert "published=True" in values["expected_curve"]
     values = term_values(changed(term, "", "[recipe.long]\nembed_size = 128"))
-    assert values["embed_size"] == "128" and "published" not in values["expected_curve"]
+    assert values["embed_size"] == "128"
+    assert "published" not in values["expected_curve"]
     values = term_values(changed(term, "[lab]", '[lab]\ncorpus = "Sample"\nterm = "Spring 2027"'))
     assert filled("{{ Lab_Title }}: {{embed_size}}", values) == "Lab10, Spring 2027: 64"
-    assert values["expected_curve"].startswith("On the sample") and values["last_loss"] == "4.0"
+    assert values["expected_curve"].startswith("On the sample")
+    assert values["last_loss"] == "4.0"
 
 
 @pytest.mark.parametrize(

@@ -40,15 +40,20 @@ def test_the_class_page_names_whom_it_means(graded):
         "Commonest mistakes": {C},
     }.items():
         assert set(re.findall(r"9\d{8}", section(page, title))) == named
-    assert "report:</b> No plot." in page and "with 5 extra credit" in page
-    assert "ran isolated" in page and "return/marks.csv" in page
+    assert "report:</b> No plot." in page
+    assert "with 5 extra credit" in page
+    assert "ran isolated" in page
+    assert "return/marks.csv" in page
 
 
 def test_feedback_has_the_comment_beside_its_part_and_says_what_lateness_cost(graded):
     page = (graded.out / f"feedback/{A}.html").read_text(encoding="utf-8")
     report = page[page.index('<section id="report"') :]
-    assert "<strong>positive</strong>" in report and "<math" in report and "<script" not in page
-    assert "2 days late, which costs 20%" in page and "5 extra credit" in page
+    assert "<strong>positive</strong>" in report
+    assert "<math" in report
+    assert "<script" not in page
+    assert "2 days late, which costs 20%" in page
+    assert "5 extra credit" in page
     row = graded.table[A]
     assert (row["comments"], row["extra credit"], row["total"]) == (f"'{COMMENT}", "5", "84")
 
@@ -59,7 +64,8 @@ def test_feedback_as_a_notebook(graded):
         notebook = nbformat.reads(pages.feedback(folder.ledger.rows[A], ".ipynb").decode(), 4)
     nbformat.validate(notebook)
     text = notebook.cells[0].source
-    assert "Total: 84 of 100" in text and text.endswith(
+    assert "Total: 84 of 100" in text
+    assert text.endswith(
         "\\-1 for the sign; -log is **positive**:  \n\\- $\\sigma(x)$  \n"
         "\\- \\<script\\>alert(1)\\</script\\>"
     )
@@ -87,4 +93,5 @@ def test_markdown_and_maths_stay_text(text):
     [r"$a_1 * b_2 * c$", r"so $$\frac{a}{b}$$ holds", r"\begin{align}a &= b \\ c &= d\end{align}"],
 )
 def test_maths_as_jupyter_takes_it(text):
-    assert rendered(text).count("<math") == 1 and "<em>" not in rendered(text)
+    assert rendered(text).count("<math") == 1
+    assert "<em>" not in rendered(text)

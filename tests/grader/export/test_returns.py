@@ -74,14 +74,17 @@ def test_without_the_lmss_export_the_ta_is_told_which_to_download(tmp_path, syst
     rows = [row_of(one) for one in handed_in(tmp_path, system, roster)]
     assert send(tmp_path, rows, EXPORTS[system](PEOPLE))[1]
     returned, marks, feedback = send(tmp_path, rows, roster)
-    assert marks is None and feedback and "Download" in returned.warnings[0]
+    assert marks is None
+    assert feedback
+    assert "Download" in returned.warnings[0]
     with pytest.raises(imports.Rejected):
         getattr(imports, f"{system}_marks")(b"student_id,total\n900000001,87.5", PEOPLE)
 
 
 def test_the_imports_ignore_feedback_that_is_named_by_id_alone():
     pages = zip_of({"feedback/900000001.html": "x", "Ada_Example_70412/feedback.html": "x"})
-    assert not imports.moodle_feedback(pages, PEOPLE) and not imports.ilias_feedback(pages, PEOPLE)
+    assert not imports.moodle_feedback(pages, PEOPLE)
+    assert not imports.ilias_feedback(pages, PEOPLE)
     assert not imports.canvas_feedback(pages, {("70412", "1"): ADA})
 
 
@@ -95,22 +98,28 @@ def test_moodles_worksheet_keeps_its_language_and_the_comment_typed_there(tmp_pa
     comment = (
         "Seen. Lab10: 87.5 of 100 (model 67.5/80, report 20/20). &lt;b&gt;x&lt;/b&gt; &amp;<br>more"
     )
-    assert found[ADA] == (87.5, comment) and found[BO][0] == 100 and CY not in found
-    assert marks.splitlines()[0] == roster.splitlines()[0] and "maximum" in returned.warnings[0]
+    assert found[ADA] == (87.5, comment)
+    assert found[BO][0] == 100
+    assert CY not in found
+    assert marks.splitlines()[0] == roster.splitlines()[0]
+    assert "maximum" in returned.warnings[0]
 
 
 def test_canvas_is_scaled_in_its_own_dialect_and_warns_of_a_second_penalty(tmp_path):
     roster = downloads.canvas_gradebook(PEOPLE, with_ids=False, maximum="10,00", delimiter=";")
     ada, _ = handed_in(tmp_path, "canvas", roster)
     returned, marks, _ = send(tmp_path, [row_of(ada, late_penalty=5)], roster)
-    assert imports.canvas_marks(marks, PEOPLE) == {ADA: (8.75, None)} and b";8,75" in marks
-    assert "scaled to 10" in returned.warnings[0] and "twice" in returned.warnings[-1]
+    assert imports.canvas_marks(marks, PEOPLE) == {ADA: (8.75, None)}
+    assert b";8,75" in marks
+    assert "scaled to 10" in returned.warnings[0]
+    assert "twice" in returned.warnings[-1]
 
 
 def test_an_excused_student_stays_excused(tmp_path):
     roster = downloads.canvas_gradebook(PEOPLE, mark="EX")
     returned, marks, _ = send(tmp_path, [row_of(handed_in(tmp_path, "canvas", roster)[0])], roster)
-    assert marks is None and "EX" in returned.left_out[0][1]
+    assert marks is None
+    assert "EX" in returned.left_out[0][1]
 
 
 @pytest.mark.parametrize("prefix", ["900000001_", "anon_", "team_a3_LATE_", "範例生_"])
@@ -228,4 +237,5 @@ def test_canvas_names_with_combining_marks(tmp_path, name):
     (one,) = take_in(
         tmp_path, [f"{name}_LATE_4821_990017_Lab10_900000001.ipynb"]
     ).submissions.values()
-    assert one.marked_late and send(tmp_path, [row_of(one)], b"")[2]
+    assert one.marked_late
+    assert send(tmp_path, [row_of(one)], b"")[2]

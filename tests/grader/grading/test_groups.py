@@ -45,13 +45,13 @@ def pairs(room):
     ],
 )
 def test_a_pair_is_marked_once_and_one_member_can_be_adjusted(pairs, files):
-    assert pairs.grade(files, ROSTER) == BOTH and len(set(pairs.marked)) == 1
+    assert pairs.grade(files, ROSTER) == BOTH
+    assert len(set(pairs.marked)) == 1
     pairs.act(B, "mark", "model", "30")
     rows = pairs.act(A, "adjustment", "", "−5")
     assert (rows[A], rows[B]) == (("graded", "85"), ("graded", "90"))
-    assert "adjusted" in pairs.page(f"feedback/{A}.html") and "adjusted" not in pairs.page(
-        f"feedback/{B}.html"
-    )
+    assert "adjusted" in pairs.page(f"feedback/{A}.html")
+    assert "adjusted" not in pairs.page(f"feedback/{B}.html")
 
 
 def test_a_pair_needs_no_roster(pairs):
@@ -104,7 +104,8 @@ def test_moodles_group_gets_one_file_with_nothing_private(pairs, with_ids):
     feedback = imports.moodle_feedback(
         (pairs.out / "return/feedback.zip").read_bytes(), [team, ADA, BO]
     )
-    assert list(feedback) == [team] and b"Total: 100" in feedback[team]
+    assert list(feedback) == [team]
+    assert b"Total: 100" in feedback[team]
 
 
 def test_canvass_group_upload(pairs):

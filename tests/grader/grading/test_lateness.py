@@ -27,7 +27,8 @@ def worksheet(cells, **more):
 )
 def test_an_unsure_time_costs_only_its_own_row_a_review(room, cell):
     rows = room.grade(PLAIN, f"student_id,submitted_at\n{A},{cell}\n{B},2026-10-22 10:00")
-    assert rows[A][0] == "review" and rows[B] == ("graded", "90")
+    assert rows[A][0] == "review"
+    assert rows[B] == ("graded", "90")
     assert room.act(A, "handed_in", "", "2026-10-21 10:00")[A] == ("graded", "100")
 
 
@@ -40,7 +41,8 @@ def test_a_corrected_roster_mends_a_slip(room):
 def test_a_late_time_in_the_future(room):
     room.change("2026-10-21 23:59:00", "2126-10-21 23:59:00")
     rows = room.grade(PLAIN, f"id,submitted_at\n{A},2126-10-22 10:00\n{B},2126-10-21 10:00")
-    assert "in the future" in room.table[A]["review"] and rows[B] == ("graded", "100")
+    assert "in the future" in room.table[A]["review"]
+    assert rows[B] == ("graded", "100")
 
 
 @pytest.mark.parametrize("header", ["Submission date", "上傳時間", "繳交日期", "Abgabe am"])
@@ -53,16 +55,20 @@ def test_a_column_of_hand_in_times_is_used(room, header, clock):
 def test_a_day_alone_is_not_enough_for_a_deadline_at_noon(room):
     room.change("23:59:00", "12:00:00")
     rows = room.grade(PLAIN, f"id,submitted\n{A},2026-10-21\n{B},2026-10-20")
-    assert rows[A][0] == "review" and rows[B] == ("graded", "100")
+    assert rows[A][0] == "review"
+    assert rows[B] == ("graded", "100")
 
 
 @pytest.mark.parametrize(("choice", "total"), [("When", "80"), ("none", "100")])
 def test_another_column_of_times_is_named_until_a_ta_says_once(room, choice, total):
     roster = f"id,When\n{A},2026-10-23 10:00\n{B},2026-10-21 10:00"
     rows = room.grade(PLAIN, roster)
-    assert rows[A][0] == "review" and rows[B] == ("graded", "100") and "--column" in room.page()
+    assert rows[A][0] == "review"
+    assert rows[B] == ("graded", "100")
+    assert "--column" in room.page()
     assert room.grade(PLAIN, columns=[f"time={choice}"])[A] == ("graded", total)
-    assert room.grade(PLAIN, roster)[A] == ("graded", total) and "--column" not in room.page()
+    assert room.grade(PLAIN, roster)[A] == ("graded", total)
+    assert "--column" not in room.page()
 
 
 def test_late_work_with_the_remembered_worksheet(room):
@@ -153,7 +159,8 @@ def test_the_ta_names_the_column_of_marks_once(room):
         .replace(b"Lab10 (", b"Word2Vec (")
     )
     room.grade(download("canvas"), roster)
-    assert not (room.out / "return/marks.csv").exists() and "--column mark=" in room.page()
+    assert not (room.out / "return/marks.csv").exists()
+    assert "--column mark=" in room.page()
     room.grade(download("canvas"), columns=["mark=word2vec"])
     room.grade(download("canvas"), roster)
     assert room.page("return/marks.csv").splitlines()[0].endswith("Section,Word2Vec (5310)")

@@ -38,7 +38,8 @@ def test_merging_in_any_order_and_any_number_of_times(both):
     assert all(path.read_bytes() == content for path, content in untouched.items())
     for copy, out in [(ann, bo), (bo, ann), (bo, ann)]:
         out.merge(copy, accept=True)
-    assert ann.table == bo.table and ann.rows == {A: ("graded", "81"), B: ("graded", "43")}
+    assert ann.table == bo.table
+    assert ann.rows == {A: ("graded", "81"), B: ("graded", "43")}
 
 
 def test_two_different_decisions_go_to_review_until_one_ta_chooses(both):
@@ -47,8 +48,10 @@ def test_two_different_decisions_go_to_review_until_one_ta_chooses(both):
         room.act(A, "mark", "report", mark)
         room.act(B, "mark", "report", "5")
     merge(bo.out, ann.out)
-    assert ann.rows[A][0] == "review" and "18 (Ann) or 12 (Bo)" in ann.table[A]["review"]
-    assert ann.rows[B] == ("graded", "45") and A not in ann.page("return/marks.csv")
+    assert ann.rows[A][0] == "review"
+    assert "18 (Ann) or 12 (Bo)" in ann.table[A]["review"]
+    assert ann.rows[B] == ("graded", "45")
+    assert A not in ann.page("return/marks.csv")
     ann.act(A, "mark", "report", "12")
     merge(bo.out, ann.out)
     bo.merge(ann, accept=True)

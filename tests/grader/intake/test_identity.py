@@ -65,7 +65,8 @@ def test_the_lmss_own_export_names_files_that_have_no_id(tmp_path, layout):
     intake = take_in(tmp_path, files, EXPORTS[system]([ADA, BO, CY]))
     assert doubted(intake) == {"900000001": False, "900000002": False}
     row = by_id(intake)["900000001"]
-    assert row.lms.system == system and row.file == files[0]
+    assert row.lms.system == system
+    assert row.file == files[0]
     timed = system in ("moodle", "blackboard", "brightspace")
     assert row.submitted_at[:16] == (ON_TIME if timed else "")
     if system != "eeclass":
@@ -100,7 +101,9 @@ def test_an_lms_number_that_equals_someones_id_is_not_theirs(tmp_path):
 def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path):
     files = ["Group B_70412_assignsubmission_file/Lab10.ipynb"]
     (row,) = take_in(tmp_path, files, EXPORTS["moodle"]([ADA])).submissions.values()
-    assert row.student_id != ADA.student_id and row.doubts and not row.lms.user
+    assert row.student_id != ADA.student_id
+    assert row.doubts
+    assert not row.lms.user
 
 
 def test_namesakes_are_not_guessed(tmp_path):
@@ -159,7 +162,8 @@ def test_a_later_download_cannot_take_an_earlier_students_id(tmp_path):
 )
 def test_of_two_answers_the_later_counts_or_a_ta_is_asked(tmp_path, files, doubt):
     (row,) = take_in(tmp_path, files).submissions.values()
-    assert (row.file, bool(row.doubts)) == (files[1], doubt) and files[0] in row.notes[0]
+    assert (row.file, bool(row.doubts)) == (files[1], doubt)
+    assert files[0] in row.notes[0]
 
 
 def test_a_blackboard_receipt_gives_the_name_and_the_zone(tmp_path):
@@ -171,7 +175,8 @@ def test_a_blackboard_receipt_gives_the_name_and_the_zone(tmp_path):
         tmp_path, files, 'student_id,name\n900000001,"Example, Ada"'
     ).submissions.values()
     assert (row.student_id, row.submitted_at) == ("900000001", "2026-10-21T21:40:12+08:00")
-    assert not row.doubts and "EDT" in row.notes[0]
+    assert not row.doubts
+    assert "EDT" in row.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -202,7 +207,8 @@ def test_a_file_name_that_imitates_another_lms_changes_nothing(tmp_path, layout)
     names = {ADA: "x_y_attempt_2026-01-01-00-00-00_Lab10.ipynb", BO: "Lab10.ipynb"}
     files = [LAYOUTS[layout](person, name, 0) for person, name in names.items()]
     ada = by_id(take_in(tmp_path, files, EXPORTS[layout]([ADA, BO])))[ADA.student_id]
-    assert ada.lms.system == layout and "2026-01" not in ada.submitted_at
+    assert ada.lms.system == layout
+    assert "2026-01" not in ada.submitted_at
 
 
 def test_a_students_file_that_looks_like_canvass_stays_theirs(tmp_path):

@@ -49,7 +49,8 @@ def take(tmp_path):
 )
 def test_the_id_is_found(take, path, student_id, tmp_path):
     found = take({path: ANSWER, "z/Lab10_999999999.ipynb": OTHER})
-    assert found.keys() == {student_id, "999999999"} and not found[student_id].doubts
+    assert found.keys() == {student_id, "999999999"}
+    assert not found[student_id].doubts
     assert {p.parent.name for p in tmp_path.rglob("*.ipynb")} == {"store"}
 
 
@@ -139,7 +140,8 @@ def test_links_are_not_followed(tmp_path):
     (tmp_path / "secret.ipynb").write_bytes(ANSWER)
     (tmp_path / "in/Lab10_111.ipynb").symlink_to(tmp_path / "secret.ipynb")
     (upload,) = Unpacker(tmp_path / "store", Limits()).unpack(tmp_path / "in", tmp_path / "out")
-    assert "link" in upload.problem and not upload.digest
+    assert "link" in upload.problem
+    assert not upload.digest
 
 
 @pytest.mark.parametrize(("trusted", "moment"), [(True, "2026-10-22T01:02:00+08:00"), (False, "")])

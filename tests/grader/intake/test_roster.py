@@ -110,7 +110,8 @@ def test_excels_own_files_give_the_same_students(tmp_path, rows, encoding):
         )
     else:
         content = lms.table(rows, delimiter=";").encode(encoding)
-    assert roster_of(tmp_path, content).students == clean.students and len(clean.students) == 2
+    assert roster_of(tmp_path, content).students == clean.students
+    assert len(clean.students) == 2
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,8 @@ def assert_untouched_and_marked(home):
     assert (home / "checkpoints/thesis.pt").read_text() == "three years"
     assert not (home / "installed").exists()
     feedback = (home / "out/feedback/903.html").read_text(encoding="utf-8")
-    assert "777000777" not in feedback and "roster.csv" in feedback
+    assert "777000777" not in feedback
+    assert "roster.csv" in feedback
     rows = read_grades(home / "out")
     assert [rows[one]["model"] for one in ("901", "902", "903", "904")] == ["0", "0", "0", "40"]
     assert "ran isolated" in (home / "out/class.html").read_text(encoding="utf-8")
@@ -120,7 +121,8 @@ def test_where_nothing_confines_nothing_happens_without_the_flag(tmp_path, pack)
     (tmp_path / "in/Lab10_901.ipynb").write_bytes(notebook_of(PLAIN))
     (tmp_path / "roster.csv").write_text("student_id\n901\n")
     done = w2vlab(tmp_path, *GRADE, pack, before=WITHOUT_LANDLOCK)
-    assert done.returncode == 1 and not (tmp_path / "out").exists()
+    assert done.returncode == 1
+    assert not (tmp_path / "out").exists()
     for advice in ("apt install bubblewrap", "Linux 5.13", "Gradescope", "--unconfined"):
         assert advice in done.stderr
 
@@ -175,15 +177,16 @@ def test_a_blocked_bubblewrap_gives_way_to_landlock(stand_in):
     stand_in("bwrap", "echo 'bwrap: loopback: Failed RTM_NEWADDR' >&2; exit 1")
     assert type(Sandbox().choose()) is Landlock
     reason = why_not(Bubblewrap(Sandbox().view()))
-    assert "RTM_NEWADDR" in reason and "apparmor_restrict_unprivileged_userns=0" in reason
+    assert "RTM_NEWADDR" in reason
+    assert "apparmor_restrict_unprivileged_userns=0" in reason
 
 
 def test_a_seatbelt_that_holds_nothing_is_found_out(stand_in, monkeypatch):
     """This also runs the way that a Mac starts a job: as a new Python, under another program."""
     program = stand_in("sandbox-exec", 'while [ "${1#-}" != "$1" ]; do shift 2; done; exec "$@"')
 
-    def copy_with_stand_in(folder, copy=worker._copy_our_code):
-        copy(folder)
+    def copy_with_stand_in(folder, runtime, copy=worker._copy_our_code):
+        copy(folder, runtime)
         replace_in(
             folder / "autograder/isolation/seatbelt.py", "/usr/bin/sandbox-exec", str(program)
         )
@@ -216,7 +219,9 @@ def test_seatbelts_rules_go_from_the_outside_in_and_hold_no_path():
         ("(allow", False, "/b/code"),
         ("(allow", True, "/b/scratch"),
     ]
-    assert "(deny default)" in profile and "lab" not in profile and "network" not in profile
+    assert "(deny default)" in profile
+    assert "lab" not in profile
+    assert "network" not in profile
 
 
 def test_a_checkout_that_is_its_own_venv_shows_only_python(tmp_path, monkeypatch):
@@ -276,4 +281,5 @@ def test_another_user_runs_the_class_in_little_memory(kind, course):
         marker = marker_of(course, sandbox.run)
         marker.limits = Limits(memory_mb=600)
         result = marker.mark(notebook_of(answer))
-    assert credits(result) == [1, 1, 1] and not result.marks["model"].review
+    assert credits(result) == [1, 1, 1]
+    assert not result.marks["model"].review

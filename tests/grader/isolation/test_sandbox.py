@@ -118,13 +118,15 @@ assert sys.platform == "darwin" or fails(
 """
         try:
             passes(sandbox_of(kind), source)
-            assert other.poll() is None and psutil.Process(other.pid).nice() == os.nice(0)
+            assert other.poll() is None
+            assert psutil.Process(other.pid).nice() == os.nice(0)
         finally:
             other.kill()
         for listener in (named, udp):
             with pytest.raises(BlockingIOError):
                 listener.recv(1, socket.MSG_DONTWAIT)
-    assert file.stat() == before and file.stat().st_ctime_ns == before.st_ctime_ns
+    assert file.stat() == before
+    assert file.stat().st_ctime_ns == before.st_ctime_ns
 
 
 @linux_only
@@ -326,14 +328,16 @@ from autograder.isolation.script import Script
 next(o for o in gc.get_objects() if isinstance(o, Script)).send(numbers=[*{numbers}, nan])
 """
     *arrived, last = run(Sandbox(), source).messages["numbers"]
-    assert arrived == numbers and math.isnan(last)
+    assert arrived == numbers
+    assert math.isnan(last)
 
 
 @pytest.mark.parametrize("error", ["ValueError(half)", "ModuleNotFoundError(half, name=half)"])
 def test_half_a_surrogate_pair_in_an_error_is_not_our_failure(marker, error):
     raising = f"half = 'no' + chr(0xD800)\n        raise {error}\n        h = self"
     mark = marker.mark(notebook_of(PLAIN.replace("h = self", raising))).marks["model"]
-    assert mark.review[0].concern is Concern.CANNOT_RUN and "no?" in mark.faults[0].text
+    assert mark.review[0].concern is Concern.CANNOT_RUN
+    assert "no?" in mark.faults[0].text
 
 
 def test_marks_and_their_evidence_are_the_same_under_each_mechanism(course):
@@ -344,4 +348,5 @@ def test_marks_and_their_evidence_are_the_same_under_each_mechanism(course):
         marker = marker_of(course, sandbox_of(kind).run)
         found.append([marker.mark(notebook_of(answer)) for answer in answers])
     assert all(results == found[0] for results in found)
-    assert credits(found[0][0]) == [1, 1, 1] and credits(found[0][1])[0] < 1
+    assert credits(found[0][0]) == [1, 1, 1]
+    assert credits(found[0][1])[0] < 1

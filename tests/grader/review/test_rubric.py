@@ -63,12 +63,11 @@ def test_items_make_the_mark_and_the_feedback(lab):
     assert lab.tick("2", [])["2"] == ("graded", "100")
     lab.room.act("3", "mark", COLUMN, "7.5")
     page = lab.room.page("feedback/1.html")
-    assert (
-        "from Bayes' rule" in page
-        and "k*2 &gt;= 9*3" in page
-        and page.count("A full answer also has") == 5
-    )
-    assert "See lesson 3, section 4: Why it works." in page and "One word in" not in page
+    assert "from Bayes' rule" in page
+    assert "k*2 &gt;= 9*3" in page
+    assert page.count("A full answer also has") == 5
+    assert "See lesson 3, section 4: Why it works." in page
+    assert "One word in" not in page
     assert "A full answer has" in lab.room.page("feedback/3.html")
     with pytest.raises(LabError, match="above the maximum"):
         lab.tick("2", range(1, 9), "1")
@@ -93,7 +92,8 @@ def test_a_changed_item_reaches_everyone_who_has_it_once_that_is_agreed(lab):
     assert room.table["1"][COLUMN] == "2"
     changes = agree_to(room, "-2", "Averaged.", slip)
     assert changes == ["1: 102 of 110 → 101 of 110 (posterior 2 → 1)"]
-    assert room.table["1"][COLUMN] == "1" and "Averaged." in room.page("feedback/2.html")
+    assert room.table["1"][COLUMN] == "1"
+    assert "Averaged." in room.page("feedback/2.html")
     assert "Averaged" not in room.page("feedback/3.html")
     with pytest.raises(LabError, match="Some answers have this item"):
         set_item(room, "0", "", slip)
@@ -166,9 +166,8 @@ def test_a_free_text_guide_takes_a_number_or_a_tas_own_items(room):
     room.act("1", "mark", "why", "2.5")
     first, _ = (set_item(room, "1.5", text, column="why") for text in ("No sum.", "Few words."))
     assert room.act("2", "mark", "why", ticked=(first,))["2"] == ("graded", "101.5")
-    assert room.table["1"]["why"] == "2.5" and "A full answer also has" in room.page(
-        "feedback/2.html"
-    )
+    assert room.table["1"]["why"] == "2.5"
+    assert "A full answer also has" in room.page("feedback/2.html")
 
 
 @pytest.mark.parametrize("by", ["question", "student"])
@@ -183,12 +182,14 @@ def test_shares_are_even_and_stay_as_the_work_is_done(lab, by):
         return {piece.row.student_id: dealt.owner(piece) for piece in pieces}
 
     before = owners()
-    assert Counter(before.values()) == {"Ann": 7, "Bo": 7, "Cy": 7} and [*before] != sorted(before)
+    assert Counter(before.values()) == {"Ann": 7, "Bo": 7, "Cy": 7}
+    assert [*before] != sorted(before)
     lab.tick("100", [1])
     room.act("101", "passed", COLUMN, "Is this a proof?")
     lab.grade({"200": "Late"})
     after = owners()
-    assert after.pop("200") and after.pop("101") == INSTRUCTOR
+    assert after.pop("200")
+    assert after.pop("101") == INSTRUCTOR
     assert after == {key: ta for key, ta in before.items() if key not in ("100", "101")}
     with room.opened() as folder:
         pile, rows = Answers(folder, COLUMN), folder.ledger.rows

@@ -57,7 +57,8 @@ def test_the_formgrader_puts_back_any_upload_and_runs_no_code(room):
     room.grade({"Lab10_1.ipynb": work(0, blank=True)})  # it never counted
     room.marked.clear()
     other, counting = room.ledger.cases["1"].uploads
-    assert room.act("1", "instead", typed=other.id)["1"][1] == "0" and not room.marked
+    assert room.act("1", "instead", typed=other.id)["1"][1] == "0"
+    assert not room.marked
     assert room.act("1", "instead", typed=counting.id)["1"][1] == "50"
 
 
@@ -107,7 +108,8 @@ def test_marks_without_a_file_go_back_and_are_held_if_a_file_comes(room):
     room.act(B, "no_file", typed="yes")
     for column in ("model", "curve", "neighbors", "report"):
         room.act(B, "mark", column, "10")
-    assert room.rows[B] == ("graded", "40") and f"{B},40" in room.page("return/marks.csv")
+    assert room.rows[B] == ("graded", "40")
+    assert f"{B},40" in room.page("return/marks.csv")
     assert room.grade({f"Lab10_{B}.ipynb": work()})[B] == ("review", "100")
 
 
@@ -119,9 +121,8 @@ def test_an_upload_goes_to_another_student_with_its_marks_and_comes_back(room):
         room.act(C, "owner", typed="900000009")
     given = {A: ("graded", "90"), B: ("missing", "")}
     assert room.act(C, "owner", typed=A) == given == room.grade(files)
-    assert (
-        room.table[A]["name"] == "Synthetic One" and not (room.out / f"feedback/{C}.html").exists()
-    )
+    assert room.table[A]["name"] == "Synthetic One"
+    assert not (room.out / f"feedback/{C}.html").exists()
     assert room.act(A, "owner") == before
 
 

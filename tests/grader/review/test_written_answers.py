@@ -111,7 +111,8 @@ def test_plain_maths_stays_as_it_was_typed(typed):
 
 def test_latex_is_set_and_nothing_runs():
     page = typeset(r"**(a)** $a*b$ \(c\) $$\frac{a}{b}$$ \[x\] $\text{<script>}$ <img src=x>")
-    assert page.count("<math") == 5 and "<strong>(a)</strong>" in page
+    assert page.count("<math") == 5
+    assert "<strong>(a)</strong>" in page
     assert not re.search("<(script|img)", page)
     assert typeset(r"$50% of k=9$ $\text{a<b} + 7$").striptags() == "50%ofk=9 a<b+7"
     (piece,) = pieces_of([Cell("markdown", "![a](data:image/svg+xml;base64,PHN2Zz4=)")])
@@ -150,7 +151,9 @@ def test_questions_as_instructors_lay_them_out():
         return [column for column in handout.parts if handout.is_blank(column, cells)]
 
     first = handout.parts["a"]
-    assert "20 points" in first.question and first.pictures and blank() == ["a", "b", "task"]
+    assert "20 points" in first.question
+    assert first.pictures
+    assert blank() == ["a", "b", "task"]
     assert handout.parts["task"].question == "Tidy your code."
     cells[2].source = "Both answers"
     assert blank() == []
@@ -159,7 +162,8 @@ def test_questions_as_instructors_lay_them_out():
     assert blank() == []
     cells[4].source = ""
     cells.insert(7, Cell("markdown", "Here are both answers"))
-    assert blank() == [] and not handout.answer(first, cells).other_question
+    assert blank() == []
+    assert not handout.answer(first, cells).other_question
     versions = [
         handout_and_copy(text(f"## Task {n} ({n} points)\n{said} points"), solved_cell("a"))[
             0
@@ -190,7 +194,8 @@ def test_an_old_handout_is_marked_by_its_own_question_and_guide(lab, tmp_path):
     lab.grade({"1": old, "2": unstamped, "3": "A new copy"})
     for key in "12":
         page = answer_page(lab.room, key)
-        assert "had an earlier handout" in page and "You derive the posterior" in page
+        assert "had an earlier handout" in page
+        assert "You derive the posterior" in page
     assert "earlier handout" not in answer_page(lab.room, "3")
     assert "for $2k$" in lab.items("3")[1].text
 

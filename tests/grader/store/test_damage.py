@@ -158,7 +158,8 @@ def test_regrading_on_request(room, options, again):
 def test_the_gradebook_is_a_third_copy_of_the_decisions(marked):
     for path in marked.out.rglob("decisions*.jsonl"):
         path.unlink()
-    assert marked.grade(LATE_ONLY)[A] == ("graded", "89") and marked.table[A]["comments"] == "Good"
+    assert marked.grade(LATE_ONLY)[A] == ("graded", "89")
+    assert marked.table[A]["comments"] == "Good"
 
 
 def test_a_folder_with_other_files_is_refused_untouched(room):
@@ -200,5 +201,6 @@ def test_a_full_disk_says_whether_the_mark_is_saved_and_leaves_nothing_stale(
             said = str(error)
     is_saved = "decisions are saved" in said
     assert f"{marked.out}: No space left" in said
-    assert is_saved == ("csv" in failing) and not list(marked.out.glob("return/*"))
+    assert is_saved == ("csv" in failing)
+    assert not list(marked.out.glob("return/*"))
     assert marked.grade(FIRST)[A] == ("graded", "83" if is_saved else "89")

@@ -27,7 +27,8 @@ def test_less_than_an_answer_displaces_nothing(room, later, status):
     assert room.grade(later) == {A: (status, "100")}
     row = room.table[A]
     assert next(iter(later)) in row["notes"] + row["review"]
-    assert room.grade(later) == {A: (status, "100")} and room.table[A] == row
+    assert room.grade(later) == {A: (status, "100")}
+    assert room.table[A] == row
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,8 @@ def test_a_comment_on_an_earlier_upload_does_not_reach_the_student(room):
     room.grade({FILE: work(0, blank=True)})
     room.act(A, "comment", "model", "This is the empty handout")
     assert room.grade({FILE: work()}) == {A: ("review", "100")}
-    assert "empty handout" in room.table[A]["review"] and not room.table[A]["comments"]
+    assert "empty handout" in room.table[A]["review"]
+    assert not room.table[A]["comments"]
     assert "empty handout" not in room.page(f"feedback/{A}.html")
     assert room.act(A, "comment", "model", "") == {A: ("graded", "100")}
 
@@ -137,7 +139,8 @@ def test_a_renamed_file_moves_to_its_owner_with_the_tas_marks(room):
 def test_a_mistyped_id_that_is_corrected_leaves_one_row(room, others, status):
     room.grade({"Lab10_900000010.ipynb": work()} | others)
     rows = room.grade({f"Lab10_{A}.ipynb": work()} | others)
-    assert rows[A] == (status, "100") and len(rows) == 1 + len(others)
+    assert rows[A] == (status, "100")
+    assert len(rows) == 1 + len(others)
 
 
 def test_a_late_copy_of_anothers_file_takes_nothing_from_them(room):

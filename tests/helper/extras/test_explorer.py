@@ -72,7 +72,8 @@ def test_an_analogy_is_read_as_typed(vectors, query):
 )
 def test_a_word_is_read_as_typed(vectors, query, asked):
     answer = explorer._answer(vectors, query, 5)
-    assert answer.asked == asked and ("is read as don" in answer.title) == ("don" in asked)
+    assert answer.asked == asked
+    assert ("is read as don" in answer.title) == ("don" in asked)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,8 @@ def test_a_word_is_read_as_typed(vectors, query, asked):
 def test_a_bad_query_is_explained_as_text(opened, query, message):
     _, box, area = opened
     box.value = query
-    assert message in area.value and "<i>" not in area.value
+    assert message in area.value
+    assert "<i>" not in area.value
 
 
 def test_a_word_that_looks_like_markup_stays_text(vectors, opened):
@@ -104,4 +106,5 @@ def test_labels_stay_apart_even_when_the_dots_do_not(vectors):
     answer.points[4:] = answer.points[3]
     figure = explorer._figure(answer)
     boxes = [text.get_window_extent() for text in figure.axes[0].texts]
-    assert len(boxes) == 23 and not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert len(boxes) == 23
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))

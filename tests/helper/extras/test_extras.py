@@ -22,7 +22,8 @@ def test_scores_and_analogies_agree_with_gensim(vectors, tmp_path):
     assert [(k.right, k.asked - k.right) for k in kinds] == [
         (len(section["correct"]), len(section["incorrect"])) for section in sections[:-1]
     ]
-    assert sum(kind.syntactic for kind in kinds) == 9 and overall(kinds).accuracy > 0
+    assert sum(kind.syntactic for kind in kinds) == 9
+    assert overall(kinds).accuracy > 0
     for name, file in [("wordsim353", "wordsim353.tsv"), ("simlex999", "simlex999.txt")]:
         assert score_similarity(vectors, name)[0] == pytest.approx(
             theirs.evaluate_word_pairs(datapath(file))[1][0], abs=1e-4

@@ -124,4 +124,5 @@ def test_the_train_command_on_a_short_text_with_accents(tmp_path, recipe):
     )
     assert all(word.startswith("été") for word, _ in loaded.most_similar("été3", topn=5))
     lines = (tmp_path / "o/curve.csv").read_text().splitlines()
-    assert lines[0] == "step,loss" and len(lines) == 41
+    assert lines[0] == "step,loss"
+    assert len(lines) == 41

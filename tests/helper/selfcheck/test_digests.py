@@ -30,7 +30,8 @@ def test_the_class_and_its_source_agree(tmp_path):
     (tmp_path / "cells.py").write_text(CELLS)
     model_class = runpy.run_path(str(tmp_path / "cells.py"))["Word2Vec"]
     running = running_code([model_class], in_files=True)
-    assert len(running) == 4 and set(running.values()) == written_code([ast.parse(CELLS)])
+    assert len(running) == 4
+    assert set(running.values()) == written_code([ast.parse(CELLS)])
 
 
 @pytest.mark.parametrize(
