@@ -45,5 +45,5 @@ dependencies:
   - transformers>=5,<6
   # These confine students' code on Linux. conda-forge lacks them.
   - pip:
-      - landlockpy>=0.2,<0.3
+      - landlockpy==0.2.0
       - pyseccomp>=0.1.2

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import answers, grading, own_runs, saving, training
+from benchmarks import answers, grading, own_runs, saving, steps, training
 
 PARTS = {
     "corpus": training.corpus,
@@ -10,6 +10,8 @@ PARTS = {
     "scale": training.scale,
     "grading": grading.speed,
     "saving": saving.saving,
+    "steps": steps.spellings,
+    "busy": steps.busy,
     "sandboxes": grading.sandboxes,
     "answers": answers.accuracy,
     "own-runs": own_runs.false_alarms,
@@ -18,7 +20,7 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="make bench")
     parser.add_argument(
-        "parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: the first six)"
+        "parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: the first eight)"
     )
     parser.add_argument("--corpus", help="default: text8, or else the sample")
     parser.add_argument("--out", type=Path, default=Path("build/bench"))
@@ -29,6 +31,6 @@ if __name__ == "__main__":
         parser.error(f"unknown parts: {', '.join(sorted(unknown))}")
     options.out = options.out.resolve()
     options.out.mkdir(parents=True, exist_ok=True)
-    for part in options.parts or list(PARTS)[:6]:
+    for part in options.parts or list(PARTS)[:8]:
         print(f"\n== {part}", flush=True)
         PARTS[part](options)

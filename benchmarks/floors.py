@@ -19,7 +19,7 @@ from w2vgrade.shared.handout import HANDOUT_IMPORTS
 from w2vgrade.shared.retraining import GRADING
 from w2vlab import load_corpus, noise_distribution, pair_batches, sgd_step
 from w2vlab._support.devices import quick_products
-from w2vlab.recipes import SMALL, Recipe
+from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.problem import DRAW_CALLS, small_problem
 
 STEPS = 1_000
@@ -33,7 +33,6 @@ def graded_calls(*styles: str) -> None:
     runs = [
         (Recipe(*sizes, steps=1, report_every=1), DRAW_CALLS),
         (GRADING, GRADING.steps),
-        (SMALL, SMALL.report_every),  # the start of the student's own run
     ]
     seconds = 0.0
     for style, (recipe, calls) in itertools.product(styles, runs):

@@ -8,6 +8,8 @@ from .pairs import pair_batches as pair_batches
 from .noise import noise_distribution as noise_distribution, draw_noise as draw_noise
 from .training import seed_everything as seed_everything, train as train, sgd_step as sgd_step
 from .training import FunctionModel as FunctionModel
+from ._support.cores import share_cores as share_cores
+from ._support.rows import make_sparse as make_sparse
 from .plots import plot_curve as plot_curve, plot_tsne as plot_tsne
 from .plots import tsne_points as tsne_points
 from .vectors import WordVectors as WordVectors, show_neighbors as show_neighbors

@@ -24,7 +24,9 @@ def install_missing() -> None:
         except importlib.metadata.PackageNotFoundError:
             missing.append(package)
         else:
-            if not package.specifier.contains(version, prereleases=True):
+            if _lacks_a_dependency(package.name):
+                missing.append(Requirement(package.name))  # pip then fetches only what it lacks
+            elif not package.specifier.contains(version, prereleases=True):
                 unfit.append(package)
     if missing:
         _install(missing)
@@ -35,6 +37,17 @@ def install_missing() -> None:
         print(
             f"The lab needs other versions of some packages. Run this, then restart: %pip install {line}"
         )
+
+
+def _lacks_a_dependency(name: str) -> bool:
+    """As after an installation that was interrupted."""
+    try:
+        for needed in map(Requirement, importlib.metadata.requires(name) or ()):
+            if not needed.marker:
+                importlib.metadata.version(needed.name)
+    except importlib.metadata.PackageNotFoundError:
+        return True
+    return False
 
 
 def _install(packages: list[Requirement]) -> None:

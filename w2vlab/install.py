@@ -3,8 +3,10 @@
 In a terminal: python -m w2vlab.install -r requirements.txt
 """
 
+import argparse
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,8 +31,26 @@ def install_cpu_torch(*options: str) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    install_cpu_torch(*(one for one in arguments if one.startswith("--constraint=")))
+    install_cpu_torch(*_options_among(arguments))
     return subprocess.run([*PIP, *arguments]).returncode
+
+
+def _options_among(arguments: list[str]) -> list[str]:
+    """Without what to install, and from which index. pip's help says which options take a value."""
+    described = subprocess.run([*PIP, "--help"], capture_output=True, text=True).stdout
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    for names in re.findall(r"(?m)^  ((?:-\w, )?--[\w-]+) <", described):
+        parser.add_argument(*names.split(", "), action="append", default=[])
+    valued, others = parser.parse_known_args(arguments)
+    kept = {
+        n: v
+        for n, v in vars(valued).items()
+        if n not in ("requirement", "editable", "group", "index_url", "extra_index_url")
+    }
+    options = [
+        f"--{name.replace('_', '-')}={one}" for name, values in kept.items() for one in values
+    ]
+    return [*options, *(one for one in others if one.startswith("-"))]
 
 
 if __name__ == "__main__":

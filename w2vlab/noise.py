@@ -14,7 +14,9 @@ def noise_distribution(counts: np.ndarray, power: float = 0.75) -> torch.Tensor:
 
 def draw_noise(noise_dist: torch.Tensor, k: int) -> torch.Tensor:
     """Draw k distinct words, as `torch.multinomial(noise_dist, k)` does but faster."""
-    # Always on the CPU: torch.multinomial on Apple's MPS has returned impossible ids.
+    if noise_dist.is_cuda:  # there it is quick, and nothing has to wait for a copy
+        return torch.multinomial(noise_dist, k)
+    # Otherwise on the CPU: torch.multinomial on Apple's MPS has returned impossible ids.
     chances = noise_dist.cpu()
     running_total = chances.cumsum(0, dtype=torch.float64)
     points = torch.rand(2 * k, dtype=torch.float64) * running_total[-1]

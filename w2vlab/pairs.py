@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from w2vlab import LabError
+from w2vlab._support.cores import share_cores
 
 _CENTERS_AT_ONCE = 1 << 16
 
@@ -51,6 +52,7 @@ def pair_batches(
             waiting = np.ascontiguousarray(np.concatenate([waiting, pairs], axis=1))
             while waiting.shape[1] >= batch_size:
                 batch, waiting = waiting[:, :batch_size], waiting[:, batch_size:]
+                share_cores()
                 yield torch.from_numpy(batch[0]), torch.from_numpy(batch[1])
     if waiting.size:
         yield torch.from_numpy(waiting[0]), torch.from_numpy(waiting[1])

@@ -1,8 +1,8 @@
 """The training loop, for any module whose forward(center_words, target_words) is the loss."""
 
-import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,9 +11,11 @@ import torch
 from torch import nn
 
 from w2vlab import LabError
+from w2vlab._support.cores import share_cores
 from w2vlab._support.curves import Run
-from w2vlab._support.devices import pick_device
+from w2vlab._support.devices import on_device, pick_device
 from w2vlab._support.progress import Progress
+from w2vlab._support.rows import row_gradients
 from w2vlab.corpus import Corpus
 from w2vlab.pairs import pair_batches
 from w2vlab.recipes import Recipe
@@ -43,6 +45,7 @@ def seed_everything(seed: int = 0) -> None:
 @torch.no_grad()
 def sgd_step(parameters: Iterable[torch.Tensor], learning_rate: float) -> None:
     """Move the parameters against their gradients, and clear the gradients."""
+    share_cores()
     for parameter in parameters:
         gradient, parameter.grad = parameter.grad, None
         if gradient is None:
@@ -54,28 +57,31 @@ def sgd_step(parameters: Iterable[torch.Tensor], learning_rate: float) -> None:
             parameter.add_(gradient, alpha=-learning_rate)
 
 
-def make_update(model: nn.Module, recipe: Recipe, optimizer: str) -> tuple[Callable, Any]:
-    """A function that applies the gradients, and the torch optimizer behind it, if any."""
+@contextmanager
+def updates(model: nn.Module, recipe: Recipe, nesterov: Any = None) -> Iterator[Callable[[], None]]:
+    """Yield the function that applies one step's gradients."""
     parameters = list(model.parameters())
-    if not parameters:
-        raise LabError("The model has no parameters. Use nn.Parameter or nn.Embedding for them.")
-    if optimizer == "sgd":
-        # Momentum m adds up to a step 1 / (1 - m) times as long, but would touch every row.
-        return lambda: sgd_step(parameters, recipe.learning_rate / (1 - recipe.momentum)), None
-    if optimizer != "nesterov":
-        raise LabError(f"optimizer must be 'sgd' or 'nesterov', not {optimizer!r}.")
-    nesterov = torch.optim.SGD(
-        parameters, recipe.learning_rate, recipe.momentum, nesterov=recipe.momentum > 0
-    )
 
-    def update() -> None:
-        for parameter in parameters:
-            if parameter.grad is not None:
-                parameter.grad = parameter.grad.to_dense()
-        nesterov.step()
-        nesterov.zero_grad()
+    if nesterov:
+        yield lambda: _step_densely(nesterov, parameters)
+        return
+    # Momentum m adds up to a step 1 / (1 - m) times as long, but would touch every row.
+    rate = recipe.learning_rate / (1 - recipe.momentum)
+    with row_gradients(model) as move_rows:
 
-    return update, nesterov
+        def update() -> None:
+            move_rows(rate)
+            sgd_step(parameters, rate)  # for what the model uses whole
+
+        yield update
+
+
+def _step_densely(optimizer: torch.optim.Optimizer, parameters: list[nn.Parameter]) -> None:
+    for parameter in parameters:
+        if parameter.grad is not None:
+            parameter.grad = parameter.grad.to_dense()
+    optimizer.step()
+    optimizer.zero_grad()
 
 
 def train(
@@ -91,6 +97,7 @@ def train(
 ) -> Run:
     """Train `model` in place and return its learning curve.
 
+    Only the rows that a batch looks up are updated, whether or not the model says `sparse=True`.
     With a `checkpoint` path, the same call goes on from where an earlier one stopped.
     In the assignment, your student id is mixed into `seed`, so that your run is your own.
     `optimizer="nesterov"` is the lecture's own: the same curve, but dense and far slower.
@@ -98,32 +105,28 @@ def train(
     recipe = recipe or corpus.recipe
     device = device if isinstance(device, torch.device) else pick_device(device)
     model.to(device).train().zero_grad()
-    update, nesterov = make_update(model, recipe, optimizer)
+    if not list(model.parameters()):
+        raise LabError("The model has no parameters. Use nn.Parameter or nn.Embedding for them.")
+    if optimizer not in ("sgd", "nesterov"):
+        raise LabError(f"optimizer must be 'sgd' or 'nesterov', not {optimizer!r}.")
+    nesterov, rate, momentum = None, recipe.learning_rate, recipe.momentum
+    if optimizer == "nesterov":
+        nesterov = torch.optim.SGD(model.parameters(), rate, momentum, nesterov=momentum > 0)
     # Not the lesson: the log keeps the curve, the progress bar and the checkpoint.
     log = Progress(model, corpus, recipe, seed, nesterov, checkpoint, device)
     batches = pair_batches(
         corpus.ids, recipe.window, recipe.batch_size, shuffle=recipe.shuffle, seed=log.seed
     )
     seed_everything(log.seed + log.step)
-    with log.watching(progress):
-        for center_words, target_words in log.remaining(batches):
-            loss = model(center_words.to(device), target_words.to(device))
-            _check(loss, log.step)
+    with log.watching(progress), updates(model, recipe, nesterov) as update:
+        for center_words, target_words in log.remaining(on_device(batches, device)):
+            loss = model(center_words, target_words)
+            if not isinstance(loss, torch.Tensor) or loss.numel() != 1 or not loss.requires_grad:
+                raise LabError(
+                    "forward must return the batch's mean loss: a tensor with one number, computed "
+                    "from the parameters without .item() or .detach()."
+                )
             loss.backward()
-            log.record(loss.item())
+            log.record(loss)
             update()
     return log.run
-
-
-def _check(loss: object, step: int) -> None:
-    if not isinstance(loss, torch.Tensor) or loss.numel() != 1 or not loss.requires_grad:
-        raise LabError(
-            "forward must return the batch's mean loss: a tensor with one number, computed "
-            "from the parameters without .item() or .detach()."
-        )
-    if not math.isfinite(value := loss.item()):
-        raise LabError(
-            f"Training stopped at step {step:,}: the loss is {value} (NaN or infinite). Usual "
-            "causes: log(sigmoid(x)) in place of F.logsigmoid(x), a sum over the batch in place "
-            "of the mean, or too high a learning rate. Build the model again after the fix."
-        )

@@ -38,7 +38,7 @@ def build_bundle(course: Course, out: Path, unconfined: bool = False) -> Path:
 
 
 def _files(course: Course) -> Iterator[tuple[str, bytes]]:
-    for name in (*_EXECUTABLE, "install.py", "packages.txt"):
+    for name in (*_EXECUTABLE, "install.py", "installer.txt", "sandbox.txt", "packages.txt"):
         # Read as text, because bash cannot run what a Windows checkout has given CRLF.
         lines = (_SCRIPTS / name).read_text(encoding="utf-8").splitlines()
         if name == "packages.txt":

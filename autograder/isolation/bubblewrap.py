@@ -117,6 +117,7 @@ def _new_scratch() -> None:
     _mount("/tmp", "", _REMOUNT | _BIND | _READ_ONLY | _NO_SUID_OR_DEVICES)
     old = Path(f"/proc/self/fd/{os.open('/tmp', os.O_RDONLY)}")
     _mount("/tmp", "tmpfs", _NO_SUID_OR_DEVICES, f"size={SCRATCH_BYTES}")
+    _mount("/dev/shm", "/tmp", _BIND)
     for name in _shown_in_tmp:
         if (old / name).is_symlink():
             Path("/tmp", name).symlink_to((old / name).readlink())

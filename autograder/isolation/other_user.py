@@ -25,7 +25,7 @@ class OtherUser(Mechanism):
 
     def obstacle(self) -> str:
         for installed in (folder / name for folder in package_folders() for name in _STAFF):
-            if installed.is_dir() and open_to_all(installed):
+            if any(installed.glob("*.py")) and open_to_all(installed):
                 return f"Any user can read the answers in {installed}."
         return seccomp.missing_package()
 

@@ -29,6 +29,7 @@ def encoded(message: dict[str, Any]) -> bytes:
 def main(folder: Path) -> None:
     """Run the job in this folder, and end the process."""
     from autograder.isolation.script import Script
+    from autograder.isolation.workers import allow_workers
 
     sys.path.insert(0, str(folder))
     job = pickle.loads((folder / "job.pickle").read_bytes())  # the grader wrote it
@@ -40,6 +41,7 @@ def main(folder: Path) -> None:
         {name: text.encode(errors="replace") for name, text in job.program.files.items()} | job.data
     )
     _seed_new_generators(job.seed)
+    allow_workers()
     # Messages keep the real stdout. Whatever the student's code prints goes nowhere.
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

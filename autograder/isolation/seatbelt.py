@@ -1,7 +1,7 @@
 """Seatbelt, the sandbox of macOS.
 
-Apple's libraries do not survive a fork, so each job is a new Python. It may start no process,
-because nothing could keep that process from outliving the job.
+Apple's libraries do not survive a fork, so each job is a new Python. The processes that
+it starts are confined as it is.
 """
 
 import os
@@ -14,15 +14,18 @@ PROGRAM = "/usr/bin/sandbox-exec"
 _MACOS = (
     *("/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes"),
     *("/Library/Apple", "/private/var/db/dyld", "/private/var/db/timezone"),
+    "/private/var/select",  # which shell /bin/sh is
 )
 _READ = "file-read-data file-read-xattr"
 # Of the rules that fit an action, the last one decides.
 _START_OF_PROFILE = """\
 (version 1)
 (deny default)
-(allow process-exec)
-(allow signal (target self))
-(allow process-info* (target self))
+(deny process-info* nvram* iokit-get-properties) ; the default leaves these open
+(deny system-fcntl (fcntl-command 80 110)) ; these change a file that is only open for reading
+(allow process-exec process-fork ipc-posix-sem)
+(allow signal (target same-sandbox))
+(allow process-info* (target same-sandbox))
 (allow sysctl-read)
 (deny sysctl-read (sysctl-name-prefix "kern.proc")) ; other processes' arguments and variables
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo")) ; users' names

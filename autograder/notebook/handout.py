@@ -21,6 +21,7 @@ from labcheck.cells import Cell
 from labcheck.syntax import parse_or_skip
 
 STAMP = "handout"  # in the released notebook's metadata: the version of each part
+SAME_AS = "same_as"  # in the source's metadata: earlier versions, each with one that asks the same
 _DOCSTRING = re.compile(r"""\s*("{3}|'{3})""")
 _SHOWS_TEXT = re.compile(r"\b(Image|Markdown|Latex|Math|imread)\b|%%(latex|markdown|html)")
 
@@ -45,6 +46,7 @@ class Handout:
         self._pasted = {name for cell in solved.cells for name in cell.get("attachments", ())}
         self._lines = STUB_LINES.union(*map(_lines, given))
         self._openings = {_opening(text) for text in given} - {""}
+        self._same_as = solved.metadata.get(SAME_AS, {})
         self._ids = {grade_id(cell) for cell in solved.cells} - {""}
 
     @property
@@ -64,7 +66,7 @@ class Handout:
             stamp_of(content),
             {without_points(c.source) for c in cells if c.kind != "code"},
         )
-        found = {column: stamp[column] for column in self.parts if column in stamp}
+        found = {c: self._same_as.get(stamp[c], stamp[c]) for c in self.parts if c in stamp}
         for column, part in self.parts.items():
             known = self.released.get(column, {}) | {part.version: Wording(part.asked, "")}
             seen = [key for key, one in known.items() if _has_all(one.asked, texts)]

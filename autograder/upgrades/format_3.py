@@ -79,7 +79,7 @@ def list_files(files: OurFiles, ledger: Ledger, has_roster: bool = False) -> Non
     lab, ids = re.escape(ledger.rules.name), ledger.people.by_id
     student = "|".join(map(re.escape, ids))
     record = (
-        rf"(backup/)?(state\.json|decisions\.jsonl)|gradebook\.db|(state\.json|gradebook\.db)\.damaged-\d{{19}}"
+        rf"\.gitignore|(backup/)?(state\.json|decisions\.jsonl)|gradebook\.db|(state\.json|gradebook\.db)\.damaged-\d{{19}}"
         rf"|uploads/{_DIGEST}\.(ipynb|py)|results/[0-9a-f]{{16}}/{_DIGEST}\.\w+|results/feedback(-\d+)?\.zip"
         + (r"|roster\.csv" if has_roster else "")
     )

@@ -45,10 +45,9 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
         "student_id,submitted_at\n001,2026-10-22 08:00\n002,2026-10-21 08:00\n003,\n004,\n005,\n"
     )
 
-    def run(*options):
-        assert (
-            main(["grade", str(download), "--out", str(out), "--course", str(pack), *options]) == 0
-        )
+    def run(*options, status=0):
+        command = ["grade", str(download), "--out", str(out), "--course", str(pack), *options]
+        assert main(command) == status
         return {key: (row["status"], row["total"]) for key, row in read_grades(out).items()}
 
     first = run("--roster", str(roster))
@@ -91,7 +90,7 @@ def test_a_class_through_regrades_overrides_and_a_new_release(tmp_path, pack, so
     replace_in(pack / "course.toml", "model = 40", "model = 50")
     replace_in(pack / "solutions/Lab10.ipynb", '"grade_id": "tsne"', '"grade_id": "map"')
     download.write_bytes(zip_of({"Lab10_002.ipynb": notebook_of(PLAIN, "1")}))
-    assert run()["001"] == ("graded", "90")
+    assert run(status=3)["001"] == ("graded", "90")
     assert run("--accept") == first | {"001": ("graded", "99"), "002": ("review", "90")}
     assert "EARLIER upload" in read_grades(out)["002"]["review"]
 

@@ -149,6 +149,7 @@ def test_ready_means_graded_with_what_was_promised(both, classes, checked, train
 
     said, result = both(sources, rename_without_running)
     if result:
-        assert result.is_full and not any(mark.review for mark in result.marks.values()), said
+        assert result.is_full, said
+        assert not any(mark.review for mark in result.marks.values()), said
     else:
         assert [source for _, source, place in classes if not place] != [RIGHT] or len(classes) > 1

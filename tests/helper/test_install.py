@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 from support import ROOT
 
 from autograder.authoring.layout import package_files
-from w2vlab import environment
+from w2vlab import environment, install
 
 POSIX_ONLY = {"fcntl", "resource", "pwd", "grp", "termios", "pty"}
 
@@ -28,7 +28,7 @@ def test_the_helper_needs_only_the_students_packages_and_nothing_posix():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 imported.add((getattr(node, "module", None) or node.names[0].name).split(".")[0])
     assert not imported & POSIX_ONLY
-    come_with_others = {"w2vlab", "labcheck", "scipy", "IPython", "packaging"}
+    come_with_others = {"w2vlab", "labcheck", "scipy", "IPython", "packaging", "psutil"}
     listed = {one.name.replace("scikit-learn", "sklearn") for one in environment.requirements()}
     assert imported - sys.stdlib_module_names - come_with_others == listed
     assert "-r w2vlab/requirements.txt" in (ROOT / "notebooks/requirements.txt").read_text()
@@ -95,3 +95,29 @@ def test_the_cpu_build_is_taken_where_its_index_answers(tmp_path, server, index,
     }
     subprocess.run([python, "-m", "w2vlab.install", "torch"], cwd=ROOT, env=settings, check=True)
     assert subprocess.check_output([python, "-c", "import torch"], text=True).strip() == build
+
+
+def test_an_interrupted_installation_is_finished(monkeypatch):
+    installed = []
+    monkeypatch.setattr(
+        "importlib.metadata.requires", lambda name: ["absent-here"] if name == "torch" else []
+    )
+    monkeypatch.setattr(environment, "_install", installed.extend)
+    environment.install_missing()
+    assert installed == [Requirement("torch")]
+
+
+def test_the_cpu_build_is_installed_with_the_users_options():
+    given = [
+        "--user",
+        "-r",
+        "all.txt",
+        "--proxy",
+        "http://127.0.0.1:9",
+        "-c",
+        "pins.txt",
+        "numpy",
+        "-q",
+    ]
+    kept = ["--constraint=pins.txt", "--proxy=http://127.0.0.1:9", "--user", "-q"]
+    assert install._options_among(given) == kept

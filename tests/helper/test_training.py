@@ -128,9 +128,10 @@ def test_a_broken_loss_stops_with_advice(corpus, name, message):
 def test_slow_dense_gradients_are_named_at_once(corpus, short, monkeypatch, capsys):
     monkeypatch.setattr("w2vlab._support.progress.ADVISE_AFTER_SECONDS", 0)
     monkeypatch.setattr("w2vlab._support.progress.SLOW_RUN_SECONDS", 0)
-    wide = class_from(PLAIN)(500, 2_048, 4, torch.ones(500) / 500)
+    whole = PLAIN.replace("h @ self.u[noise].T", "(h @ self.u.T)[:, noise]")
+    wide = class_from(whole)(500, 2_048, 4, torch.ones(500) / 500)
     train(wide, corpus, replace(short, steps=3))
-    assert capsys.readouterr().out.count("rows of a and u with nn.Embedding(..., sparse=True)") == 1
+    assert capsys.readouterr().out.count("the batch's rows of u, as in") == 1
 
 
 def test_checkpoints_run_no_code_and_carry_a_version(tmp_path):

@@ -1,5 +1,7 @@
 """Make one solved notebook into many synthetic students' own, without a whole run for each."""
 
+import ast
+import json
 import zlib
 from collections.abc import Iterator
 
@@ -7,8 +9,11 @@ import numpy as np
 from nbformat import NotebookNode
 
 from autograder.authoring.preview import with_id
-from labcheck.cells import RESULT_TYPE
+from labcheck.cells import RESULT_TYPE, read_cells
 from labcheck.ids import StudentId
+from labcheck.notebook.answers import Notebook
+from w2vlab.selfcheck.digests import digest
+from w2vlab.selfcheck.model_class import MODEL
 from w2vlab.selfcheck.report import Record
 
 
@@ -31,6 +36,21 @@ def as_own(notebook: NotebookNode, student_id: str) -> NotebookNode:
         elif record["kind"] == "curve":
             losses = record["losses"] * random.normal(1, 0.005, len(record["losses"]))
             record.update(losses=losses.tolist(), opening=[])
-            record["origin"].update(student=student_id, seed=StudentId(student_id).seed(), code={})
+            record["origin"].update(
+                student=student_id, seed=StudentId(student_id).seed(), code=_code(notebook)
+            )
 
     return notebook
+
+
+def _code(notebook: NotebookNode) -> dict[str, str]:
+    """As `train` would record the class that the notebook now has."""
+    programs = Notebook(read_cells(json.dumps(notebook).encode()), MODEL).programs()[:1]
+    nodes = [node for one in programs for node in ast.parse("\n".join(one.statements)).body]
+    return {
+        f"{node.name}.{method.name}": digest(method)
+        for node in nodes
+        if isinstance(node, ast.ClassDef)
+        for method in node.body
+        if isinstance(method, ast.FunctionDef)
+    }

@@ -14,7 +14,7 @@ from w2vgrade.fault.mistakes import MISTAKES
 from w2vgrade.fault.record import METHODS, class_from, record_class
 from w2vgrade.fault.rules import Specification
 from w2vgrade.fault.task import FindTheFault
-from w2vgrade.shared.checks import close
+from w2vgrade.shared.checks import TOLERANCE
 
 FAULTS = faults()
 CLASS = [str(111_000_000 + number) for number in range(300)]
@@ -63,7 +63,9 @@ def test_right_classes_agree_and_a_fault_changes_one_method(slot, seed):
         return [
             m
             for m in METHODS
-            if not all(close(seen[m].get(q), first[m].get(q)) for q in first[m].numbers)
+            if not all(
+                TOLERANCE.agrees(seen[m].results.get(q), one) for q, one in first[m].results.items()
+            )
         ]
 
     assert (differing(right), differing(faulty)) == ([], [fault.method])

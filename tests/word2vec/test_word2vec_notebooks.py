@@ -155,11 +155,11 @@ def test_our_errors_are_called_ours(marker):
     )
 
 
-def test_a_timeout_is_provisional(course):
+def test_a_timeout_goes_to_a_ta_and_is_not_run_again(course):
     marker = marker_of(course)
     marker.limits = Limits(stall_seconds=1)
     result = marker.mark(notebook_of(in_init("__import__('time').sleep(99)")))
-    assert result.provisional
+    assert (result.timed_out, result.provisional) == (True, False)
     assert "1 seconds" in asked(result.marks["model"])
 
 

@@ -20,7 +20,17 @@ def conditions(job: Job) -> AbstractContextManager[None]:
 
     torch.set_num_threads(1)
     torch.backends.mps.is_available = lambda: False  # type: ignore[assignment]
+    # Workers would send their tensors through sockets and shared files. The batches are the same.
+    torch.utils.data.DataLoader._get_iterator = _in_this_process  # type: ignore[method-assign, assignment]
     return gpu_on_cpu_for([*job.program.statements, *job.program.files.values()])
+
+
+def _in_this_process(loader: Any) -> Any:
+    from torch.utils.data.dataloader import _SingleProcessDataLoaderIter
+
+    loader.num_workers, loader.timeout, loader.pin_memory = 0, 0, False
+    loader.__dict__["persistent_workers"] = False
+    return _SingleProcessDataLoaderIter(loader)
 
 
 def pinned(job: Job) -> Names:

@@ -23,7 +23,7 @@ from w2vlab.selfcheck.probe import (
     without_padding,
 )
 from w2vlab.selfcheck.problem import real_problems
-from w2vlab.training import sgd_step
+from w2vlab.training import updates
 
 
 def observe_training(
@@ -44,17 +44,18 @@ def observe_training(
             weights.load(0.03 * inputs, outputs / recipe.embed_size**0.5, 0 * problem.counts)
             weights.model.zero_grad()
             batches = pair_batches(ids, recipe.window, recipe.batch_size, shuffle=True, seed=seed)
-            losses, parameters = [], list(weights.model.parameters())
-            for center_words, target_words in itertools.islice(batches, recipe.steps):
-                with students_code():
-                    loss = weights.model(center_words, target_words)
-                    loss = loss.mean() if loss.ndim else loss
-                    losses.append(loss.item())
-                    if not math.isfinite(losses[-1]):
-                        return Trained([], diverged_at=len(losses))
-                    loss.backward()
-                sgd_step(parameters, recipe.learning_rate / (1 - recipe.momentum))
-                heartbeat()
+            losses = []
+            with updates(weights.model, recipe) as update:
+                for center_words, target_words in itertools.islice(batches, recipe.steps):
+                    with students_code():
+                        loss = weights.model(center_words, target_words)
+                        loss = loss.mean() if loss.ndim else loss
+                        losses.append(loss.item())
+                        if not math.isfinite(losses[-1]):
+                            return Trained([], diverged_at=len(losses))
+                        loss.backward()
+                    update()
+                    heartbeat()
             return Trained(
                 np.reshape(losses, (-1, recipe.report_every)).mean(1).tolist(),
                 weights.inputs.read().round(5).tolist(),

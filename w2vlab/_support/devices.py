@@ -1,8 +1,12 @@
 """Where to train, and with which kernels."""
 
+import functools
+import itertools
 import re
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -10,6 +14,7 @@ import torch.nn.functional as F
 from w2vlab import LabError
 from w2vlab._support.settings import SETTINGS_FILE, setting
 
+_COPIED_TOGETHER = 500  # batches
 _LARGE_PRODUCT = 1 << 24  # multiplications; below this, oneDNN costs more than it saves
 
 
@@ -17,8 +22,7 @@ def pick_device(wanted: str | None = None) -> torch.device:
     """The device that is wanted or set, or else a GPU. If that does not work, the CPU."""
     name = (wanted or setting("device") or "auto").strip().lower()
     if name == "auto":
-        present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-        name = next(filter(present.get, present), "cpu")
+        name = "cuda" if torch.cuda.is_available() else "mps" if _mps_is_faster() else "cpu"
     if not re.fullmatch(r"cpu|mps|cuda(:\d+)?", name):
         raise LabError(f"The device must be auto, cpu, cuda or mps, not {name!r}.")
     if name != "cpu":
@@ -32,6 +36,36 @@ def pick_device(wanted: str | None = None) -> torch.device:
             )
             name = "cpu"
     return torch.device(name)
+
+
+def on_device(batches: Iterator[Any], device: torch.device) -> Iterator[Any]:
+    """Each copy to a GPU makes Python wait, so many batches go together."""
+    while device.type != "cpu" and (group := list(itertools.islice(batches, _COPIED_TOGETHER))):
+        yield from zip(
+            *(torch.stack(side).to(device) for side in zip(*group, strict=True)), strict=True
+        )
+    yield from batches
+
+
+@functools.cache
+def _mps_is_faster() -> bool:
+    """Apple's GPU needs long for each call, so with batches as small as ours it often loses."""
+    with suppress(RuntimeError):
+        return torch.backends.mps.is_available() and _step_seconds("mps") < _step_seconds("cpu")
+    return False
+
+
+@torch.enable_grad()
+def _step_seconds(device: str) -> float:
+    """For the work of one step at the lecture's sizes."""
+    table, times = torch.full((2_000, 512), 0.01, device=device), []
+    for _ in range(12):
+        start, ids = time.perf_counter(), torch.arange(768).to(device)
+        rows = table[ids].requires_grad_()
+        (slopes,) = torch.autograd.grad(F.softplus(rows[:512] @ rows[512:].T).sum(1).mean(), rows)
+        table.index_add_(0, ids, slopes * 0)[0, 0].item()
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 @torch.enable_grad()

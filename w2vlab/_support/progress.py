@@ -1,6 +1,7 @@
 """What surrounds the training loop: the progress bar, the checkpoint and the stop button."""
 
 import itertools
+import math
 import signal
 import sys
 import threading
@@ -15,6 +16,7 @@ import torch
 from torch import nn
 from tqdm import tqdm
 
+from w2vlab import LabError
 from w2vlab._support.curves import LiveCurve, Run
 from w2vlab._support.devices import quick_products
 from w2vlab._support.run_files import RunFile
@@ -24,6 +26,7 @@ from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.student import own_seed
 
 SAVE_EVERY_SECONDS = 60
+READ_TOGETHER = 50  # losses. Reading one makes Python wait until a GPU has caught up
 ADVISE_AFTER_SECONDS = 3
 SLOW_RUN_SECONDS = 1_800
 
@@ -46,6 +49,7 @@ class Progress:
         optimizer = "nesterov" if nesterov else "sgd"
         origin = run_origin(model, seed)
         self.run, self.step = Run(corpus.name, origin=origin), 0
+        self.unread: list[torch.Tensor] = []
         self.recent, self.random, self.file = list[float](), None, None
         if checkpoint:
             self.file = RunFile(Path(checkpoint), model, corpus, recipe, optimizer, self.seed)
@@ -83,7 +87,7 @@ class Progress:
             if stopping:
                 raise Interrupted(self.step, self.file.path if self.file else None)
 
-    def record(self, loss: float) -> None:
+    def record(self, loss: torch.Tensor) -> None:
         """Call this while the gradients are still there."""
         if self.step == self.first:
             self.started, self.advised = time.monotonic(), False
@@ -91,18 +95,33 @@ class Progress:
             self.advised = True
             seconds = spent / (self.step - self.first) * self.recipe.steps
             _advise(self.model, bool(self.nesterov), seconds)
-        if self.first == 1 and self.step <= OPENING_STEPS:
-            self.run.opening.append(loss)
-        self.recent.append(loss)
+        self.unread.append(loss.detach().reshape(()))
         self.bar.update()
-        if self.step % self.recipe.report_every == 0 or self.step == self.recipe.steps:
+        is_point = self.step % self.recipe.report_every == 0 or self.step == self.recipe.steps
+        if is_point or len(self.unread) == READ_TOGETHER:
+            self._read_losses()
+        if is_point:
             self.run.steps.append(self.step)
             self.run.losses.append(sum(self.recent) / len(self.recent))
             self.recent.clear()
             self.bar.set_postfix_str(f"loss {self.run.losses[-1]:.2f}", refresh=False)
             self.live.update(self.run)
 
+    def _read_losses(self) -> None:
+        losses, self.unread = torch.stack(self.unread).tolist() if self.unread else [], []
+        for step, loss in enumerate(losses, self.step - len(losses) + 1):
+            if not math.isfinite(loss):
+                raise LabError(
+                    f"Training stopped at step {step:,}: the loss is {loss} (NaN or infinite). Usual "
+                    "causes: log(sigmoid(x)) in place of F.logsigmoid(x), a sum over the batch in place "
+                    "of the mean, or too high a learning rate. Build the model again after the fix."
+                )
+            if self.first == 1 and step <= OPENING_STEPS:
+                self.run.opening.append(loss)
+        self.recent += losses
+
     def _save(self) -> None:
+        self._read_losses()
         if self.file:
             self.file.save(
                 weights=self.model.state_dict(),
@@ -137,8 +156,7 @@ def _advise(model: nn.Module, nesterov: bool, seconds: float) -> None:
     fixes = ["use optimizer='sgd'"] if nesterov else []
     if dense:
         fixes.append(
-            f"look up the rows of {' and '.join(dense)} with nn.Embedding(..., sparse=True) "
-            "or F.embedding(..., sparse=True)"
+            f"use only the batch's rows of {' and '.join(dense)}, as in table[ids], and not the whole table"
         )
     tqdm.write(
         f"This run will take about {seconds / 3600:.1f} hours, because dense gradients rewrite "

@@ -24,6 +24,7 @@ from w2vlab.extras.fast_blocks import (
     NOISE,
     band_weights,
     block_batches,
+    block_batches_on,
     borrow,
     keep_chances,
     tied_directions,
@@ -145,7 +146,8 @@ def train_fast(
     run, recent = Run(corpus.name), []
     bar = tqdm(range(1, steps + 1), f"{corpus.name} on {device}", unit="step", file=sys.stdout,
                mininterval=0.5, disable=not progress)  # fmt: skip
-    for step, words in zip(bar, block_batches(corpus.ids, keep, seed), strict=False):
+    batches = partial(block_batches_on, table.device) if table.is_cuda else block_batches
+    for step, words in zip(bar, batches(corpus.ids, keep, seed), strict=False):
         words = words.to(device)
         vectors = table.index_select(0, words).to(precision)
         moves = tied_directions(vectors, band, noise, shift)
@@ -159,10 +161,10 @@ def train_fast(
         reporting = step * 40 // steps > len(run.steps)
         if reporting or step % 64 == 0:  # the loss is only for the curve, so we sample it
             loss = tied_loss(vectors.float(), band, noise, shift)
-            recent.append(loss.item() / (BATCH * CONTEXT_WEIGHT / 2))
+            recent.append(loss / (BATCH * CONTEXT_WEIGHT / 2))
         if reporting:
             run.steps.append(step)
-            run.losses.append(float(np.mean(recent)))
+            run.losses.append(torch.stack(recent).double().mean().item())
             recent.clear()
             if not np.isfinite(run.losses[-1]):
                 raise LabError(f"The loss is NaN or infinite at step {step}. Lower learning_rate.")

@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from torch.nn.functional import softplus
 
+from w2vlab._support.cores import share_cores
+
 BLOCK = 16  # words in a row that are scored against each other
 NOISE = 32  # noise words for each word, borrowed from other blocks of the batch
 BATCH = 2_048  # words in one step: few enough to stay in the processor's cache
@@ -41,7 +43,30 @@ def block_batches(ids: np.ndarray, keep: np.ndarray, seed: int) -> Iterator[torc
         words = np.append(words, pool[random.random(len(pool), np.float32) < keep[pool]])
         whole, words = np.split(words, [len(words) // BATCH * BATCH])
         blocks = whole.reshape(-1, BLOCK)
-        yield from torch.from_numpy(blocks[random.permutation(len(blocks))]).long().view(-1, BATCH)
+        for batch in (
+            torch.from_numpy(blocks[random.permutation(len(blocks))]).long().view(-1, BATCH)
+        ):
+            share_cores()
+            yield batch
+
+
+def block_batches_on(
+    device: torch.device, ids: np.ndarray, keep: np.ndarray, seed: int
+) -> Iterator[torch.Tensor]:
+    """The same kind of batches, made on a GPU, which is then not kept waiting by the CPU."""
+    random = torch.Generator(device).manual_seed(seed)
+    text, chances = torch.tensor(ids, device=device), torch.tensor(keep, device=device)
+    within, words = torch.arange(_SPAN, device=device), text[:0].long()
+    while True:
+        starts = _SPAN * torch.randperm(-(-len(text) // _SPAN), generator=random, device=device)
+        for some in starts.split(_SPANS_IN_POOL):
+            places = (some[:, None] + within).flatten()
+            pool = text[places[places < len(text)]].long()
+            is_kept = torch.rand(len(pool), generator=random, device=device) < chances[pool]
+            words = torch.cat([words, pool[is_kept]])
+            whole, words = words.tensor_split([len(words) // BATCH * BATCH])
+            order = torch.randperm(len(whole) // BLOCK, generator=random, device=device)
+            yield from whole.view(-1, BLOCK)[order].view(-1, BATCH)
 
 
 def borrow(rows: torch.Tensor) -> torch.Tensor:

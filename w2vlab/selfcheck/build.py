@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -92,7 +93,7 @@ def lab_conditions(model_class: type, problem: Problem) -> Iterator[None]:
         with redirect_stdout(_Discard()), redirect_stderr(_Discard()), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             seed_everything(problem.seed)
-            with torch.enable_grad():
+            with torch.enable_grad(), _without_autocast():
                 yield
     finally:
         for namespace, name, old in reversed(swapped):
@@ -100,6 +101,14 @@ def lab_conditions(model_class: type, problem: Problem) -> Iterator[None]:
         random.setstate(states[0])
         np.random.set_state(states[1])
         torch.set_rng_state(states[2])
+
+
+@contextmanager
+def _without_autocast() -> Iterator[None]:
+    """On a CPU it would round to 16 bits, and an exact check cannot tell that from a mistake."""
+    switch: Any = torch.set_autocast_enabled
+    with patch.object(torch, "set_autocast_enabled", lambda *device: switch(*device[:-1], False)):
+        yield
 
 
 class _Discard(io.StringIO):

@@ -13,12 +13,11 @@ if ! python3 -m pip --version; then
   apt-get update
   DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3-pip ca-certificates
 fi
-python3 -m pip install --no-cache-dir --target "$scratch/rattler" 'py-rattler==0.30.*'
+python3 -m pip install --no-cache-dir --require-hashes --target "$scratch/rattler" -r "$root/source/installer.txt"
 PYTHONPATH="$scratch/rattler" python3 "$root/source/install.py" "$root/environment" "$scratch"
 
-# What confines the student's code. conda-forge lacks these two, which are plain Python.
 python3 -m pip install --no-cache-dir --no-deps --target "$root"/environment/lib/python3.??/site-packages \
-  'landlockpy>=0.2,<0.3' 'pyseccomp>=0.1.2'
+  --require-hashes -r "$root/source/sandbox.txt"
 
 # Each run starts from this image, so whatever is not compiled now is compiled every time.
 # Some packages hold files that are not meant to compile.

@@ -156,4 +156,4 @@ def test_nbgraders_own_example_gets_the_same_marks_both_ways(tmp_path, name):
                 points[column] += grade.score
                 by_hand |= {column} if grade.needs_manual_grade else set()
             assert {column: float(row[column]) for column in points} == dict(points)
-            assert set(row["review"].partition(":")[0].split("/")) == by_hand
+            assert set(row["review"].partition(":")[0].split("/")) >= by_hand

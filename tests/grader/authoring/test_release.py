@@ -53,7 +53,8 @@ def test_sources_are_clean():
     for path in [*lesson_paths(course), assignment_path(course)]:
         cells = nbformat.read(path, 4).cells
         assert not any(cell.get("outputs") or not cell.id for cell in cells), path.name
-        assert "**Time:**" in cells[0].source and "## Summary" in cells[-1].source, path.name
+        assert "**Time:**" in cells[0].source, path.name
+        assert "## Summary" in cells[-1].source, path.name
 
 
 def test_a_leak_is_found():

@@ -171,8 +171,9 @@ def test_forked_jobs_leave_nothing_for_each_other(kind):
 import builtins, ctypes, socket, subprocess, torch, w2vlab
 builtins.note = torch.note = os.environ["NOTE"] = "{token}"
 open("note", "w").write("{token}")
+fails(lambda: open("/dev/shm/note-{token[:8]}", "w"))
 os.mkdir("locked", 0o300); open("locked/note", "w")
-for folder in ["/", "/dev", "/dev/shm", "/dev/pts", "..", sys.path[0], w2vlab.__path__[0]]:
+for folder in ["/", "/dev", "/dev/pts", "..", sys.path[1], w2vlab.__path__[0]]:
     assert fails(lambda: open(folder + "/note", "w")), folder
 ctypes.CDLL(None).shmget({int(token[:7], 16)}, 4096, 0o1600)
 subprocess.Popen(["sleep", "99"], start_new_session=True)
@@ -181,6 +182,7 @@ subprocess.Popen(["sleep", "99"], start_new_session=True)
 import builtins, ctypes, re, torch
 assert not (hasattr(builtins, "note") or hasattr(torch, "note") or "NOTE" in os.environ)
 assert not {{"note", "locked"}} & set(os.listdir())
+assert not os.path.exists("/dev/shm/note-{token[:8]}")
 assert ctypes.CDLL(None).shmget({int(token[:7], 16)}, 0, 0) == -1
 status = open("/proc/self/status").read()
 assert int(re.search(r"CapPrm:\\s+(\\w+)", status)[1], 16) <= 6 and "NoNewPrivs:\\t1" in status
@@ -273,7 +275,7 @@ def test_too_many_processes_are_stopped(kind):
 def test_memory_is_limited(kind, pieces, fits):
     source = f"import time\nhoard = [b'x' * 10**8 for _ in range({pieces})]\ntime.sleep(1)"
     outcome = run(sandbox_of(kind), source, memory_mb=2_000)
-    assert outcome.messages.get("test", {}).get("passed", False) == fits
+    assert (not error_in(outcome)) == fits
 
 
 @confining

@@ -76,7 +76,8 @@ def test_every_way_to_answer_reaches_the_ta_and_the_feedback(lab):
     for number, (_, expected) in enumerate(ways, 100):
         assert rows[str(number)][0] == "review", number
         for page in (answer_page(lab.room, str(number)), lab.room.page(f"feedback/{number}.html")):
-            assert expected in page and "not as the guide has it" not in page, number
+            assert expected in page, number
+            assert "not as the guide has it" not in page, number
 
 
 def test_only_what_is_plainly_blank_earns_0_unseen(lab):
