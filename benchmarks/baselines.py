@@ -11,7 +11,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from w2vlab._support.reading import text_files
 from w2vlab._support.text import read_words
 
 
@@ -24,7 +23,7 @@ def whole_text(path: str) -> None:
         with zipfile.ZipFile(path) as archive:
             words = archive.read(archive.namelist()[0]).decode().split()
     else:
-        words = [word for piece in read_words(text_files(Path(path))) for word in piece]
+        words = [word for piece in read_words(Path(path)) for word in piece]
     id_of = {word: i for i, (word, _) in enumerate(Counter(words).most_common(49_999), 1)}
     assert [id_of.get(word, 0) for word in words]
     print(time.perf_counter() - start)
@@ -98,7 +97,7 @@ def gensim(path: str, kind: str, out: str) -> None:
         vector_size=128, sample=1e-4, max_final_vocab=50_000, workers=os.cpu_count(), **settings
     )
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        for piece in read_words(text_files(Path(path))):
+        for piece in read_words(Path(path)):
             for start in range(0, len(piece), 1_000):
                 print(*piece[start : start + 1_000], file=file)
         file.flush()

@@ -51,7 +51,8 @@ def busy(options: Namespace) -> None:
         with ThreadPoolExecutor(2) as pool:
             both = max(pool.map(_step, *([one] * 2 for one in (source, SOLUTION, "cpu", start))))
         print(
-            f"{source}: {1000 * alone:.2f} ms alone, {1000 * both:.2f} ms beside another ({both / alone:.2f} times)"
+            f"{source}: {1000 * alone:.2f} ms alone, "
+            f"{1000 * both:.2f} ms beside another ({both / alone:.2f} times)"
         )
 
 

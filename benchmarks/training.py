@@ -11,7 +11,6 @@ from matplotlib.ticker import LogLocator
 
 from benchmarks.measure import Cost, measure
 from w2vlab._support.figures import BLUE, GREEN, ORANGE, new_figure
-from w2vlab._support.reading import text_files
 from w2vlab._support.sources import locate
 from w2vlab._support.text import read_words
 from w2vlab.corpus import load_corpus
@@ -164,7 +163,7 @@ def scale(options: Namespace) -> None:
         with tempfile.TemporaryDirectory() as folder:
             text, words = Path(folder, "copies.txt"), 0
             with text.open("w", encoding="utf-8") as file:
-                for piece in read_words(text_files(Path(path)) * copies):
+                for piece in (one for _ in range(copies) for one in read_words(Path(path))):
                     words += len(piece)
                     file.write(" ".join(piece) + "\n")
             _baseline("our_corpus", text, W2VLAB_CACHE=folder)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from w2vlab import LabError
+from w2vlab._support.boundaries import documents_at, starts_of
 from w2vlab._support.cores import share_cores
 
 _CENTERS_AT_ONCE = 1 << 16
@@ -20,6 +21,8 @@ def pairs_around(
     offsets = np.array([offset for offset in range(-widest, widest + 1) if offset != 0])
     places = positions[:, None] + offsets
     wanted = (np.abs(offsets) <= reach[:, None]) & (places >= 0) & (places < len(ids))
+    if (starts := starts_of(ids)) is not None:  # a text of several documents
+        wanted &= documents_at(starts, places) == documents_at(starts, positions)[:, None]
     return np.repeat(ids[positions], wanted.sum(1)), ids[places[wanted]]
 
 
@@ -37,7 +40,7 @@ def pair_batches(
     """
     if len(ids) < 2 or window < 1 or batch_size < 1:
         raise LabError("Pairs need two or more words, and a window and batch_size of 1 or more.")
-    ids = np.asarray(ids)
+    ids = np.asanyarray(ids)
     random = np.random.default_rng(seed)
     waiting = np.empty((2, 0), np.int64)
     for _ in itertools.count() if epochs is None else range(epochs):

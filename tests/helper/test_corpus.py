@@ -46,9 +46,10 @@ LESSON_2 = lesson_code(2)
         ("a.TXT", TEXT.upper().replace(" ", ",\r\n\r\n").encode("utf-8-sig")),
         ("a.txt", unicodedata.normalize("NFD", TEXT).replace(" ", "\u00a0").encode()),
         ("a.gz", gzip.compress(TEXT.encode())),
+        ("a.txt", TEXT.encode("utf-16")),
         ("a.zip", zip_of({"d/a.txt": TEXT, "__MACOSX/d/._a.txt": b"\xff", "cover.png": b"\xff"})),
     ],
-    ids=["plain", "windows", "decomposed", "gz", "zip"],
+    ids=["plain", "windows", "decomposed", "gz", "utf-16", "zip"],
 )
 def test_every_form_of_a_text_gives_the_same_words(tmp_path, monkeypatch, name, content):
     monkeypatch.setattr(text, "PIECE", 37)  # so that words and accents straddle pieces
@@ -63,8 +64,8 @@ def test_every_form_of_a_text_gives_the_same_words(tmp_path, monkeypatch, name, 
     [
         ("a.txt", b"", "empty"),
         ("a.txt", b"only a few words", "too small"),
-        ("a.txt", TEXT.encode("utf-16"), "not UTF-8"),
-        ("a.txt", "plain words".encode("utf-16-le"), "not UTF-8"),
+        ("a.txt", b"one\ntwo\nthr\xe9e", "a.txt, line 3, is not UTF-8"),
+        ("a.txt", "plain".encode("utf-16")[:-1] + b"\xd8", "a.txt"),
         ("a.gz", gzip.compress(TEXT.encode())[:-30], "damaged"),
         ("a.zip", zip_of({"a.txt": TEXT})[:-30], "damaged"),
         ("a.zip", zip_of({"a.pdf": TEXT}), "no .txt"),
@@ -84,7 +85,7 @@ def test_the_cache_is_used_until_the_text_changes(tmp_path, monkeypatch):
     path.write_text(TEXT, encoding="utf-8")
     load_corpus(path)
     with monkeypatch.context() as patch:
-        patch.setattr("w2vlab.corpus.read_words", None)
+        patch.setattr("w2vlab.corpus._encode", None)
         assert load_corpus(path, 10).counts[0] == len(WORDS) - 9 * 20
     next((tmp_path / "cache").iterdir()).write_bytes(b"PK damaged")
     assert decoded(load_corpus(path)) == WORDS

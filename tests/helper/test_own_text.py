@@ -76,7 +76,7 @@ def tar():
         ("a.7z", b"7z\xbc\xaf\x27\x1c", "a .7z archive: unpack it first"),
         ("a.txt", b"Rar!\x1a\x07\0", "unpack it if it is an archive"),
         ("a.txt.zst", b"\x28\xb5\x2f\xfd", "a .zst archive"),
-        ("a.tar.gz", gzip.compress(tar()), "unpack it if it is an archive"),
+        ("a.tar.gz", gzip.compress(tar()), "a .tar archive"),
         ("a.tgz", gzip.compress(tar()), "a .tgz archive"),
         ("a.txt", gzip.compress(b"text"), "unpack it if it is an archive"),
         ("a.docx", zip_of({"word/document.xml": ""}), "a DOCX document"),
@@ -198,7 +198,7 @@ def test_a_tokenizer_that_spoils_a_text_is_named(
     with pytest.raises(LabError, match=named):
         w2vlab.load_corpus(saved(ENGLISH), tokenizer=tokenizer)
     w2vlab.load_corpus(saved(CHINESE), tokenizer=tokenizer)
-    assert not capsys.readouterr().out
+    assert named not in capsys.readouterr().out
     # With three alphabets there are enough different letters to load.
     letters = "the quick brown fox jumps over a lazy dog, съешь ещё этих булок, ξεσκεπάζω. " * 40
     w2vlab.load_corpus(saved(letters), tokenizer=tokenizer)

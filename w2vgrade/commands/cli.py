@@ -9,8 +9,9 @@ from typer import Option
 from autograder.cli import CourseFile, Out, command, load
 
 _Corpus = Annotated[
-    str | None, Option(help="text8, sample, or a text file, an archive of one, or a folder")
+    str | None, Option(help="text8, sample, or a file or folder of text, JSON or CSV")
 ]
+_Form = StrEnum("_Form", {"NFKC": "NFKC", "NFC": "NFC"})
 _Recipe = StrEnum("_Recipe", ["lecture", "fast"])
 
 
@@ -34,12 +35,32 @@ def _train(
     seed: int = 0,
     effort: Annotated[float, Option(help="with the fast recipe: this many times the work")] = 1.0,
     device: Annotated[str | None, Option(help="cpu, cuda or mps; default: the best")] = None,
+    field: Annotated[str | None, Option(help="the text's field, in JSON or CSV")] = None,
+    lines: Annotated[bool, Option("--lines", help="no window crosses the end of a line")] = False,
+    tokenizer: Annotated[str | None, Option(help="a function, such as list or jieba.lcut")] = None,
+    vocabulary_size: Annotated[int | None, Option(min=2)] = None,
+    min_count: Annotated[int | None, Option(min=1, help="rarer words become UNK")] = None,
+    unicode_form: _Form = _Form.NFKC,
     course: CourseFile = None,
 ) -> None:
     """Train vectors. Writes curve.csv and vectors.bin."""
     from w2vgrade.commands.train import train_recipe
 
-    train_recipe(recipe, corpus, out, seed, course, effort, device)
+    train_recipe(
+        recipe,
+        corpus,
+        out,
+        seed,
+        course,
+        effort,
+        device,
+        field=field,
+        lines=lines,
+        tokenizer=tokenizer,
+        vocabulary_size=vocabulary_size,
+        min_count=min_count,
+        unicode_form=unicode_form.value,
+    )
 
 
 @command

@@ -1,12 +1,13 @@
 """`w2vlab train`: run a recipe, and write its curve and vectors."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from labcheck import LabError
 from labcheck.files import replacing
-from w2vlab.corpus import Corpus, load_corpus
+from w2vlab.corpus import Corpus, load_corpus, tokenizer_named
 from w2vlab.extras.export import save_word2vec
 from w2vlab.extras.fast import load_for_fast, recipe_for_effort, train_fast
 from w2vlab.training import Run, pick_device, train
@@ -21,20 +22,24 @@ def train_recipe(
     course_file: Path | None,
     effort: float = 1.0,
     device: str | None = None,
+    **reading: Any,
 ) -> None:
-    """`effort` multiplies the fast recipe's work. Without `device`, the setting or a GPU is used."""
+    """`reading` is for `load_corpus`. `effort` multiplies the fast recipe's work."""
     if recipe != "fast" and effort != 1:
         raise LabError("--effort is for --recipe fast. The lecture's recipe has a fixed length.")
     settings, chosen = recipe_for_effort(effort), pick_device(device)
+    reading = {name: value for name, value in reading.items() if value}
+    if "tokenizer" in reading:
+        reading["tokenizer"] = tokenizer_named(reading["tokenizer"])
     out.mkdir(parents=True, exist_ok=True)
     checkpoint = out / "checkpoint.pt"
     # Without --corpus this acts as a notebook does. A corpus that was named is never swapped.
     if recipe == "fast":
-        corpus = load_for_fast(source, fallback=source is None)
+        corpus = load_for_fast(source, fallback=source is None, **reading)
         print(corpus, flush=True)
         vectors, run = train_fast(corpus, settings, seed=seed, device=chosen)
     else:
-        corpus = load_corpus(source, fallback=source is None)
+        corpus = load_corpus(source, fallback=source is None, **reading)
         print(f"{corpus}\n{corpus.recipe}", flush=True)
         vectors, run = _train_lecture(corpus, checkpoint, seed, course_file, chosen)
     write_results(vectors, run, out)

@@ -1,14 +1,16 @@
 """Cut text into lower-case words."""
 
-import os
+import dataclasses
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from w2vlab import LabError
-from w2vlab._support.reading import decoded_blocks
+from w2vlab._support.documents import BREAK, prose_of
+from w2vlab._support.reading import Files
 
 PIECE = 1 << 20  # characters
 Tokenizer = Callable[[str], Iterable[str]]
@@ -30,7 +32,7 @@ class UnspacedText(LabError):
             "This line makes each character a word:\n"
             f"    corpus = w2vlab.load_corpus({path!r}, tokenizer=list)\n"
             "For real Chinese words, run `%pip install jieba` and `import jieba`, and use "
-            "tokenizer=jieba.lcut. For the w2vlab command, set W2VLAB_TOKENIZER=list."
+            "tokenizer=jieba.lcut. For the w2vlab command, add --tokenizer list."
         )
         super().__init__(
             f"{path} has no spaces between its words, so a whole clause would count as one word. "
@@ -50,7 +52,7 @@ class _Separators(dict[int, str]):
         return self[code]
 
 
-_SEPARATORS = _Separators({ord("\N{SOFT HYPHEN}"): ""})
+_SEPARATORS = _Separators({ord("\N{SOFT HYPHEN}"): "", ord(BREAK): BREAK})
 
 
 def split_words(text: str) -> list[str]:
@@ -69,15 +71,43 @@ def spellings(typed: str) -> list[str]:
     return [*found, "_".join(word.split())]
 
 
-def read_words(
-    files: list[Path], tokenizer: Tokenizer | None = None, form: Form = "NFKC"
-) -> Iterator[list[str]]:
-    """Yield the files' words in pieces, so that the whole text is never in memory."""
-    if tokenizer is not None and not callable(tokenizer):
-        raise LabError(f"tokenizer must be a function, such as list, not {tokenizer!r}.")
-    if tokenizer:
-        return (_tokens(piece, tokenizer, form) for piece in _pieces(files))
-    return _spaced_words(files, form)
+@dataclass
+class Text:
+    """Files, and how to read them."""
+
+    files: Files
+    tokenizer: Tokenizer | None = None
+    form: Form = "NFKC"
+    field: str | None = None
+    lines: bool = False
+    fields_read: set[str] = dataclasses.field(default_factory=set)
+
+    def words(self) -> Iterator[list[str]]:
+        """In pieces, so that the whole text is never in memory. BREAK stands between documents."""
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise LabError(f"tokenizer must be a function, such as list, not {self.tokenizer!r}.")
+        prose = self.files.each(
+            lambda file: prose_of(file, PIECE, self.field, self.lines, self.fields_read)
+        )
+        if tokenizer := self.tokenizer:
+            return (_tokens(piece, tokenizer, self.form) for piece in _pieces(prose))
+        return _spaced_words(_pieces(prose), self.form, self.files.path)
+
+    def summary(self, words: int) -> str:
+        """What was read, and what was not."""
+        count, left_out = self.files.count, self.files.left_out
+        fields = (
+            f", from the field {' and '.join(sorted(self.fields_read))}" if self.fields_read else ""
+        )
+        lines = [f"Read {count:,} file{'s' if count > 1 else ''} with {words:,} words{fields}."]
+        if left_out:
+            lines += [f"Files left out: {len(left_out):,}.", *(f"  {why}" for why in left_out[:20])]
+        return "\n".join(lines)
+
+
+def read_words(path: Path) -> Iterator[list[str]]:
+    """All the words, in pieces, with nothing between documents."""
+    return ([word for word in piece if word != BREAK] for piece in Text(Files(path)).words())
 
 
 def _normal(text: str, form: Form = "NFKC") -> str:
@@ -87,7 +117,7 @@ def _normal(text: str, form: Form = "NFKC") -> str:
 
 def _tokens(text: str, tokenizer: Tokenizer, form: Form) -> list[str]:
     lines = filter(str.strip, unicodedata.normalize(form, text).splitlines())
-    results = [tokenizer(line) for line in lines]
+    results = [[BREAK] if line == BREAK else tokenizer(line) for line in lines]
     listed = all(isinstance(one, Iterable) and not isinstance(one, str) for one in results)
     tokens = [token for one in results for token in one] if listed else []
     if not (listed and all(isinstance(token, str) for token in tokens)):
@@ -96,31 +126,31 @@ def _tokens(text: str, tokenizer: Tokenizer, form: Form) -> list[str]:
     return ["_".join(t.lower().split()) for t in tokens if t.translate(_SEPARATORS).strip()]
 
 
-def _spaced_words(files: list[Path], form: Form) -> Iterator[list[str]]:
+def _spaced_words(pieces: Iterator[str], form: Form, path: Path) -> Iterator[list[str]]:
     unchecked = ""
-    for piece in _pieces(files):
+    for piece in pieces:
         text = _normal(piece.translate(_SEPARATORS), form)
         unchecked += text
         if len(unchecked) >= PIECE:
-            _refuse_unsegmented(unchecked, files)
+            _refuse_unsegmented(unchecked, path)
             unchecked = ""
         yield text.split()
-    _refuse_unsegmented(unchecked, files)
+    _refuse_unsegmented(unchecked, path)
 
 
-def _refuse_unsegmented(text: str, files: list[Path]) -> None:
+def _refuse_unsegmented(text: str, path: Path) -> None:
     unsegmented = len(text) >= PIECE and " " not in text
     for script, longest_mean in () if text.isascii() else _UNSPACED.items():
         runs = script.findall(text)
         unsegmented |= sum(map(len, runs)) > max(longest_mean * len(runs), len(text) / 10)
     if unsegmented:
-        raise UnspacedText(Path(os.path.commonpath(files)).as_posix())
+        raise UnspacedText(path.as_posix())
 
 
-def _pieces(files: list[Path]) -> Iterator[str]:
+def _pieces(texts: Iterator[str]) -> Iterator[str]:
     """The text, cut after a line where possible, or else after a word."""
     rest = ""
-    for block in decoded_blocks(files, PIECE):
+    for block in _joined(texts):
         text = rest + block
         ends = (i + 1 for i in reversed(range(len(text))) if _SEPARATORS[ord(text[i])] == " ")
         cut = text.rfind("\n") + 1 or text.rfind(" ") + 1 or next(ends, 0)
@@ -128,3 +158,14 @@ def _pieces(files: list[Path]) -> Iterator[str]:
             cut = len(text)
         yield text[:cut]
         rest = text[cut:]
+
+
+def _joined(texts: Iterator[str]) -> Iterator[str]:
+    """Short records are cut into words many at a time."""
+    waiting, size = list[str](), 0
+    for text in texts:
+        waiting.append(text)
+        if (size := size + len(text)) >= PIECE:
+            yield "".join(waiting)
+            waiting, size = [], 0
+    yield "".join(waiting)

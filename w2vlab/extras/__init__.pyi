@@ -11,7 +11,7 @@ from .fast import keep_chances as keep_chances, band_weights as band_weights
 from .fast import block_batches as block_batches
 from .fast import load_for_fast as load_for_fast, train_fast as train_fast
 from .fast import recipe_for_effort as recipe_for_effort
-from .own_text import load_my_text as load_my_text
+from .own_text import load_my_text as load_my_text, export_folder as export_folder
 from .explorer import explore as explore
 from .export import save_word2vec as save_word2vec, save_projector as save_projector
 from . import embedding_drawings as embedding_drawings

@@ -3,8 +3,8 @@
 import math
 import sys
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,9 +12,9 @@ from torch.nn.functional import normalize
 from tqdm import tqdm
 
 from w2vlab import LabError
+from w2vlab._support.boundaries import starts_of
 from w2vlab._support.curves import Run
 from w2vlab._support.devices import pick_device
-from w2vlab._support.text import Tokenizer
 from w2vlab.corpus import Corpus, load_corpus
 from w2vlab.extras.fast_alike import adjacent_pmi, sum_over_adjacent
 from w2vlab.extras.fast_blocks import (
@@ -25,10 +25,12 @@ from w2vlab.extras.fast_blocks import (
     band_weights,
     block_batches,
     block_batches_on,
+    blocks_with_documents,
     borrow,
     keep_chances,
     tied_directions,
     tied_loss,
+    within_documents,
 )
 from w2vlab.vectors import WordVectors
 
@@ -75,12 +77,16 @@ def recipe_for_effort(effort: float) -> FastRecipe:
 
 
 def load_for_fast(
-    source: str | Path | None = None, fallback: bool = True, *, tokenizer: Tokenizer | None = None
+    source: str | Path | None = None, fallback: bool = True, **options: Any
 ) -> Corpus:
-    """Up to 50,000 words that occur five times or more; in a very short text, every word."""
-    load = partial(load_corpus, source, 50_000, fallback=fallback, tokenizer=tokenizer)
-    corpus = load(min_count=5)
-    return corpus if len(corpus.words) >= 200 else load()
+    """Up to 50,000 words that occur five times or more; in a very short text, every word.
+
+    `options` are those of `load_corpus`.
+    """
+    options.setdefault("vocabulary_size", 50_000)
+    corpus = load_corpus(source, fallback=fallback, **options)
+    frequent = 1 + int((corpus.counts[1:] >= 5).sum())
+    return corpus if frequent < 200 or "min_count" in options else corpus.with_fewer_words(frequent)
 
 
 def whiten(matrix: torch.Tensor, strength: float) -> torch.Tensor:
@@ -136,7 +142,7 @@ def train_fast(
     # Borrowed noise words follow the subsampled counts, which are flat enough without a power.
     noise = (1 - torch.eye(NOISE)) * CONTEXT_WEIGHT * recipe.negatives / (NOISE - 1)
     noise = noise.to(device, precision)
-    band = band_weights(recipe.window).to(device, precision)
+    band = whole_band = band_weights(recipe.window).to(device, precision)
     shift = math.log(recipe.negatives) + 1.5
 
     table = torch.empty(size, width)
@@ -146,9 +152,14 @@ def train_fast(
     run, recent = Run(corpus.name), []
     bar = tqdm(range(1, steps + 1), f"{corpus.name} on {device}", unit="step", file=sys.stdout,
                mininterval=0.5, disable=not progress)  # fmt: skip
-    batches = partial(block_batches_on, table.device) if table.is_cuda else block_batches
-    for step, words in zip(bar, batches(corpus.ids, keep, seed), strict=False):
-        words = words.to(device)
+    batches = blocks_with_documents(corpus.ids, keep, seed)
+    if table.is_cuda and starts_of(corpus.ids) is None:
+        batches = (words[None] for words in block_batches_on(table.device, corpus.ids, keep, seed))
+    for step, batch in zip(bar, batches, strict=False):
+        words, *documents = batch.to(device)
+        if documents:  # a word with fewer real pairs gets less noise too
+            band = within_documents(whole_band, documents[0])
+            noise = band.sum(2).flatten() * recipe.negatives / (NOISE - 1)
         vectors = table.index_select(0, words).to(precision)
         moves = tied_directions(vectors, band, noise, shift)
         moves = moves.sub_(vectors, alpha=decay).float()

@@ -5,6 +5,7 @@ import torch
 from scipy import sparse
 from torch.nn.functional import embedding_bag
 
+from w2vlab._support.boundaries import starts_of
 from w2vlab.corpus import Corpus
 
 _MOST_PAIRS = 20_000_000  # a longer text gives every second or third pair, which is plenty
@@ -14,7 +15,11 @@ _PIECE = 1 << 18
 def adjacent_pmi(corpus: Corpus) -> sparse.csr_matrix:
     """The positive PMI of each two words that stand next to each other, in either order."""
     size, stride = len(corpus.words), -(-len(corpus.ids) // _MOST_PAIRS)
-    first, second, together = _count_pairs(corpus.ids[:-1:stride], corpus.ids[1::stride], size)
+    left, right = np.asarray(corpus.ids[:-1:stride]), np.asarray(corpus.ids[1::stride])
+    if (starts := starts_of(corpus.ids)) is not None:
+        crossing = (starts[(starts - 1) % stride == 0] - 1) // stride
+        left, right = np.delete(left, crossing), np.delete(right, crossing)
+    first, second, together = _count_pairs(left, right, size)
     counts = corpus.counts.astype(np.float32)
     pmi = np.log(together * (stride * len(corpus.ids)) / counts[first] / counts[second])
     half = sparse.csr_matrix((pmi[pmi > 0], (first[pmi > 0], second[pmi > 0])), (size, size))

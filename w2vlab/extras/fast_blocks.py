@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch.nn.functional import softplus
 
+from w2vlab._support.boundaries import documents_at, starts_of
 from w2vlab._support.cores import share_cores
 
 BLOCK = 16  # words in a row that are scored against each other
@@ -30,24 +31,41 @@ def band_weights(window: int) -> torch.Tensor:
 
 def block_batches(ids: np.ndarray, keep: np.ndarray, seed: int) -> Iterator[torch.Tensor]:
     """Endless batches of shuffled blocks. Only a pool of the text is copied at a time."""
-    random = np.random.default_rng(seed)
+    return (batch[0] for batch in blocks_with_documents(ids, keep, seed))
+
+
+def blocks_with_documents(ids: np.ndarray, keep: np.ndarray, seed: int) -> Iterator[torch.Tensor]:
+    """A row of words, and if the text has several documents, a row that says whose each word is."""
+    random, starts = np.random.default_rng(seed), starts_of(ids)
 
     def spans() -> Iterator[np.ndarray]:
         while True:
             for start in random.permutation(np.arange(0, len(ids), _SPAN)):
-                yield ids[start : start + _SPAN]
+                span = ids[start : start + _SPAN]
+                yield (
+                    span[None]
+                    if starts is None
+                    else np.stack([span, documents_at(starts, start + np.arange(len(span)))])
+                )
 
-    stream, words = spans(), ids[:0]
+    stream, words = spans(), np.empty((1 if starts is None else 2, 0), ids.dtype)
     while True:
-        pool = np.concatenate([next(stream) for _ in range(_SPANS_IN_POOL)])
-        words = np.append(words, pool[random.random(len(pool), np.float32) < keep[pool]])
-        whole, words = np.split(words, [len(words) // BATCH * BATCH])
-        blocks = whole.reshape(-1, BLOCK)
-        for batch in (
-            torch.from_numpy(blocks[random.permutation(len(blocks))]).long().view(-1, BATCH)
-        ):
+        pool = np.concatenate([next(stream) for _ in range(_SPANS_IN_POOL)], axis=1)
+        words = np.append(
+            words, pool.compress(random.random(pool.shape[1], np.float32) < keep[pool[0]], 1), 1
+        )
+        whole, words = np.split(words, [words.shape[1] // BATCH * BATCH], axis=1)
+        blocks = whole.reshape(len(whole), -1, BLOCK)
+        shuffled = torch.from_numpy(blocks.take(random.permutation(blocks.shape[1]), 1)).long()
+        for batch in shuffled.view(len(whole), -1, BATCH).unbind(1):
             share_cores()
             yield batch
+
+
+def within_documents(band: torch.Tensor, documents: torch.Tensor) -> torch.Tensor:
+    """A band for each block, without the pairs that would cross from one document to the next."""
+    whose = documents.view(-1, BLOCK, 1)
+    return band * (whose == whose.mT)
 
 
 def block_batches_on(
