@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import answers, grading, own_runs, saving, steps, training
+from benchmarks import answers, grading, own_runs, saving, slips, steps, training
 
 PARTS = {
     "corpus": training.corpus,
@@ -14,6 +14,7 @@ PARTS = {
     "busy": steps.busy,
     "sandboxes": grading.sandboxes,
     "answers": answers.accuracy,
+    "slips": slips.named_terms,
     "own-runs": own_runs.false_alarms,
 }
 

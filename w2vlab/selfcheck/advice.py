@@ -7,20 +7,23 @@ from labcheck.failures import NOT_FINISHED, Failure
 from w2vlab.selfcheck.formula import LossTerm
 from w2vlab.selfcheck.observations import WeightFault
 from w2vlab.selfcheck.problem import HUGE_SCORE, Problem
+from w2vlab.selfcheck.weights import NO_RETURN
 
 _WEIGHTS: dict[WeightFault, str] = {
     "no_matrix": "The model has no matrix of shape [vocabulary_size, embed_size]. Make two in "
     "__init__, with the sizes that it is given, not with fixed numbers.",
-    "nothing_learns": "No gradient reaches the matrices. Compute the loss from them with torch "
-    "operations only: no .item(), .detach(), .data, NumPy or torch.tensor(...) on the way.",
-    "shared": "Center words and target words share one matrix. Skip-gram needs two separate "
-    "ones: the embedding matrix and the output matrix.",
-    "frozen": "Only one of the two matrices gets a gradient. Make both nn.Parameter or "
-    "nn.Embedding, use both in forward, and remove any .detach(), .data or requires_grad=False.",
+    "nothing_learns": "No gradient reaches the matrices. Every score needs their dot product, "
+    "with torch operations only: no .item(), .detach(), .data, NumPy or torch.tensor(...) on the way.",
+    "shared": "Center words and target words share one matrix. Every score needs two: the "
+    "embedding matrix for the center word, and the output matrix for the other word.",
+    "frozen": "Only one of the two matrices gets a gradient, but every score needs a vector "
+    "from each. Make both nn.Parameter or nn.Embedding, and remove any .detach(), .data or requires_grad=False.",
     "one_matrix": "Only one matrix gets a gradient. Skip-gram needs an embedding matrix and an "
     "output matrix, both stored on self as nn.Parameter or nn.Embedding.",
-    "swapped": "The matrices are read with the wrong words. Look up center_words in the "
-    "embedding matrix, and both target_words and the noise words in the output matrix.",
+    "swapped": "The center words' vectors are read with the wrong words. Look up center_words, "
+    "and no others, in the embedding matrix.",
+    "noise_in_inputs": "Each noise word's score is read from the wrong matrix. Look up the noise "
+    "words in the output matrix, as you do for target_words.",
     "extra": "More is trained than two matrices and one bias. Remove extra layers, and keep "
     "noise_dist in a buffer (self.register_buffer), not in an nn.Parameter.",
     "no_bias": "No bias gets a gradient. The score is a dot product plus a trainable bias for "
@@ -40,6 +43,7 @@ FATAL: list[WeightFault] = [
     "frozen",
     "one_matrix",
     "swapped",
+    "noise_in_inputs",
     "extra",
 ]
 
@@ -176,6 +180,8 @@ def crashed(failure: Failure, problem: Problem) -> Finding:
         return our_error(failure)
     if failure.unanswered:
         return NOT_FINISHED
+    if NO_RETURN in failure.error:
+        return Finding("no_return", f"{NO_RETURN}.")
     return Finding(
         "raised",
         f"Your class raised an error. {failure.error:.700}. It was built with vocabulary_size = "
@@ -211,16 +217,16 @@ def formula_faults(
         if term.weight == 0
     ]
     terms = {words: term for words, term in terms.items() if term.weight}
-    if any(term.weight < 0 for term in terms.values()):
-        text = "A sign is wrong. The loss is minus the log-probability, so it is positive."
-        faults.append(Finding("wrong_sign", text))
-    if (real.weight and real.label != 1) or noise.label != 0:
+    if negative := [words for words, term in terms.items() if term.weight < 0]:
+        text = "Each term is minus a log-probability, so it is positive, and the terms are added."
+        faults.append(Finding("wrong_sign", f"{_loss_of(negative)} is negative: a sign is wrong. {text}"))
+    if mislabelled := [w for w, term in terms.items() if term.label != (term is real)]:
         text = (
-            "A label or a sign is wrong. Target words have label 1: -log sigmoid(logit). "
-            "Noise words have label 0: -log sigmoid(-logit)."
+            f"{_loss_of(mislabelled)} has a wrong label, or a wrong sign inside it. A target has label 1: "
+            "-log sigmoid(z). A noise word has label 0: -log sigmoid(-z)."
         )
         faults.append(Finding("wrong_label", text))
-    faults += _reduction_faults([abs(term.weight) for term in terms.values()], problem)
+    faults += _reduction_faults({w: abs(term.weight) for w, term in terms.items()}, problem)
 
     kinds = {words: term.correction.split(",")[0] for words, term in terms.items()}
     right = {None: ["distinct", "replacement"], True: ["distinct"], False: ["replacement"]}
@@ -232,28 +238,30 @@ def formula_faults(
     return faults
 
 
-def _reduction_faults(weights: list[float], problem: Problem) -> list[Finding]:
-    scales = [weight * problem.batch_size for weight in weights]
+def _loss_of(sides: list[str]) -> str:
+    return "The whole loss" if len(sides) > 1 else f"The loss of the {sides[0]}"
 
-    def has(scale: float) -> bool:
-        return any(math.isclose(one, scale, rel_tol=0.002) for one in scales)
 
-    wrong = [one for one in scales if not math.isclose(one, 1, rel_tol=0.002)]
+def _reduction_faults(weights: dict[str, float], problem: Problem) -> list[Finding]:
+    scales = {words: weight * problem.batch_size for words, weight in weights.items()}
+    wrong = {w: scale for w, scale in scales.items() if not math.isclose(scale, 1, rel_tol=0.002)}
     if not wrong:
         return []
+    which, scale = _loss_of(list(wrong)), next(iter(wrong.values()))
+
+    def has(scale: float) -> bool:
+        return any(math.isclose(one, scale, rel_tol=0.002) for one in wrong.values())
+
     if has(problem.batch_size):
-        return [
-            Finding(
-                "batch_summed", "The loss is summed over the batch. Take the mean over the batch."
-            )
-        ]
+        text = f"{which} is summed over the batch. Keep one loss for each pair, and take their mean."
+        return [Finding("batch_summed", text)]
     if has(1 / problem.num_sampled) or has(1 / (problem.num_sampled + 1)):
-        text = "The loss is averaged over the noise words. Sum over them, then average the batch."
+        text = f"{which} is averaged over the noise words. Sum over them, then average the batch."
         return [Finding("noise_averaged", text)]
     return [
         Finding(
             "wrong_scale",
-            f"A term of the loss is {wrong[0]:.3g} times what it should be. For each pair, add the "
+            f"{which} is {scale:.3g} times what it should be. For each pair, add the "
             "target's term to the sum over the noise words. Then take the mean over the batch.",
             "A term of the loss has the wrong scale",
         )

@@ -27,12 +27,45 @@ from w2vlab.selfcheck.measured import measured_terms
 from w2vlab.selfcheck.observations import ModelSeen, TrialSeen
 from w2vlab.selfcheck.problem import Problem, small_problem
 from w2vlab.selfcheck.slips import broadcast, by_a_constant, is_softmax
+from w2vlab.selfcheck.terms import wrong_term
 
 SHARES = {"weights": 0.2, "noise_words": 0.2, "loss": 0.35, "gradients": 0.15, "large_scores": 0.1}
 _WITH_ANOTHER_CALLS_CORRECTION = 0.01  # at huge scores, no gradient shows the call's own
+_DERIVED = [NO_NOISE, advice.GRADIENTS["inputs"], advice.GRADIENTS["bias"]]
 
 
+@np.errstate(all="ignore")  # a wrong class gives infinities, which are no news to the student
 def judge_model(seen: ModelSeen | Failure, seed: int) -> list[Check]:
+    checks = _with_credit(seen, seed)
+    if isinstance(seen, ModelSeen) and not checks[2].passed:
+        _name_the_term(checks, wrong_term(seen.trace, small_problem(seed)))
+    return checks
+
+
+def _name_the_term(checks: list[Check], named: Finding | None) -> None:
+    """The other checks see through the loss, so they blame nothing while it is unexplained."""
+    _, noise, loss, gradients, _ = checks
+    is_explained = loss.credit > 0
+    if loss.faults == [advice.NOT_FINITE] and noise.faults:
+        noise.faults = [named or advice.NOT_FINITE]
+    if loss.for_a_ta and not any(fault is advice.PADDING for fault in gradients.faults):
+        gradients.faults = []
+    if not named or (is_explained and not named.key.startswith(("dot_", "score_"))):
+        return
+    if [fault.key for fault in loss.faults] in (["shapes_broadcast"], ["correction_in_bias"], ["softmax"]):
+        return
+    if loss.faults or noise.faults:
+        loss.faults, loss.is_unsure = [named], False
+    if loss.for_a_ta:
+        loss.for_a_ta = Finding(loss.for_a_ta.key, f"{named.text} A TA decides what that costs.")
+    if noise.is_unsure:
+        noise.faults, noise.is_unsure = [], False
+    for check in checks:
+        if not check.credit or check is gradients:
+            check.faults = [named if f in _DERIVED else f for f in check.faults]
+
+
+def _with_credit(seen: ModelSeen | Failure, seed: int) -> list[Check]:
     weights, noise = _check("weights"), _check("noise_words")
     problem = small_problem(seed)
     if isinstance(seen, Failure):

@@ -11,6 +11,7 @@ WeightFault = Literal[
     "frozen",
     "one_matrix",
     "swapped",
+    "noise_in_inputs",
     "extra",
     "no_bias",
     "unregistered",
@@ -31,6 +32,27 @@ class TrialSeen:
 
 
 @dataclass
+class Logit:
+    """The last number in `forward` that holds one pair's dot product, and what else it holds."""
+
+    row: int
+    word: int
+    times: int  # that it stands in its tensor
+    bias: float
+    constant: float
+
+
+@dataclass
+class TraceSeen:
+    """What `forward` computes on the way to one batch's loss."""
+
+    logits: list[Logit]
+    slopes: Matrix  # a row for each center, and a column for each word
+    per_pair: Matrix  # the last tensors with one number for each pair of the batch
+    uses_exp: bool  # then it may be right with no logit, as in exp(s) / (exp(s) + E)
+
+
+@dataclass
 class ModelSeen:
     """The class on the small problem. Some faults leave nothing else to record."""
 
@@ -39,6 +61,7 @@ class ModelSeen:
     trials: dict[str, TrialSeen] = field(default_factory=dict)
     has_padding: bool = False  # it gives a word's id as padding_idx, and was measured without that
     bias_follows_noise: bool = False  # at its start, it falls as a word's chance grows
+    trace: TraceSeen | None = None
 
 
 @dataclass

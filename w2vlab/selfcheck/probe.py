@@ -1,5 +1,8 @@
 """Record what a class computes. Nothing here decides whether it is right."""
 
+import linecache
+import re
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,10 +12,11 @@ from unittest.mock import patch
 import numpy as np
 import torch
 
-from labcheck.failures import Failure, failure_of
+from labcheck.failures import Failure, failure_of, own_line
 from w2vlab.selfcheck.build import build, lab_conditions, students_code
 from w2vlab.selfcheck.observations import Matrix, ModelSeen, SizeSeen, TrialSeen
 from w2vlab.selfcheck.problem import DRAW_CALLS, Problem, Trial, small_problem
+from w2vlab.selfcheck.tracing import observe_trace
 from w2vlab.selfcheck.weights import Weights
 
 _MAX_DRAW_ENTRIES = 200_000
@@ -28,6 +32,7 @@ def observe_model(
             if weights.outputs and "shared" not in weights.faults:
                 seen.draws = _observe_draws(weights, problem, heartbeat)
                 seen.trials = observe_trials(weights, problem)
+                seen.trace = observe_trace(weights, problem)
             seen.faults = sorted(weights.faults)
             seen.has_padding = any(index < problem.vocabulary_size for index in padded)
             if weights.bias and np.ptp(start := weights.start[weights.bias]) > 1:
@@ -97,7 +102,20 @@ def find_weights(model_class: type, problem: Problem) -> Weights:
 
 def failure_and_whose(error: BaseException) -> Failure:
     """For a probe that runs all of the student's code under `students_code`."""
-    return replace(failure_of(error), ours=not hasattr(error, "from_student"))
+    failure = failure_of(error)
+    is_ours = not hasattr(error, "from_student")
+    return replace(failure, error=failure.error + _shapes_at(error), ours=is_ours)
+
+
+def _shapes_at(error: BaseException) -> str:
+    """A wrong shape is often made on one line, and raises on a later one."""
+    line, shapes = own_line(error), dict[str, str]()
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if line and linecache.getline(frame.f_code.co_filename, number).strip().startswith(line):
+            for name in re.findall(r"(?<![.\w])\w+(?!\w| = )", line):
+                if isinstance(value := frame.f_locals.get(name), torch.Tensor):
+                    shapes[name] = f"{name} has the shape {list(value.shape)}"
+    return f". There, {' and '.join(shapes.values())}" if shapes else ""
 
 
 def observe_trials(weights: Weights, problem: Problem) -> dict[str, TrialSeen]:

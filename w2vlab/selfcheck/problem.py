@@ -81,6 +81,14 @@ class Problem:
         centers = np.resize(random.choice(others, self.embed_size - 2, False), self.batch_size)
         return Trial(centers, np.full(self.batch_size, rarest), *self._weights(random, 0))
 
+    def traced_trial(self) -> Trial:
+        """Distinct centers in order, each with a rare target of its own."""
+        random = np.random.default_rng([self.seed, 10])
+        by_count = np.argsort(-self.counts, kind="stable")
+        centers = np.sort(random.choice(by_count[1:30], self.batch_size, False))
+        targets = random.choice(by_count[100:], self.batch_size, False)
+        return Trial(centers, targets, *self._weights(random, 0))
+
     def _weights(self, random: np.random.Generator, shift: float) -> list[np.ndarray]:
         shape = (self.vocabulary_size, self.embed_size)
         inputs, outputs = random.normal(0, 0.7 / self.embed_size**0.25, (2, *shape))

@@ -12,6 +12,8 @@ from w2vlab.selfcheck.build import students_code
 from w2vlab.selfcheck.observations import WeightFault
 from w2vlab.selfcheck.problem import Problem, Trial
 
+NO_RETURN = "forward returns nothing. Add `return` before the mean loss, in its last line"
+
 
 @dataclass(eq=False)
 class WordTable:
@@ -88,10 +90,10 @@ class Weights:
             self.faults.add("extra")
         else:
             first, second = sorted(learning, key=lambda table: len(touched[table] ^ centers))
-            if not touched[first] & centers or (
-                touched[second] == targets and not touched[first] <= centers
-            ):
+            if not touched[first] & centers:
                 self.faults.add("swapped")
+            elif touched[second] == targets and not touched[first] <= centers:
+                self.faults.add("noise_in_inputs")
             else:
                 self.inputs, self.outputs = first, second
 
@@ -118,9 +120,11 @@ class Weights:
             tensor.grad = None
         with students_code():
             loss = self.model(torch.tensor(trial.centers), torch.tensor(trial.targets))
+            if loss is None:
+                raise TypeError(NO_RETURN)
             if not isinstance(loss, torch.Tensor):
                 raise TypeError(
-                    f"forward returned a {type(loss).__name__}, not the loss as a tensor"
+                    f"forward returned a value of type {type(loss).__name__}, not the loss as a tensor"
                 )
             if loss.numel() != 1:
                 self.faults.add("not_scalar")
