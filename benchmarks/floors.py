@@ -15,11 +15,11 @@ from torch import nn
 
 from benchmarks.baselines import lesson_function
 from tests.synthetic.word2vec import RIGHT
-from w2vgrade.shared.handout import HANDOUT_IMPORTS
 from w2vgrade.shared.retraining import GRADING
 from w2vlab import load_corpus, noise_distribution, pair_batches, sgd_step
 from w2vlab._support.devices import quick_products
 from w2vlab.recipes import Recipe
+from w2vlab.selfcheck.model_class import HANDOUT_IMPORTS
 from w2vlab.selfcheck.problem import DRAW_CALLS, small_problem
 
 STEPS = 1_000

@@ -21,7 +21,9 @@ _ABOUT = {
     r"^Each noise word's score": {"noise_scores"},
     r"^Every score|^No bias|^The center words|very score needs": SCORES,
     r"correction.* target words and noise words": {"target_correction", "noise_correction"},
-    r"correction.* target words|target words use log|^The target's correction": {"target_correction"},
+    r"correction.* target words|target words use log|^The target's correction": {
+        "target_correction"
+    },
     r"correction.* noise words|noise words use log": {"noise_correction"},
     r"^The whole loss": LOSSES | {"mean"},
     r"(loss of the|term for) target words and noise words": LOSSES,

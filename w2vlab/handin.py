@@ -5,9 +5,7 @@ In a terminal: python -m w2vlab.handin NOTEBOOK STUDENT_ID
 
 import argparse
 import importlib
-import itertools
 import json
-import os
 import re
 import sys
 import time
@@ -17,6 +15,7 @@ from labcheck.cells import Cell, read_cells, shown_results
 from labcheck.checks import print_checks
 from labcheck.ids import StudentId
 from w2vlab import LabError
+from w2vlab._support import handin_copies as copies
 from w2vlab._support import handin_kernel as kernel
 from w2vlab._support.handin_checks import calls_hand_in, readiness, report_forecast, run_all
 from w2vlab.selfcheck.student import current_student
@@ -28,7 +27,7 @@ def hand_in(
     notebook: str | Path | None = None,
     anyway: bool = False,
 ) -> None:
-    """Check the saved notebook, and write <lab>_<student_id>.ipynb if it is ready.
+    """Wait for you to save, check the notebook, and write <lab>_<student_id>.ipynb if it is ready.
 
     With `anyway=True`, unfinished work is copied too.
     """
@@ -38,41 +37,43 @@ def hand_in(
         where = "between the quotes" if current_student() is None else "at the top"
         print(f"Not ready: your student id is empty. Type it {where}. {run_all()}")
         return
-    in_name = "_".join(StudentId(student_id).members)
+    inputs, path = kernel.code_that_ran(), Path(notebook) if notebook else None
     on_colab = "google.colab" in sys.modules and notebook is None
+    content = None
+    # A kernel that has shown no result is not the kernel of the notebook that it names.
+    if path and not shown_results:
+        inputs = None
     if on_colab:
         path, content = Path(f"{lab}.ipynb"), kernel.colab_notebook()
-    elif found := notebook or kernel.last_saved_assignment(f"_{in_name}.ipynb"):
-        path, content = Path(found), None
-    else:
-        print(f"✗ Saved: there is no saved assignment in {Path.cwd()}. {kernel.SAVE}")
+    elif inputs is not None:
+        path, content = kernel.next_save(path, inputs) or (None, None)
+    if not path:
+        # Tools that run the whole notebook end here, so this is advice and no error.
+        print(
+            f"✗ Saved: no assignment was saved in {Path.cwd()}. Run this cell again, and then save."
+        )
         return
     content, cells = _read(path, content)
+    in_name = "_".join(StudentId(student_id).members)
     copy = path.with_name(f"{lab or _lab_name(cells, path)}_{in_name}.ipynb")
-
-    inputs = kernel.code_that_ran()
-    # A kernel that has shown no result is not the kernel of the notebook that it names.
-    if inputs is not None and (notebook is None or shown_results):
-        # Run All ends here, before the student can have saved, so this is advice and no error.
-        is_old = not on_colab and kernel.may_be_old(path)
-        unsaved = f"the file was last saved at {_saved_at(path)}. {kernel.SAVE}" if is_old else ""
-        if problem := kernel.out_of_step(cells, inputs) or unsaved:
-            print(f"✗ Saved: {problem}{_outdated(copy, path)}")
+    if inputs is not None:
+        print("✓ Saved" + ("" if on_colab else f" as {path.name} at {time.strftime('%H:%M:%S')}"))
+        if problem := kernel.out_of_step(cells, inputs):
+            print(f"✗ The saved code is what ran: {problem}{copies.outdated(copy, path)}")
             return
-        print("✓ Saved" + ("" if on_colab else f" as {path.name} at {_saved_at(path)}"))
-    checks = readiness(cells, student_id, path.parent)
+    checks, marked = readiness(cells, student_id, path.parent)
     is_ready = all(check.passed for check in checks)
     print_checks(checks)
-    print(report_forecast(cells))
+    print(f"{marked} {report_forecast(cells)}".strip())
     if not (is_ready or anyway):
-        how = "add anyway=True to hand_in(...)" if inputs is not None else "add --anyway"
+        how = "add anyway=True to hand_in(...)" if kernel.code_that_ran() else "add --anyway"
         raise LabError(
             f"No copy was written. Mend each ✗. To hand in unfinished work, {how}."
-            + _outdated(copy, path)
+            + copies.outdated(copy, path)
         )
     if on_colab or copy.name != path.name:
-        content = _without_old_refusals(content, cells)
-    _write_without_loss(copy, content, None if on_colab else path)
+        content = _without_old_advice(content, cells)
+    copies.write_the_only_copy(copy, content, path)
     verdict = "✓ Ready." if is_ready else "Not finished, but copied."
     print(f"{verdict} Upload {copy.resolve()}")
     if on_colab:
@@ -88,13 +89,13 @@ def _read(path: Path, content: bytes | None) -> tuple[bytes, list[Cell]]:
         raise LabError(f"Cannot read {path}: {cause}.") from None
 
 
-def _without_old_refusals(content: bytes, cells: list[Cell]) -> bytes:
-    """The saved file has what hand-in said last time, which is no longer true."""
+def _without_old_advice(content: bytes, cells: list[Cell]) -> bytes:
+    """The saved file has what hand-in said before the save, which is no longer true."""
     refused = [
         place
         for place, cell in enumerate(cells)
         if calls_hand_in(cell)
-        and any("error" in o or "✗" in o.get("text/plain", "") for o in cell.outputs)
+        and any("error" in o or re.search("✗|Ctrl", o.get("text/plain", "")) for o in cell.outputs)
     ]
     if not refused or "cells" not in (notebook := json.loads(content)):
         return content
@@ -103,31 +104,9 @@ def _without_old_refusals(content: bytes, cells: list[Cell]) -> bytes:
     return json.dumps(notebook, indent=1).encode()
 
 
-def _saved_at(path: Path) -> str:
-    return time.strftime("%H:%M:%S", time.localtime(path.stat().st_mtime))
-
-
-def _outdated(copy: Path, path: Path) -> str:
-    if copy.exists() and copy.name != path.name:
-        return f"\n{copy.name} is from an earlier hand-in, without your later changes."
-    return ""
-
-
 def _lab_name(cells: list[Cell], path: Path) -> str:
     stated = re.search(r'hand_in\(.*lab="([\w-]+)"', "\n".join(cell.source for cell in cells))
     return stated[1] if stated else path.stem.split("_")[0]
-
-
-def _write_without_loss(copy: Path, content: bytes, original: Path | None) -> None:
-    if copy.exists():
-        if copy.read_bytes() == content:
-            return
-        names = (copy.with_suffix(f".earlier-{number}.ipynb") for number in itertools.count(1))
-        kept = copy.rename(next(name for name in names if not name.exists()))
-        print(f"  Your earlier copy is kept as {kept.name}")
-    copy.write_bytes(content)
-    if original:
-        os.utime(copy, ns=(time.time_ns(), original.stat().st_mtime_ns))
 
 
 def main() -> None:

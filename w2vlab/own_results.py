@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,15 +17,24 @@ from w2vlab.pairs import pair_batches
 from w2vlab.plots import curve_figure
 from w2vlab.vectors import WordVectors
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 def record_curve(losses: Iterable[Any], model: nn.Module, corpus: Corpus, every: int = 1) -> None:
     """Plot and save your loop's losses: one for each step, or one mean for `every` steps."""
-    values = [float(loss.detach() if isinstance(loss, torch.Tensor) else loss) for loss in losses]
-    if not values or not np.isfinite(values).all() or every < 1:
-        raise LabError("record_curve needs a list of finite losses, one for each training step.")
+    if isinstance(losses, Run):
+        raise LabError("That is a run of w2vlab.train. Call w2vlab.plot_curve(run) for it.")
+    if not (isinstance(model, nn.Module) and isinstance(corpus, Corpus)):
+        raise LabError(
+            "Call record_curve(losses, model, corpus), in this order, with your trained model."
+        )
+    try:
+        values = [float(one.detach() if isinstance(one, torch.Tensor) else one) for one in losses]
+    except (TypeError, ValueError, RuntimeError):
+        values = []
+    if not values or not np.isfinite(values).all() or every < 1 or isinstance(losses, dict):
+        raise LabError(
+            "record_curve needs a list of finite losses, one number for each training step. "
+            "In your loop, write losses.append(loss.item())."
+        )
     recipe, device = corpus.recipe, next(model.parameters()).device
     size = max(recipe.report_every // every, 1)
     pieces = [values[start : start + size] for start in range(0, len(values), size)]
@@ -42,12 +51,22 @@ def record_curve(losses: Iterable[Any], model: nn.Module, corpus: Corpus, every:
     show(curve_figure(run), f"The learning curve of your own loop. {run}.", result)
 
 
-def record_map(figure: "Figure", vectors: WordVectors) -> None:
-    """Show and save a map that you drew from these vectors. Its labelled words are counted."""
-    from matplotlib import pyplot
+def record_map(figure: Any, vectors: WordVectors) -> None:
+    """Show and save a map that you drew from these vectors. Its labelled words are counted.
 
-    if not (hasattr(figure, "savefig") and hasattr(vectors, "matrix")):
-        raise LabError("Call record_map(figure, vectors), with the figure from plt.subplots().")
+    `figure` may also be its axes, or `plt` for the figure that you are drawing on.
+    """
+    from matplotlib import pyplot
+    from matplotlib.figure import Figure
+
+    _require_vectors(vectors, "record_map(figure, vectors)")
+    figure = figure[0] if isinstance(figure, tuple) and figure else figure  # all of plt.subplots()
+    figure = pyplot.gcf() if figure is pyplot else getattr(figure, "figure", figure)
+    if not (isinstance(figure, Figure) and figure.axes):
+        raise LabError(
+            "record_map needs the figure with your map, from figure, axes = plt.subplots(). "
+            "Call it in the cell that draws, in place of plt.show()."
+        )
     labels = {text.get_text() for axes in figure.axes for text in axes.texts}
     count = sum(label in vectors for label in labels)
     alt = f"Your own map of {count} words from {vectors.corpus}."
@@ -55,9 +74,22 @@ def record_map(figure: "Figure", vectors: WordVectors) -> None:
     pyplot.close(figure)  # or the notebook would show it a second time
 
 
-def record_neighbors(vectors: WordVectors, word: str, nearest: Iterable[str]) -> None:
-    """Print and save the neighbours that you found for a word, the nearest first."""
-    nearest, index = [str(near) for near in nearest], vectors.id_of(word)
+def record_neighbors(vectors: WordVectors, word: str | int, nearest: Iterable[Any]) -> None:
+    """Print and save the neighbours that you found for a word, the nearest first.
+
+    Give words or their ids, alone or each with its cosine.
+    """
+    _require_vectors(vectors, "record_neighbors(vectors, word, nearest)")
+    word = _word_in(word, vectors)
+    if isinstance(nearest, str):
+        nearest = nearest.replace(",", " ").split()
+    elif isinstance(nearest, torch.return_types.topk | torch.return_types.sort):
+        nearest = nearest.indices
+    if isinstance(nearest, torch.Tensor | np.ndarray):
+        nearest = nearest.reshape(-1).tolist()
+    if not isinstance(nearest, Iterable):
+        raise LabError(f"record_neighbors needs a list of the nearest words, not {nearest!r}.")
+    nearest, index = [_word_in(near, vectors) for near in nearest], vectors.id_of(word)
     cosines = [vectors.similarity(word, near) for near in nearest if near != vectors.words[0]]
     best = [cosine for _, cosine in vectors.neighbors(word, max(len(cosines), 1))]
     # Compared by their cosines, so that a tie may go either way, and UNK may be in the list.
@@ -69,3 +101,22 @@ def record_neighbors(vectors: WordVectors, word: str, nearest: Iterable[str]) ->
     show_output(
         {"text/plain": "\n".join(lines)}, result | {"by_cosine": is_right} | vectors.summary()
     )
+
+
+def _word_in(given: Any, vectors: WordVectors) -> str:
+    """From a word, its id, or a pair of either with a cosine."""
+    parts = given if isinstance(given, tuple | list) else [given]
+    parts = [part.tolist() if hasattr(part, "tolist") else part for part in parts]
+    words = [part for part in parts if isinstance(part, str)]
+    ids = [part for part in parts if isinstance(part, int) and 0 <= part < len(vectors.words)]
+    if not (words or ids):
+        raise LabError(
+            f"record_neighbors needs words or their ids, but it got {given!r:.60}. "
+            "For cosines, pass cosines.topk(...).indices, without the word itself."
+        )
+    return words[0] if words else vectors.words[ids[0]]
+
+
+def _require_vectors(vectors: Any, call: str) -> None:
+    if not isinstance(vectors, WordVectors):
+        raise LabError(f"Call {call}, where vectors = w2vlab.WordVectors(matrix, corpus).")

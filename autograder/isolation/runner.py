@@ -16,7 +16,7 @@ def load(preload: tuple[str, ...]) -> Any:
     """Import what any job may need, and give the shell."""
     for module in ("numpy.random", "pydantic_core", "labcheck.compared", *preload):
         importlib.import_module(module)
-    return importlib.import_module("autograder.isolation.shell").Shell.started()
+    return importlib.import_module("labcheck.notebook.shell").Shell.started()
 
 
 def encoded(message: dict[str, Any]) -> bytes:

@@ -34,8 +34,9 @@ def serving(tmp_path, *arguments):
     for name, text in {
         "notebook-extension/tracker": '{"windowingMode": "none"}',
         "apputils-extension/notification": '{"fetchNews": "false"}',
+        "docmanager-extension/plugin": '{"autosave": false, "autosaveInterval": 3}',
     }.items():
-        (settings / name).parent.mkdir(parents=True)
+        (settings / name).parent.mkdir(parents=True, exist_ok=True)
         (settings / f"{name}.jupyterlab-settings").write_text(text)
     command = [sys.executable, "-m", "autograder", *arguments, *(f"--jupyter={o}" for o in options)]
     environment = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path / "jupyter")}

@@ -25,6 +25,7 @@ from w2vgrade.word2vec.samplers import PLAIN
 pytestmark = pytest.mark.browser
 
 ID = "00123"
+ASKS = "Hand-in waits"
 WHOLE_RUN = 600_000  # milliseconds, for a busy computer
 MODEL = PLAIN.replace("self.k, self.p = num_sampled, noise_dist", "self.k = num_sampled").replace(
     "super().__init__()", 'super().__init__()\n        self.register_buffer("p", noise_dist)'
@@ -100,11 +101,10 @@ def test_a_student_from_a_wrong_answer_to_full_marks(page, tmp_path):
         restart_and_run_all(page)  # as task 2 says to
         expect(bar).to_contain_text("Going on from step", timeout=WHOLE_RUN)
         expect(hand_in := cell_with(page, "hand_in(student_id")).to_contain_text(
-            "✗ Saved", timeout=WHOLE_RUN
+            ASKS, timeout=WHOLE_RUN
         )
         expect(bar.get_by_alt_text("Learning curve on sample")).to_be_visible()
         save(page)
-        run(page, hand_in)
         expect(hand_in).to_contain_text("Ready. Upload")
         assert "passes all the tests" in validate(page)
 
@@ -128,46 +128,51 @@ def test_hand_in_tells_the_truth(page, tmp_path):
         hand_in, model = cell_with(page, "hand_in(student_id"), cell_with(page, "class Word2Vec")
         said = output_of(hand_in)
 
-        def save_and_hand_in(expected):
+        def save_when_asked(expected):
+            expect(said).to_have_text(re.compile(f"{ASKS} for that.\\s*$"), timeout=WHOLE_RUN)
             save(page)
-            run(page, hand_in)
             expect(said).to_contain_text(expected)
             return said.inner_text()
 
-        # Never saved.
+        # The cell is run once.
         command(page, "notebook:run-all-cells")
-        expect(said).to_contain_text("✗ Saved", timeout=WHOLE_RUN)
-        assert said.inner_text().count("✗") == 1
-        assert not copy.exists()
-        assert "would earn 20 of 20 points" in save_and_hand_in("Ready. Upload")
+        assert "would earn 20 of 20 points" in save_when_asked("Ready. Upload")
 
-        # A word is changed and run, but not saved.
-        type_into(page, cell_with(page, "show_neighbors(vectors"), LISTS.replace("two", "nine"))
-        restart_and_run_all(page)
-        expect(said).to_contain_text(f"{copy.name} is from an earlier hand-in", timeout=WHOLE_RUN)
-        assert "✓" not in said.inner_text()
-        assert "nine" not in source_of(copy)
-
-        # Renamed while it is open.
+        # Text that is typed just after a save, in a notebook that was renamed while open.
         page.evaluate("jupyterapp.shell.currentWidget.context.rename('my work.ipynb')")
-        assert "Saved as my work.ipynb" in save_and_hand_in("Ready. Upload")
-        assert '"nine"' in source_of(copy)
+        save(page)
+        late = {"cell_type": "markdown", "source": "Late"}
+        page.evaluate("c => { jupyterapp.shell.currentWidget.model.sharedModel.addCell(c) }", late)
+        run(page, hand_in)
+        assert "Saved as my work.ipynb" in save_when_asked("Ready. Upload")
+        assert nbformat.read(copy, 4).cells[-1].source == "Late"
 
         # The class is changed and saved, but not run.
         type_into(page, model, MODEL.replace(".mean()", ".sum()"))
-        assert "✓" not in save_and_hand_in("is not the code that last ran")
+        run(page, hand_in)
+        printed = save_when_asked("is not the code that last ran")
+        assert f"{copy.name} is from an earlier hand-in" in printed
 
         # A short run, and the vectors of an untrained model.
         type_into(page, model, MODEL)
         short = "import dataclasses\nshort = dataclasses.replace(corpus.recipe, steps=400)\n"
         short += f"{BUILD}w2vlab.plot_curve(w2vlab.train(model, corpus, short))\n{BUILD}"
-        type_into(page, cell_with(page, "checkpoints/mine.pt"), short)
+        type_into(page, training := cell_with(page, "checkpoints/mine.pt"), short)
         restart_and_run_all(page)
-        expect(said).to_contain_text("the file is older than what you ran", timeout=WHOLE_RUN)
-        printed = save_and_hand_in("No copy was written")
+        printed = save_when_asked("No copy was written")
         assert "would earn 10 of 20 points" in printed
         assert "Your run has 400 steps" in printed
         assert "steps=400" not in source_of(copy)
+
+        # Autosave is switched on, and nobody else saves.
+        type_into(page, training, TRAIN)
+        command(page, "docmanager:toggle-autosave")
+        restart_and_run_all(page)
+        expect(said).to_contain_text("Ready. Upload", timeout=WHOLE_RUN)
+
+    assert list(folder.glob("Lab10_*")) == [copy]
+    assert main(["grade", str(copy), "--out", f"{tmp_path}/out", course_option()]) == 0
+    assert read_grades(tmp_path / "out")[ID]["total"] == "100"
 
 
 def source_of(path):

@@ -116,6 +116,25 @@ def test_each_cross_names_its_cause(both, sources, told):
     assert told in said
 
 
+def test_a_student_who_trains_a_subclass_is_told_which_class_is_marked(both):
+    fast = (
+        "class Fast(Word2Vec):\n    def forward(self, c, t):\n        return super().forward(c, t)"
+    )
+    said, result = both([RIGHT, fast, *steps(trained="Fast")])
+    assert "marks the class Word2Vec in cell [2]. It does not mark Fast" in said
+    assert result.is_full
+
+
+def test_a_class_of_another_name_is_told_to_take_ours(capsys):
+    InteractiveShell.clear_instance()
+    with as_student(None), pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+        for source in (START, named(RIGHT, "SkipGram"), steps()[0]):
+            InteractiveShell.instance().run_cell(source)
+    InteractiveShell.clear_instance()
+    assert "must be called Word2Vec" in capsys.readouterr().out
+
+
 @settings(max_examples=12)
 @example(classes=[("Word2Vec", RIGHT, 0)], checked=0, trained=0, renamed=False)
 @example(

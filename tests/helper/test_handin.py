@@ -1,6 +1,7 @@
 """Installing, starting and handing in. tests/browser/test_student.py does it in JupyterLab."""
 
 import copy
+import itertools
 import json
 import os
 import re
@@ -57,6 +58,22 @@ def kernel_ran(monkeypatch):
         return inputs
 
     return ran
+
+
+@pytest.fixture
+def saves(monkeypatch):
+    """Put a notebook and a name in this list, and it is saved while hand-in waits."""
+    waiting = []
+
+    def pause(_):
+        if waiting:
+            notebook, name = waiting.pop(0)
+            nbformat.write(notebook, name)
+            os.utime(name, ns=(time.time_ns(),) * 2)
+
+    clock = types.SimpleNamespace(sleep=pause, monotonic=itertools.count().__next__)
+    monkeypatch.setattr(handin_kernel, "time", clock)
+    return waiting
 
 
 def cell_with(notebook, text):
@@ -122,7 +139,7 @@ def test_hand_in_writes_a_copy_and_never_loses_one(tmp_path, work):
     (tmp_path / "Lab10_007.ipynb").write_text("earlier work")
     subprocess.run([sys.executable, "-m", "w2vlab.handin", "work.ipynb", ID], check=True)
     assert (tmp_path / "Lab10_007.ipynb").read_bytes() == (tmp_path / "work.ipynb").read_bytes()
-    assert (tmp_path / "Lab10_007.earlier-1.ipynb").read_text() == "earlier work"
+    assert (tmp_path / "earlier copies/Lab10_007.earlier-1.ipynb").read_text() == "earlier work"
 
 
 @pytest.mark.parametrize("student_id", ["900000001", "0099-900000001", " ９００００００01 "])
@@ -228,37 +245,38 @@ def without_a_cell(notebook):
 @pytest.mark.parametrize(
     ("saved", "advice"),
     [
-        (never_run, "older than what you ran"),
+        (never_run, "does not have all that you ran"),
         (lambda work: retyped(work, '"seven"', '"eight"'), "is not the code that last ran"),
         (lambda work: retyped(work, ".mean()", ".sum()"), "(class Word2Vec(nn.Module):) is not"),
         (without_a_cell, "no longer in the notebook"),
     ],
 )
 def test_a_file_that_is_not_what_ran_gets_one_message(
-    work, kernel_ran, capsys, saved, advice, named
+    work, kernel_ran, saves, capsys, saved, advice, named
 ):
     kernel_ran(work)
-    nbformat.write(saved(work), "Lab10.ipynb")
+    saves += [(saved(work), "Lab10.ipynb")] * 2
     hand_in(ID, "Lab10", "Lab10.ipynb" if named else None, anyway=True)
-    (line,) = capsys.readouterr().out.splitlines()
-    assert line.startswith("✗ Saved")
+    (line,) = re.findall("✗.*", capsys.readouterr().out)
+    assert line.startswith("✗ The saved code is what ran")
     assert advice in line
     assert file_names() == ["Lab10.ipynb"]
 
 
 @pytest.mark.parametrize("name", ["我的 work.ipynb", "Lab10_007.ipynb"])
-def test_a_renamed_notebook_is_found_and_still_checked(work, kernel_ran, capsys, monkeypatch, name):
+def test_a_renamed_notebook_is_found_and_still_checked(
+    work, kernel_ran, saves, capsys, monkeypatch, name
+):
     monkeypatch.setenv("JPY_SESSION_NAME", str(Path.cwd() / "Lab10.ipynb"))
     kernel_ran(work)
-    nbformat.write(work, name)
-    nbformat.write(nbformat.v4.new_notebook(), "01_a_lesson_saved_later.ipynb")
     for _ in range(2):  # the second time, the copy is there too
+        saves += [(nbformat.v4.new_notebook(), "01_a_lesson.ipynb"), (work, name)]
         hand_in(ID, "Lab10")
         assert re.search(f"(?s)✓ Saved as {name}.*✓ Ready", capsys.readouterr().out)
-    nbformat.write(retyped(work, ".mean()", ".sum()"), name)
+    saves.append((retyped(work, ".mean()", ".sum()"), name))
     hand_in(ID, "Lab10")
     printed = capsys.readouterr().out
-    assert "✗ Saved" in printed
+    assert "✗ The saved code" in printed
     assert ("from an earlier hand-in" in printed) == (name != "Lab10_007.ipynb")
 
 
@@ -290,27 +308,73 @@ def test_what_is_not_an_id(student_id):
         (".mean()", ".sum()", "Word2Vec"),
     ],
 )
-def test_what_changed_in_this_kernel_is_named(work, kernel_ran, capsys, old, new, named):
+def test_what_changed_in_this_kernel_is_named(work, kernel_ran, saves, capsys, old, new, named):
     inputs = kernel_ran(work)
     inputs.insert(1, cell_with(retyped(work, old, new), new).source)
     for cell in (cell for cell in work.cells if cell.cell_type == "code"):
         cell.execution_count += 1
-    nbformat.write(work, "Lab10.ipynb")
+    saves.append((work, "Lab10.ipynb"))
     hand_in(ID, "Lab10")
-    assert f"you changed {named} after" in capsys.readouterr().out
+    assert f"✗ The saved code is what ran: you changed {named} after" in capsys.readouterr().out
 
 
-def test_a_file_from_before_a_restart_or_from_minutes_ago_must_be_saved(work, kernel_ran, capsys):
+def test_only_a_save_after_the_request_counts(work, kernel_ran, saves, capsys):
     kernel_ran(work)
-    nbformat.write(work, "Lab10.ipynb")
-    os.utime("Lab10.ipynb", (time.time() - 300,) * 2)
+    nbformat.write(work, "Lab10.ipynb")  # as an autosave, a moment ago
     hand_in(ID, "Lab10")
-    assert "✗ Saved: the file was last saved at" in capsys.readouterr().out
-    next(records_of(work))["number"] = "another kernel's"
-    nbformat.write(work, "Lab10.ipynb")
-    hand_in(ID, "Lab10")
-    assert "older than what you ran" in capsys.readouterr().out
+    assert "✗ Saved" in capsys.readouterr().out
     assert file_names() == ["Lab10.ipynb"]
+
+    before_the_restart = copy.deepcopy(work)
+    next(records_of(before_the_restart))["number"] = "another kernel's"
+    work.cells.append(new_markdown_cell("Typed after the autosave."))
+    saves += [(before_the_restart, "Lab10.ipynb"), (work, "Lab10.ipynb")]
+    hand_in(ID, "Lab10")
+    assert "✓ Ready" in capsys.readouterr().out
+    assert nbformat.read("Lab10_007.ipynb", 4).cells[-1].source == "Typed after the autosave."
+
+
+def test_one_file_is_left_to_upload_after_a_corrected_id(work, solved):
+    Path("Lab10_009.ipynb").write_text("a partner's")
+    for student_id in ("070", ID, ID):
+        (notebook := as_own(solved, student_id)).cells.append(new_markdown_cell(str(file_names())))
+        nbformat.write(notebook, "work.ipynb")
+        hand_in(student_id, notebook="work.ipynb")
+    assert sorted(map(str, Path().glob("Lab10*"))) == ["Lab10_007.ipynb", "Lab10_009.ipynb"]
+    assert len(file_names("earlier copies")) == 2
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from my_model import Word2Vec",
+        "from my_model import *",
+        "import my_model\nWord2Vec = my_model.Word2Vec",
+        "import my_model as mine\nclass Word2Vec(mine.Word2Vec): ...",
+        "%run my_model.py",
+    ],
+)
+def test_a_class_in_a_file_of_ones_own_is_not_ready(work, capsys, line):
+    model = cell_with(work, "class Word2Vec")
+    Path("my_model.py").write_text(model.source)
+    model.source = line
+    nbformat.write(work, "work.ipynb")
+    with pytest.raises(LabError, match="No copy was written"):
+        hand_in(ID, notebook="work.ipynb")
+    assert "needs your file my_model.py" in crosses(capsys)["The notebook works alone"]
+
+
+@pytest.mark.parametrize("is_absolute", [False, True])
+def test_a_class_that_reads_a_file_of_ones_own_is_not_ready(work, capsys, is_absolute):
+    (file := Path("width.txt")).write_text("1")
+    model = cell_with(work, "class Word2Vec")
+    reading = (
+        f"Base = [0, nn.Module][int(open({str(file.resolve() if is_absolute else file)!r}).read())]"
+    )
+    model.source = f"{reading}\n{model.source.replace('(nn.Module)', '(Base)')}"
+    nbformat.write(work, "work.ipynb")
+    hand_in(ID, notebook="work.ipynb", anyway=True)
+    assert "width.txt" in crosses(capsys)["The notebook works alone"]
 
 
 def test_the_copy_does_not_end_with_an_old_refusal(work):

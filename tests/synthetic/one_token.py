@@ -3,6 +3,8 @@
 The comment on a line names the terms that it computes. Lines with none are left alone.
 """
 
+# ruff: noqa: E501
+
 import ast
 import copy
 import re
@@ -124,12 +126,24 @@ def changes() -> Iterator[Change]:
             if not terms:
                 continue
             statement, indent = ast.parse(code.strip()).body[0], " " * 8
-            head = "return " if isinstance(statement, ast.Return) else code.split("=")[0].strip() + " = "
+            head = (
+                "return "
+                if isinstance(statement, ast.Return)
+                else code.split("=")[0].strip() + " = "
+            )
             lines = [head + ast.unparse(one) for one in _changed(statement.value)]
             lines += [ast.unparse(statement.value)] * (head == "return ")
             for new in dict.fromkeys(lines):
-                lost = [t for n, t in _HANDED_ON.items() if re.search(f"= .*{n}", code) and not re.search(f'(?<!-){n}', new)]
-                if head == "return " and "correction" in terms and not re.search(r"return score", new):
+                lost = [
+                    t
+                    for n, t in _HANDED_ON.items()
+                    if re.search(f"= .*{n}", code) and not re.search(f"(?<!-){n}", new)
+                ]
+                if (
+                    head == "return "
+                    and "correction" in terms
+                    and not re.search(r"return score", new)
+                ):
                     lost = list(_HANDED_ON.values())
                 named = frozenset([*terms.split(), *lost])
                 yield Change(style, new, named, source.replace(line, indent + new))
@@ -140,7 +154,9 @@ def _changed(node: ast.expr) -> Iterator[ast.expr]:
     for field, value in ast.iter_fields(node):
         for place, child in enumerate(value if isinstance(value, list) else [value]):
             for new in _changed(child) if isinstance(child, ast.expr | ast.keyword) else ():
-                whole = [*value[:place], new, *value[place + 1 :]] if isinstance(value, list) else new
+                whole = (
+                    [*value[:place], new, *value[place + 1 :]] if isinstance(value, list) else new
+                )
                 yield _with(node, **{field: whole})
 
 
@@ -163,7 +179,9 @@ def _in_its_place(node: ast.expr) -> Iterator[ast.expr]:
             yield from (_with(node, attr=other) for other in _OTHERS.get(name, ()))
         case ast.Call(ast.Attribute(ast.Name("torch" | "F"), _), [first, *_], keywords):
             yield from [first, *([_with(node, keywords=[])] if keywords else [])]
-        case ast.Call(ast.Attribute(value, name), arguments, keywords) if ast.unparse(value) != "self":
+        case ast.Call(ast.Attribute(value, name), arguments, keywords) if (
+            ast.unparse(value) != "self"
+        ):
             yield value
             if name == "sum" and (arguments or keywords):
                 yield _with(node, args=[], keywords=[])

@@ -20,12 +20,12 @@ import torch
 import w2vlab
 from labcheck.cells import RESULT_TYPE, Cell
 from labcheck.ids import StudentId
-from w2vgrade.shared.handout import HANDOUT_IMPORTS
 from w2vgrade.shared.in_process import execute_here
 from w2vlab._support.curves import Run
 from w2vlab.corpus import Corpus
 from w2vlab.recipes import Recipe
 from w2vlab.selfcheck.build import build
+from w2vlab.selfcheck.model_class import HANDOUT_IMPORTS
 from w2vlab.selfcheck.problem import Problem
 from w2vlab.selfcheck.spellings import STUB_ARGUMENTS
 from w2vlab.selfcheck.student import as_student

@@ -8,14 +8,8 @@ from autograder.core.job import Job, Runtime
 from labcheck.notebook.picking import Wanted
 from labcheck.notebook.program import Program
 from w2vlab import selfcheck
-from w2vlab.selfcheck.model_class import MODEL
+from w2vlab.selfcheck.model_class import HANDOUT_IMPORTS, MODEL
 
-# For notebooks whose first cells were deleted.
-HANDOUT_IMPORTS = """
-import math, random, numpy as np, torch, torch.nn.functional as F, w2vlab
-from torch import nn
-from w2vlab.noise import draw_noise, noise_distribution
-"""
 _CHECKS = [one.name for one in pkgutil.iter_modules(selfcheck.__path__, "w2vlab.selfcheck.")]
 RUNTIME = Runtime(("w2vlab",), ("torch", "numpy.ma", *_CHECKS), "w2vgrade.shared.conditions")
 _IN_EVERY_JOB = ("w2vgrade.shared.observations", "w2vgrade.shared.checks")

@@ -26,7 +26,9 @@ MISTAKES = {
     "correction added": WrongAnswer(edit({"- offset": "+ offset"}), "is added"),
     "correction without k": WrongAnswer(edit({OFFSET: "self.p.log()"}), "leaves out k"),
     "correction without log": WrongAnswer(edit({OFFSET: "self.k * self.p"}), "needs a log"),
-    "correction in base 10": WrongAnswer(edit({"torch.log(": "torch.log10("}), "correction for target words and noise words is wrong"),
+    "correction in base 10": WrongAnswer(
+        edit({"torch.log(": "torch.log10("}), "correction for target words and noise words is wrong"
+    ),
     "distinct with log(k P)": WrongAnswer(edit(KP), "are distinct"),
     "replacement with the distinct term": WrongAnswer(
         edit({DRAW: "torch.multinomial(self.p, self.k, True)"}),

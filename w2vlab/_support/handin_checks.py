@@ -31,10 +31,11 @@ _NOT_YOURS = {
 def run_all() -> str:
     if "google.colab" in sys.modules:
         return "Choose Runtime → Restart session and run all."
-    return "Choose Kernel → Restart Kernel and Run All Cells, then save."
+    return "Choose Kernel → Restart Kernel and Run All Cells."
 
 
-def readiness(cells: list[Cell], student_id: str, folder: Path) -> list[Check]:
+def readiness(cells: list[Cell], student_id: str, folder: Path) -> tuple[list[Check], str]:
+    """The checks, and a sentence on which class is marked."""
     code = [cell for cell in cells if is_work(cell)]
     in_order = all(a < b for a, b in itertools.pairwise([0, *(c.run_number or 0 for c in code)]))
     errors = [out["error"] for cell in code for out in cell.outputs if "error" in out]
@@ -47,6 +48,7 @@ def readiness(cells: list[Cell], student_id: str, folder: Path) -> list[Check]:
         "Every task answered": "\n".join(_unanswered(cells)),
         "Run from top to bottom": "" if in_order else run_all(),
         "No errors": f"A cell ended with {errors[0][:200]}" if errors else "",
+        "The notebook works alone": marked.why_not_alone(),
         "Self-check": marked.why_not_checked(),
         "Your own run": "".join(
             f"{_NOT_YOURS[one.kind].format(one.detail)} {run_all()}" for one in not_yours[:1]
@@ -58,7 +60,7 @@ def readiness(cells: list[Cell], student_id: str, folder: Path) -> list[Check]:
         allowed = "This lab is done alone" if most == 1 else f"A group may have {most} students"
         problems["Your group"] = f"{allowed}, but you typed {count} ids."
     checks = [plain_check(name, problem) for name, problem in problems.items()]
-    return checks + report.judge_report(results, bands, shares)
+    return checks + report.judge_report(results, bands, shares), marked.which_is_marked(counted)
 
 
 def plain_check(name: str, problem: str) -> Check:

@@ -8,40 +8,48 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from labcheck.cells import Cell, read_cells, saved_results, shown_results
 from w2vlab import LabError
 from w2vlab._support.handin_checks import calls_hand_in, is_work, run_all
 
-SAVE = "Save the notebook (Ctrl+S, or ⌘S on a Mac), then run this cell again."
-_JUST_SAVED_SECONDS = 30
-_asked_to_save: dict[Path, tuple[int, float]] = {}  # the file's date then, and when we asked
+SAVE = "Save the notebook now: press Ctrl+S, or ⌘S on a Mac."
+# Where nobody can type, as under nbconvert, nobody will save either.
+WAIT_SECONDS, UNATTENDED_SECONDS = 600.0, 3.0
 
 
-def last_saved_assignment(copy_ending: str) -> Path | None:
-    """The newest notebook here that hands in. An editor does not tell the kernel of a new name."""
-    # JupyterLab and VS Code each say which file the kernel was started for.
-    started_for = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", None)
-    folders = {Path.cwd(), Path(started_for or os.environ.get("JPY_SESSION_NAME", "")).parent}
-    paths = [path for folder in folders for path in folder.glob("*.ipynb") if path.is_file()]
-    # A copy is dated as its original, so the original wins.
-    paths.sort(key=lambda path: (path.stat().st_mtime_ns, not path.name.endswith(copy_ending)))
-    for path in reversed(paths):
-        with suppress(OSError, LabError):
-            if any(map(calls_hand_in, read_cells(path.read_bytes()))):
-                return path
+def next_save(notebook: Path | None, inputs: list[str]) -> tuple[Path, bytes] | None:
+    """Ask for a save, and wait for it. No editor tells the kernel of an edit, or of a new name."""
+    seen = _dates(notebook)
+    kernel = getattr(_shell(), "kernel", None)
+    seconds = WAIT_SECONDS if getattr(kernel, "_allow_stdin", True) else UNATTENDED_SECONDS
+    print(f"{SAVE} Hand-in waits for that.", flush=True)
+    end, older = time.monotonic() + seconds, None
+    while time.monotonic() < end:
+        time.sleep(0.1)
+        before, seen = seen, _dates(notebook)
+        for path in (path for path in seen if seen[path] != before.get(path)):
+            with suppress(OSError, LabError):  # it may be half written
+                cells = read_cells(content := path.read_bytes())
+                if notebook or any(map(calls_hand_in, cells)):
+                    # An autosave may have been under way when we asked. The next save cannot be.
+                    if older == path or not is_older(cells, inputs):
+                        return path, content
+                    older = path
+                    print(f"{path.name} is older than what you ran. Save once more.", flush=True)
     return None
 
 
-def may_be_old(path: Path) -> bool:
-    """No editor tells the kernel of an unsaved edit, so only a save just now is proof."""
-    path = path.resolve()
-    saved, now = path.stat().st_mtime_ns, time.monotonic()
-    before, asked_at = _asked_to_save.get(path, (saved, now))
-    # A network drive may keep another time. A new date since we asked needs no clock.
-    is_answer = saved > before and now - asked_at < _JUST_SAVED_SECONDS
-    _asked_to_save[path] = saved, now
-    return not is_answer and time.time() - saved / 1e9 > _JUST_SAVED_SECONDS
+def _dates(notebook: Path | None) -> dict[Path, tuple[int, int]]:
+    # JupyterLab and VS Code each say which file the kernel was started for.
+    started_for = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", None)
+    folders = {Path.cwd(), Path(started_for or os.environ.get("JPY_SESSION_NAME", "")).parent}
+    dates = {}
+    for path in [notebook] if notebook else (p for f in folders for p in f.glob("[!.]*.ipynb")):
+        with suppress(OSError):
+            dates[path.resolve()] = path.stat().st_mtime_ns, path.stat().st_size
+    return dates
 
 
 def colab_notebook() -> bytes:
@@ -66,20 +74,32 @@ def colab_notebook() -> bytes:
 
 def code_that_ran() -> list[str] | None:
     """Each input of this kernel, at the place of its run number. None outside a kernel."""
-    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
-    return shell.history_manager.input_hist_raw if hasattr(shell, "kernel") else None  # type: ignore[union-attr]
+    return _shell().history_manager.input_hist_raw if hasattr(_shell(), "kernel") else None
+
+
+def _shell() -> Any:
+    return "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+
+
+def is_older(cells: list[Cell], inputs: list[str]) -> bool:
+    """Whether the file lacks this kernel's last cell or last result, or has another kernel's."""
+    shown, in_file = json.loads(json.dumps(shown_results)), saved_results(cells)
+    return any(one not in shown for one in in_file) or not (
+        all(one in in_file for one in shown[-1:])
+        and set(list(_ran(inputs))[-1:]) <= {cell.run_number for cell in cells}
+    )
+
+
+def _ran(inputs: list[str]) -> dict[int, str]:
+    return {n: _plain(text) for n, text in enumerate(inputs) if is_work(Cell("code", text))}
 
 
 def out_of_step(cells: list[Cell], inputs: list[str]) -> str:
     """What to do about it, if the saved code or results are not those of this kernel."""
-    ran = {n: _plain(text) for n, text in enumerate(inputs) if is_work(Cell("code", text))}
+    ran = _ran(inputs)
     saved = {c.run_number: _plain(c.source) for c in cells if c.run_number and is_work(c)}
-    shown, in_file = json.loads(json.dumps(shown_results)), saved_results(cells)
-    same_results = all(one in shown for one in in_file) and all(
-        one in in_file for one in shown[-1:]
-    )
-    if not same_results or (ran and max(ran) not in saved):
-        return f"the file is older than what you ran. {SAVE} If you did save: {run_all()}"
+    if is_older(cells, inputs):
+        return f"the file does not have all that you ran. {run_all()}"
     for number, source in saved.items():
         if ran.get(number) != source:
             first_line = source.splitlines()[0][:60]

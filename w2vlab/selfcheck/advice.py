@@ -17,7 +17,8 @@ _WEIGHTS: dict[WeightFault, str] = {
     "shared": "Center words and target words share one matrix. Every score needs two: the "
     "embedding matrix for the center word, and the output matrix for the other word.",
     "frozen": "Only one of the two matrices gets a gradient, but every score needs a vector "
-    "from each. Make both nn.Parameter or nn.Embedding, and remove any .detach(), .data or requires_grad=False.",
+    "from each. Make both nn.Parameter or nn.Embedding, and remove any .detach(), "
+    ".data or requires_grad=False.",
     "one_matrix": "Only one matrix gets a gradient. Skip-gram needs an embedding matrix and an "
     "output matrix, both stored on self as nn.Parameter or nn.Embedding.",
     "swapped": "The center words' vectors are read with the wrong words. Look up center_words, "
@@ -219,7 +220,9 @@ def formula_faults(
     terms = {words: term for words, term in terms.items() if term.weight}
     if negative := [words for words, term in terms.items() if term.weight < 0]:
         text = "Each term is minus a log-probability, so it is positive, and the terms are added."
-        faults.append(Finding("wrong_sign", f"{_loss_of(negative)} is negative: a sign is wrong. {text}"))
+        faults.append(
+            Finding("wrong_sign", f"{_loss_of(negative)} is negative: a sign is wrong. {text}")
+        )
     if mislabelled := [w for w, term in terms.items() if term.label != (term is real)]:
         text = (
             f"{_loss_of(mislabelled)} has a wrong label, or a wrong sign inside it. A target has label 1: "
@@ -253,7 +256,9 @@ def _reduction_faults(weights: dict[str, float], problem: Problem) -> list[Findi
         return any(math.isclose(one, scale, rel_tol=0.002) for one in wrong.values())
 
     if has(problem.batch_size):
-        text = f"{which} is summed over the batch. Keep one loss for each pair, and take their mean."
+        text = (
+            f"{which} is summed over the batch. Keep one loss for each pair, and take their mean."
+        )
         return [Finding("batch_summed", text)]
     if has(1 / problem.num_sampled) or has(1 / (problem.num_sampled + 1)):
         text = f"{which} is averaged over the noise words. Sum over them, then average the batch."

@@ -52,7 +52,11 @@ def _name_the_term(checks: list[Check], named: Finding | None) -> None:
         gradients.faults = []
     if not named or (is_explained and not named.key.startswith(("dot_", "score_"))):
         return
-    if [fault.key for fault in loss.faults] in (["shapes_broadcast"], ["correction_in_bias"], ["softmax"]):
+    if [fault.key for fault in loss.faults] in (
+        ["shapes_broadcast"],
+        ["correction_in_bias"],
+        ["softmax"],
+    ):
         return
     if loss.faults or noise.faults:
         loss.faults, loss.is_unsure = [named], False

@@ -7,11 +7,13 @@ from labcheck.notebook.statements import Statement
 from w2vlab.selfcheck.spellings import setting_named
 
 CLASS_NAME = "Word2Vec"
-
-
+# For notebooks whose first cells were deleted.
+HANDOUT_IMPORTS = """
+import math, random, numpy as np, torch, torch.nn.functional as F, w2vlab
+from torch import nn
+from w2vlab.noise import draw_noise, noise_distribution
+"""
 _HANDOUT_NAMES = "math random np torch F nn w2vlab draw_noise noise_distribution"
-
-
 _OTHER_TASKS = {"CBOW", "Faulty", "Mended"}
 
 

@@ -101,10 +101,12 @@ def _wrong_correction(words: str, terms: dict[str, _Term], problem: Problem) -> 
             return _POWER_TWICE
     first = terms[TARGET if words == BOTH else words]
     if first.is_corrected(sign=-1) and _mostly(first.ratios < 0):
-        told = "has the wrong sign. The logit is z = score - correction, and minus that is -(score - correction)."
+        told = "has the wrong sign. z is score - correction, and -z is -(score - correction)."
         return _finding("score", words, f"{_SCORE[words]} {told}")
     if words != BOTH and not first.is_used and not first.offsets.any():
-        return _finding("score", words, f"{_SCORE[words]} never reaches the loss. Use it in its logit z.")
+        return _finding(
+            "score", words, f"{_SCORE[words]} never reaches the loss. Use it in its logit z."
+        )
     return _finding(
         "correction",
         words,
@@ -119,7 +121,9 @@ def _wrong_loss(terms: dict[str, _Term], trace: TraceSeen) -> Finding | None:
     if not wrong:
         return None
     each_pair = terms[TARGET].losses + terms[NOISE].losses
-    if wrong == BOTH and any(_mostly(np.isclose(np.abs(p), each_pair, 1e-4)) for p in trace.per_pair):
+    if wrong == BOTH and any(
+        _mostly(np.isclose(np.abs(p), each_pair, 1e-4)) for p in trace.per_pair
+    ):
         return _MEAN
     if words := _those([w for w, term in terms.items() if not term.is_used]):
         return _finding("loss", words, f"The loss of the {words} is missing. {_LOSS[words]}")

@@ -45,7 +45,14 @@ def observe_trace(weights: Weights, problem: Problem) -> TraceSeen | None:
     assert weights.outputs
     trial, runs = problem.traced_trial(), []
     own, others = trial.inputs, trial.inputs[:, ::-1].copy()
-    for inputs, times in ((own, 1), (others, 1), (0 * own, 2), (0 * own, 1), (0 * own, 0), (own, 1)):
+    for inputs, times in (
+        (own, 1),
+        (others, 1),
+        (0 * own, 2),
+        (0 * own, 1),
+        (0 * own, 0),
+        (own, 1),
+    ):
         weights.load(inputs, trial.outputs, times * trial.bias)
         seed_everything(problem.seed)
         try:

@@ -1,4 +1,4 @@
-"""IPython, so that a student's statements mean what they meant in Jupyter. In the sandbox."""
+"""IPython, so that a student's statements mean what they meant in Jupyter."""
 
 import builtins
 import re
