@@ -62,4 +62,5 @@ class StudentRecord:
     name: str = ""
     uploads: list[KeptUpload] = field(default_factory=list)  # the one that counts is the last
     extension: datetime | None = None  # the longest that the LMS has shown
+    former_ids: list[str] = field(default_factory=list)  # before they were corrected
     account: str = ""  # the LMS's number or login for them, where the roster has shown one

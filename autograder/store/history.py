@@ -69,9 +69,7 @@ class History:
                 self._choose(record, replace(submission, student_id=record.student_id))
             else:
                 record.student_id = submission.student_id
-                record.uploads.append(
-                    KeptUpload([upload_id(submission)], record.keys[0], submission)
-                )
+                record.uploads.append(_arrival(record, submission))
         for key, first in copies.items():
             self._records[key].uploads[-1].doubts.append(_WAS_ANOTHERS(first))
         for student in self.roster.students.values():
@@ -114,6 +112,7 @@ class History:
             upload.notes.append(f"listed as {old_id} before")
         owner.uploads, record.uploads = record.uploads + owner.uploads, []
         if not self.roster.find(old_id):
+            owner.former_ids += [*record.former_ids, old_id]
             owner.keys, owner.extension = (
                 record.keys + owner.keys,
                 owner.extension or record.extension,
@@ -217,7 +216,7 @@ class History:
                     f"a later download has the replaced {new.file} again; it does not count",
                 )
             return
-        arrival = KeptUpload([upload_id(new)], record.keys[0], new)
+        arrival = _arrival(record, new)
         if seen:
             arrival = KeptUpload(seen.ids, seen.first_key, new, seen.marking)
         record.uploads = [one for one in record.uploads if one is not seen]
@@ -301,6 +300,12 @@ def _add_once(items: list[Any], item: object) -> None:
 def _sender(submission: Submission) -> tuple[str, str] | None:
     lms = submission.lms
     return (lms.system, lms.user) if lms and lms.user else None
+
+
+def _arrival(record: StudentRecord, submission: Submission) -> KeptUpload:
+    """Another copy of the folder may have got it before the student's id was corrected."""
+    as_before = (replace(submission, student_id=one) for one in record.former_ids)
+    return KeptUpload(list(map(upload_id, (submission, *as_before))), record.keys[0], submission)
 
 
 def _same_sender(old: Submission, new: Submission) -> bool:

@@ -34,6 +34,7 @@ FOREIGN = [
 ]
 FIRST, TERMS = int(os.environ.get("W2VLAB_FIRST_TERM", 0)), int(os.environ.get("W2VLAB_TERMS", 12))
 STEPS = 25
+ONCE_FAILED = [160]  # one copy got an upload before an id was corrected, and the other after
 
 
 @dataclass(frozen=True)
@@ -334,7 +335,7 @@ def test_every_kind_of_decision_has_a_move():
     assert MOVES.keys() == set(Kind) - RECORDS
 
 
-@pytest.mark.parametrize("number", range(FIRST, FIRST + TERMS))
+@pytest.mark.parametrize("number", sorted({*range(FIRST, FIRST + TERMS), *ONCE_FAILED}))
 def test_a_term(room, number):
     term = Term(room, number)
     for _ in range(STEPS):
