@@ -71,7 +71,7 @@ sent: $(READY) ## record that the marks are uploaded [OUT=grading] [TAKEN_BACK=1
 gradescope: $(READY) ## build the Gradescope bundle, dist/gradescope.zip [UNCONFINED=1]
 	$(W2VLAB) gradescope $(unconfined)
 
-bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading saving steps busy sandboxes answers slips own-runs"]
+bench: $(READY) ## speed, memory and accuracy [CORPUS=file] [PARTS="corpus lecture fast scale grading saving steps busy sandboxes answers slips projects own-runs"]
 	"$(BIN)/python" -m benchmarks $(call option,corpus,CORPUS) $(PARTS)
 
 .venv/.w2vlab-installed: constraints.txt pyproject.toml

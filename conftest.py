@@ -17,7 +17,7 @@ sys.modules.update(autograder=None, w2vgrade=None, nbgrader=None, transformers=N
 """
 # How the names of the slow tests begin. They train many models, or run whole notebooks.
 SLOW = (
-    *(f"notebooks/0{number}" for number in range(3, 9)),
+    *(f"notebooks/0{number}" for number in range(3, 10)),
     "tests/lessons/",
     "tests/released/",
     "tests/grader/any_notebook/test_whole_labs.py",

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import answers, grading, own_runs, saving, slips, steps, training
+from benchmarks import answers, grading, own_runs, projects, saving, slips, steps, training
 
 PARTS = {
     "corpus": training.corpus,
@@ -15,6 +15,7 @@ PARTS = {
     "sandboxes": grading.sandboxes,
     "answers": answers.accuracy,
     "slips": slips.named_terms,
+    "projects": projects.try_all,
     "own-runs": own_runs.false_alarms,
 }
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import nbformat
+import numpy as np
 import typer
 
 from benchmarks.saved_results import ROOT, write_rounded
@@ -26,12 +27,13 @@ def record(names: dict[str, Any], corpus: Path) -> dict[str, Any]:
     """What is saved of the variables that the lesson leaves."""
     if not names["model"]:
         raise typer.BadParameter('The model did not load. Run: pip install ".[pretrained]"')
+    follows_pmi = {name: np.corrcoef(names["pmi"], d)[0, 1] for name, d in names["dots"].items()}
     return {
         "corpus": corpus.stem,
         "words": len(names["corpus"].ids),
         "model": names["MODEL"],
         "command": f"python -m benchmarks.embeddings {corpus.name}",
-        "results": {name: names[name] for name in VARIABLES},
+        "results": {name: names[name] for name in VARIABLES} | {"follows_pmi": follows_pmi},
     }
 
 

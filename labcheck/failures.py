@@ -34,9 +34,13 @@ def failure_of(error: BaseException) -> Failure:
     )
 
 
+def is_cell(file_name: str) -> bool:
+    return bool(_CELL.search(file_name))
+
+
 def own_line(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.line for frame in frames if frame.line and _CELL.search(frame.filename)]
+    lines = [frame.line for frame in frames if frame.line and is_cell(frame.filename)]
     return lines[-1][:200] if lines else ""
 
 

@@ -34,6 +34,7 @@ SUBJECT = Subject(
         "06_cbow_and_analogies",
         "07_vectors_that_work",
         "08_modern_embeddings",
+        "09_vectors_at_work",
     ),
     environment={"W2VLAB_CORPUS": "sample"},
     runtime=RUNTIME,

@@ -12,15 +12,17 @@ def noise_distribution(counts: np.ndarray, power: float = 0.75) -> torch.Tensor:
     return torch.tensor(weights / weights.sum(), dtype=torch.float32)
 
 
-def draw_noise(noise_dist: torch.Tensor, k: int) -> torch.Tensor:
-    """Draw k distinct words, as `torch.multinomial(noise_dist, k)` does but faster."""
+def draw_noise(noise_dist: torch.Tensor, k: int, replacement: bool = False) -> torch.Tensor:
+    """Draw k words as `torch.multinomial` does, but faster. Without `replacement` they are distinct."""
     if noise_dist.is_cuda:  # there it is quick, and nothing has to wait for a copy
-        return torch.multinomial(noise_dist, k)
+        return torch.multinomial(noise_dist, k, replacement)
     # Otherwise on the CPU: torch.multinomial on Apple's MPS has returned impossible ids.
     chances = noise_dist.cpu()
     running_total = chances.cumsum(0, dtype=torch.float64)
     points = torch.rand(2 * k, dtype=torch.float64) * running_total[-1]
     draws = torch.searchsorted(running_total, points, right=True)
+    if replacement:
+        return draws[:k].to(noise_dist.device)
     # Drawing with replacement and skipping repeats is drawing without replacement.
     words = torch.from_numpy(np.fromiter(dict.fromkeys(draws.tolist()), np.int64)[:k])
     if len(words) < k:

@@ -177,8 +177,10 @@ def test_two_tas_never_overwrite_each_other(page, tmp_path, out):
         ]
         report.get_by_role("button", name="Keep theirs").click()
         expect(bo.locator("#report_test")).to_have_value("18")
-        bo.get_by_role("button", name="Save mine instead").click()
-        expect(bo.locator(".state.saved")).to_have_count(1)
+        with bo.expect_response(
+            lambda response: "Bo's words" in (response.request.post_data or "")
+        ):
+            bo.get_by_role("button", name="Save mine instead").click()
         assert read_grades(out)[A]["comments"] == "Bo's words"
 
         # nbgrader's own view was loaded before any of that.
@@ -235,7 +237,8 @@ def test_a_ta_settles_a_dispute_and_the_terms_other_business(page, tmp_path, out
         expect(page.locator("#history tr", has_text="Was ill")).to_contain_text("Cy")
         page.screenshot(path="build/screenshots/review-history.png", full_page=True)
         assert fits_a_phone(page)
-        assert decide("Move the upload to that student", "Swapped", B)[A]["status"] == "missing"
+        moved = decide("Move the upload to that student", "Swapped", B)
+        assert "no download has its file" in moved[A]["review"]
         assert decide("Mark without a file", "Shown in the lab")[A]["status"] == "review"
         assert A not in decide("Remove the student", "Left the course")
         decide("Erase their data for good", "They asked")

@@ -19,6 +19,9 @@ from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 SOLUTIONS = Path(__file__).parents[2] / "solutions"
+# What a lesson says must hold on a long text too: W2VLAB_LESSON_CORPUS=wiki17m.zip pytest tests/lessons
+CORPUS = os.environ.get("W2VLAB_LESSON_CORPUS", "sample")
+CORPUS = CORPUS if CORPUS in ("sample", "text8") else Path(CORPUS).resolve()
 
 
 @dataclass
@@ -131,9 +134,12 @@ def run_lesson(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def lesson(request, run_lesson):
+def lesson(request, run_lesson, tmp_path_factory):
     """The lesson that the test file is named for: test_03_nce.py gets lesson 3, run once."""
-    return run_lesson(request.path.stem.split("_")[1])
+    shared = tmp_path_factory.getbasetemp()  # so that a long run is trained once
+    return run_lesson(
+        request.path.stem.split("_")[1], CORPUS, None if CORPUS == "sample" else shared
+    )
 
 
 @pytest.fixture(scope="session")

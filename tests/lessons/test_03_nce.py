@@ -36,7 +36,7 @@ BATCH_SLIPS = [
     ("- log_count[target_words]", "", "target's score needs"),
     ("- log_count[noise_words]", "", "noise words' scores need"),
     ("- log_count[", "+ log_count[", "You added it"),
-    ("-torch.expm1(-how_many * noise_dist)", "how_many * noise_dist", "are distinct"),
+    ("how_many * noise_dist", "noise_dist", "k is missing"),
     ("len(noise_words)", "len(noise_scores)", "not the number of pairs"),
     ("len(noise_words)", "k", "an earlier cell"),
     ("len(noise_words)", "3", "Check each tensor's shape"),

@@ -33,6 +33,20 @@ SLIPS = [
     ("ppmi", ", keepdim=True", "", "keepdim"),
     ("ppmi", "counts / by_chance", "by_chance / counts", "upside down"),
     ("ppmi", "(counts / by_chance).log().clamp(min=0)", "max(0, counts.log())", "clamp"),
+    ("ppmi", ".clamp(min=0)", " * (counts > by_chance)", "is nan"),
+    ("ppmi", "(counts / by_chance).log().clamp(min=0)", "torch.max(0, counts.log())", "clamp"),
+    (
+        "co_occurrences",
+        "for j, target in enumerate(ids):",
+        "for j, target in [(n, ids[n]) for n in range(i - window, len(ids))]:",
+        "wraps round",
+    ),
+    (
+        "info_nce",
+        "grid.logsumexp(1) - grid.diag()",
+        "-(grid.diag().exp() / grid.exp().sum(1)).log()",
+        "overflowed",
+    ),
     ("ngrams", '"<" + word + ">"', "word", "around the word"),
     ("ngrams", " - n + 1", " - n", "last piece"),
     ("ngrams", "len(padded)", "len(word)", "marked word"),
@@ -189,14 +203,32 @@ def test_cells_are_drawn_in_proportion_to_gloves_weight(lesson):
 def test_ppmi_keeps_what_is_special(lesson):
     counts, ppmi = lesson["part"].values()
     assert lesson["X"].nnz < lesson["V"] ** 2 / 10
-    assert counts[:, :2].sum(1).all()
+    assert np.count_nonzero(counts[:, :2]) > 4
     assert ppmi[:, :2].max() < 1
     assert ppmi.argmax(1).tolist() == [2, 3, 4, 5]
 
 
 def test_all_three_follow_the_pmi_and_glove_most_closely(lesson):
     r = {name: np.corrcoef(lesson["pmi"], dots)[0, 1] for name, dots in lesson["dots"].items()}
-    assert 0.2 < r["SVD"] < r["skip-gram"] < r["GloVe"]
+    for found in (r, SAVED["follows_pmi"]):
+        assert 0.2 < found["SVD"] < found["skip-gram"] < found["GloVe"]
+    highest = lesson["pmi"] > np.quantile(lesson["pmi"], 0.95)
+    assert lesson["dots"]["SVD"][highest].mean() < 0.5 * lesson["pmi"][highest].mean()
+
+
+def test_glove_is_given_a_fair_run():
+    glove = effects(SAVED["methods"], "SVD", "GloVe")
+    assert glove["WordSim"].after > 0.5
+    assert all(glove[one].after > 0.9 * glove[one].before for one in ("grammar %", "topics %"))
+    assert all(glove[one].direction == -1 for one in ("WordSim", "analogies %"))
+
+
+def test_an_error_of_ones_own_gets_no_hint_about_something_else(lesson):
+    said = lesson.attempt(
+        "info_nce", lesson.edited("info_nce", "grid.logsumexp(1)", "F.logsumexp(grid, 1)")
+    )
+    assert "has no attribute 'logsumexp'" in said
+    assert "Hint" not in said
 
 
 def test_pieces_place_unseen_words_by_their_spelling(lesson):
@@ -205,6 +237,7 @@ def test_pieces_place_unseen_words_by_their_spelling(lesson):
         for word in ["goverment", "universitty", "astrobiologist", "langauge"]
     }
     assert not any(word in lesson["by_words"] for word in near)
+    assert lesson["nearest_by_pieces"]("Goverment") == near["goverment"]
     assert near["goverment"][0].startswith("govern")
     assert "university" in near["universitty"]
     assert all("olog" in word for word in near["astrobiologist"][:2])
@@ -227,7 +260,9 @@ def test_training_finds_more_partners_and_the_pretrained_model_most_answers(less
     assert saved["pretrained"] == 10
     assert min(saved.values()) >= 6
     for ranks in (lesson["search"]["skip-gram"], SAVED["search"]["skip-gram"]):
-        assert ranks["Who won the battle?"] == 1 < ranks["Do I need an umbrella?"]
+        assert ranks["Who won the battle?"] == 1
+    assert "umbrella" in lesson["no_vector"]
+    assert lesson["search"]["skip-gram"]["Do I need an umbrella?"] > 1
     for pair in lesson["answer_to"].items():
         asked, answer = (set(text[:-1].lower().split()) for text in pair)
         assert asked & answer <= {"the", "an", "is"}

@@ -77,7 +77,7 @@ class Word2Vec(Task):
         "correction": see.EASIER_QUESTION,
         "correction_in_bias": see.BIAS,
         "targets_avoided": see.WHY_IT_WORKS,
-        "noise_count": see.DISTINCT_NOISE,
+        "noise_count": see.BATCH_LOSS,
         "large_start": see.HIGH_START,
         "broadcast": see.TWO_LAYERS,
         "shapes_broadcast": see.TWO_LAYERS,

@@ -46,4 +46,12 @@ class ShiftedPmi(_Written):
     }
 
 
-WRITTEN = (Posterior, LargeK, ShiftedPmi)
+class Investigation(_Written):
+    minutes = 60
+    steps = ("investigate a question of your own",)
+    columns = {
+        "investigation": "An investigation: you predict, test with a control and seeds, and name a limit"
+    }
+
+
+WRITTEN = (Posterior, LargeK, ShiftedPmi, Investigation)

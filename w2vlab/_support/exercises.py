@@ -2,6 +2,8 @@
 
 import math
 import os
+import re
+import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import zip_longest
@@ -9,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from labcheck.failures import is_cell
 from w2vlab import LabError
 
 _ROWS_SHOWN = 12
@@ -28,8 +31,9 @@ def check(
     case is shown.
 
     `hints` pairs the signs of common mistakes with advice. A sign is the wrong result (of the
-    case shown, or a dict of some cases), a class of error, or a function that gets the whole
-    result and says whether it shows the mistake. `hint` is for all other mistakes.
+    case shown, or a dict of some cases), a pattern in an error's message, or a function that gets the whole
+    result and says whether it shows the mistake. `hint` is for all other wrong results, and for
+    errors about shapes.
     """
     verdict = _verdict(answer, _plain(expected), hints, hint, tolerance)
     print(verdict or "✓ Correct.")
@@ -50,7 +54,9 @@ def _verdict(
         return "○ Not answered yet. You can go on: the rest of the lesson does not need it."
     except Exception as error:
         result = yours = error
-        lines = [f"✗ Your code raised {type(error).__name__}: {error}"]
+        lines = [f"✗ Your code raised {type(error).__name__}: {error}", *_own_line(error)]
+        if not re.search(r"(?i)\b(size|shape|dimension)s?\b", str(error)):
+            hint = ""  # it is about the formula, which may be right
     else:
         if _same(yours, expected, tolerance):
             return ""
@@ -67,7 +73,16 @@ def _verdict(
     return "\n  ".join(lines)
 
 
+def _own_line(error: Exception) -> list[str]:
+    """The last line that ran in a cell other than the check's own."""
+    cells = [one for one in traceback.extract_tb(error.__traceback__) if is_cell(one.filename)]
+    own = [one.line for one in cells if one.line and one.filename != cells[0].filename]
+    return [f"in this line: {line}" for line in own[-1:]]
+
+
 def _shows(sign: Any, result: Any, wrong_case: Any, tolerance: float) -> bool:
+    if isinstance(result, Exception) and isinstance(sign, str):
+        return bool(re.search(sign, f"{type(result).__name__}: {result}"))
     if isinstance(sign, type):
         return isinstance(result, sign)
     if callable(sign):

@@ -86,7 +86,8 @@ def show_ladder(ladder: Ladder, corpus: Corpus) -> None:
         if len(corpus.ids) > saved["words"] / 2:
             return
         introduce(saved, "This corpus is too short to show what the changes do on a long one.")
-    drawings.draw_ladder(saved["results"]["ladder"], f"saved result, corpus: {saved['corpus']}")
+    so_far = {row: runs for row, runs in saved["results"]["ladder"].items() if row in ladder}
+    drawings.draw_ladder(so_far, f"saved result, corpus: {saved['corpus']}")
 
 
 def show_against_chance(name: str, result: dict[str, Any], corpus: Corpus) -> None:

@@ -35,11 +35,16 @@ def explore(vectors: WordVectors, query: str) -> None:
     # Not an Output widget: nbclient answers captured output mid-cell, and can then hang for good.
     area = ipywidgets.HTML(first["text/html"])
 
+    # A box that has lost its kernel still takes typing, and nothing can run to say so then.
+    note = ipywidgets.HTML(
+        "<em>No answer after Enter? The kernel was restarted: run all cells again.</em>"
+    )
+
     def redraw(_change: object) -> None:
         area.value = _output(vectors, box.value)["text/html"]
 
     box.observe(redraw, "value")
-    show_widgets([box, area], first, "Run this cell in the notebook to type a query.")
+    show_widgets([box, note, area], first, "Run this cell in the notebook to type a query.")
 
 
 def _terms(vectors: WordVectors, query: str) -> list[str]:
@@ -97,8 +102,9 @@ def _output(vectors: WordVectors, query: str) -> dict[str, str]:
     heading = f"Nearest to {answer.title} (corpus: {vectors.corpus})"
     lines = [f"{word} {cosine:z.2f}" for word, cosine in answer.found]
     picture = figure_output(_figure(answer), f"A map of the words in the list below. {heading}.")
-    items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
-    ranked = f'<ol style="columns:9.5em;max-width:44em;margin:0;line-height:1.5">{items}</ol>'
+    items = "".join(f'<li style="padding-right:1.5em">{html.escape(line)}</li>' for line in lines)
+    width = 6 + max(map(len, lines), default=0)
+    ranked = f'<ol style="columns:{width}ch;max-width:44em;margin:0;line-height:1.5">{items}</ol>'
     return {
         "text/html": f"{picture['text/html']}<p><b>{html.escape(heading)}</b>, by cosine:</p>{ranked}",
         "text/plain": "\n".join([heading, *lines]),
