@@ -15,7 +15,7 @@ option = $(if $($(2)),--$(1) "$($(2))")
 accept = $(if $(filter 1,$(ACCEPT)),--accept)
 unconfined = $(if $(filter 1,$(UNCONFINED)),--unconfined)
 
-.PHONY: help demo lab test lint test-slow test-browser release preview reference site grade formgrader merge sent gradescope bench
+.PHONY: help demo lab test lint test-slow test-browser release preview reference site kit quiz grade formgrader merge sent gradescope bench
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
@@ -52,6 +52,12 @@ reference: $(READY) ## regenerate the reference curves [CORPUS=text8] [SEEDS=1]
 
 site: $(READY) ## build the lessons as a static site [CORPUS=text8]
 	$(W2VLAB) site $(call option,corpus,CORPUS)
+
+kit: $(READY) ## the slides, plans and sheets for class, in build/kit [CORPUS=text8]
+	$(W2VLAB) kit $(call option,corpus,CORPUS)
+
+quiz: $(READY) ## a check on paper for each student, in grading/quiz [OUT=grading]
+	$(W2VLAB) quiz --out "$(OUT)"
 
 grade: $(READY) ## mark a class: SUBMISSIONS=download.zip [ROSTER=class.csv] [COLUMN=mark=title] [OUT=grading] [FORCE=1] [STUDENT=id] [ACCEPT=1] [UNCONFINED=1]
 	$(if $(SUBMISSIONS),,$(error Say what to grade: make grade SUBMISSIONS=download.zip))

@@ -26,6 +26,7 @@ SLOW = (
     "tests/grader/grading/test_whole_terms.py",
     "tests/grader/isolation/test_machines.py",
     "tests/grader/isolation/test_sandbox.py",
+    "tests/word2vec/test_quiz.py",
     "tests/word2vec/test_reference.py",
     "tests/word2vec/test_report_own_runs.py",
     "tests/word2vec/test_word2vec_answers.py::test_a_class_written",

@@ -5,6 +5,7 @@ from w2vgrade.cbow.task import Cbow
 from w2vgrade.fault.task import FindTheFault
 from w2vgrade.gradient.task import Gradient
 from w2vgrade.questions import LabQuestions
+from w2vgrade.quiz.task import PaperCheck
 from w2vgrade.report.task import Report
 from w2vgrade.shared.handout import RUNTIME
 from w2vgrade.shared.settings import Word2VecSettings
@@ -21,6 +22,7 @@ SUBJECT = Subject(
         FindTheFault,
         Cbow,
         *WRITTEN,
+        PaperCheck,
         LabQuestions,
     ),
     settings=Word2VecSettings,

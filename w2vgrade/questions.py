@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from autograder.core.job import Job
+from autograder.core.marks import Result
 from autograder.marking.cell_runner import CellRunner
 from autograder.marking.questions import Questions
 from autograder.marking.task import Work
@@ -11,6 +12,7 @@ from autograder.notebook.tests import Test
 from labcheck.notebook.answers import Notebook
 from labcheck.notebook.picking import Wanted
 from labcheck.notebook.program import Program
+from w2vgrade.quiz import task as quiz
 from w2vgrade.shared import handout
 from w2vlab.selfcheck.model_class import MODEL
 
@@ -34,3 +36,9 @@ class _Picking(CellRunner):
 
 class LabQuestions(Questions):
     runner_class = _Picking
+
+    def mark(self, work: Work, so_far: Result) -> Result:
+        result = super().mark(work, so_far)
+        if self.tests.get(quiz.COLUMN) == [] and quiz.is_on_paper(self.handout.parts[quiz.COLUMN]):
+            result.marks[quiz.COLUMN] = quiz.unmarked()
+        return result

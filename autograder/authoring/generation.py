@@ -13,6 +13,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from autograder.authoring.layout import helper_files, package_files, student_texts
+from autograder.authoring.slides import without_slides
 from autograder.course.course import Course
 from autograder.course.markers import marker_for_own_code
 from autograder.course.placeholders import filled, term_values, unknown_placeholder
@@ -67,6 +68,8 @@ def _student_notebooks(course: Course) -> dict[str, bytes]:
         source = Path(temporary, "source", course.name)
         source.mkdir(parents=True)
         for name, notebook in sources.items():
+            for cell in notebook.cells:
+                without_slides(cell)
             nbformat.write(notebook, source / f"{name}.ipynb")
         _run_nbgrader(temporary, course.name)
         for name in sources:

@@ -22,7 +22,7 @@ def prove_lessons(
     versions = _versions(course, files)
     subjects_own = course.settings.model_dump(exclude=set(Settings.model_fields))
     beside = [subjects_own, [files[name] for name in course.settings.publish.files]]
-    helper = _digest(helper_files(course))
+    helper = helper_digest(course)
     now = {
         name: LessonRun(lesson=_digest([*map(_code, both.values()), beside]), helper=helper)
         for name, both in versions.items()
@@ -39,8 +39,8 @@ def prove_lessons(
     changed = [name for name in now if name not in proved]
     if old := [name for name, run in proved.items() if run.helper != helper]:
         print(
-            f"Note: w2vlab/ has changed since {len(old)} of the unchanged lessons were run. "
-            "`make release ALL=1` runs every lesson."
+            f"Note: w2vlab/ has changed since the last release. {len(old)} unchanged lessons are not "
+            "run again; `make release ALL=1` runs every lesson."
         )
     if changed:
         print(f"Running the lessons that changed, on the sample: {', '.join(changed)}", flush=True)
@@ -59,7 +59,11 @@ def prove_lessons(
         proved[name] = now[name]
         with replacing(notes) as scratch:
             scratch.write_bytes(Manifest(lessons_run=proved).content())
-    return {name: proved[name] for name in now}
+    return now
+
+
+def helper_digest(course: Course) -> str:
+    return _digest(helper_files(course))
 
 
 def _versions(course: Course, files: dict[str, bytes]) -> dict[str, dict[str, NotebookNode]]:

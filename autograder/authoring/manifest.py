@@ -18,7 +18,7 @@ class LessonRun(BaseModel):
     """Digests of what ran without an error."""
 
     lesson: str  # its code, with and without answers, and the files and settings beside it
-    helper: str
+    helper: str  # at the last release, so that a change is noted once
 
 
 class Manifest(BaseModel):

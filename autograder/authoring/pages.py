@@ -59,7 +59,7 @@ def page(notebook: NotebookNode, around: Neighbours | None = None) -> str:
 
 def _cell(cell: NotebookNode) -> str:
     if cell.cell_type == "markdown":
-        text = _markdown(cell.source)
+        text = markdown_html(cell.source)
         for name, data in cell.get("attachments", {}).items():
             kind, content = next(iter(data.items()))
             address = _parser().normalizeLink(f"attachment:{name}")
@@ -67,7 +67,7 @@ def _cell(cell: NotebookNode) -> str:
         return text
     if cell.cell_type != "code" or not cell.source.strip():
         return ""
-    code = _code(cell.source)
+    code = code_html(cell.source)
     is_set_up = cell.source.startswith(SET_UP)
     if is_set_up or cell.metadata.get("jupyter", {}).get("source_hidden"):
         what = "set-up code" if is_set_up else "code"
@@ -76,7 +76,7 @@ def _cell(cell: NotebookNode) -> str:
     return code + (f'<div class="output">{outputs}</div>' if outputs else "")
 
 
-def _code(source: str) -> str:
+def code_html(source: str) -> str:
     from pygments import highlight
     from pygments.formatters import HtmlFormatter
     from pygments.lexers import PythonLexer
@@ -102,7 +102,7 @@ def _output(output: NotebookNode) -> str:
     if "image/svg+xml" in data:
         return f'<div class="wide">{data["image/svg+xml"]}</div>'
     if text := data.get("text/markdown") or data.get("text/latex"):
-        return _markdown(text)
+        return markdown_html(text)
     is_live = data.keys() - {"text/plain", RESULT_TYPE}
     return _NEEDS_A_KERNEL if is_live else _printed(data.get("text/plain", ""))
 
@@ -118,7 +118,7 @@ def _printed(text: str) -> str:
     return f'<pre tabindex="0">{html.escape(shown)}</pre>' if shown else ""
 
 
-def _markdown(text: str) -> str:
+def markdown_html(text: str) -> str:
     rendered = _parser().render(text)
     rendered = _FORMULA_AND_STOP.sub(r'<span class="together">\g<0></span>', rendered)
     rendered = re.sub(r'(href="[^":#]+)\.ipynb(?=["#])', r"\1.html", rendered)

@@ -4,6 +4,10 @@ import nbformat
 import pytest
 from support import ROOT, copy_of_checkout, run_python
 
+from autograder.authoring.lessons import helper_digest
+from autograder.authoring.manifest import Manifest
+from autograder.course.loading import load_course
+
 RELEASE = """
 import sys
 from autograder.authoring.release import release
@@ -38,3 +42,10 @@ def test_a_change_of_the_marking_code_regrades_and_no_other_does(tmp_path, marke
 def test_importing_the_grader_leaves_the_environment_alone():
     script = "import os; os.environ['PATH'] = 'x'; import autograder.grading.pipeline"
     assert run_python(ROOT, "-c", f"{script}; print(os.environ['PATH'])") == "x\n"
+
+
+def test_a_fresh_clones_first_release_finds_the_helper_unchanged():
+    """If this fails, run `make release`."""
+    course = load_course(ROOT)
+    recorded = {run.helper for run in Manifest.read(course).lessons_run.values()}
+    assert recorded == {helper_digest(course)}

@@ -260,9 +260,8 @@ def test_training_finds_more_partners_and_the_pretrained_model_most_answers(less
     assert saved["pretrained"] == 10
     assert min(saved.values()) >= 6
     for ranks in (lesson["search"]["skip-gram"], SAVED["search"]["skip-gram"]):
-        assert ranks["Who won the battle?"] == 1
+        assert ranks["Who won the battle?"] == 1 < ranks["Do I need an umbrella?"]
     assert "umbrella" in lesson["no_vector"]
-    assert lesson["search"]["skip-gram"]["Do I need an umbrella?"] > 1
     for pair in lesson["answer_to"].items():
         asked, answer = (set(text[:-1].lower().split()) for text in pair)
         assert asked & answer <= {"the", "an", "is"}

@@ -1,5 +1,6 @@
 """The written questions: what students get, what a TA sees, and the model answers' maths."""
 
+import json
 import math
 import re
 from dataclasses import replace
@@ -15,14 +16,14 @@ from autograder.authoring.generation import generate
 from autograder.authoring.leaks import find_leaks
 from autograder.core.marks import Result
 from autograder.course.loading import load_course
-from autograder.course.sources import assignment, source_notebooks
+from autograder.course.sources import assignment, handout_of, source_notebooks
 from autograder.marking.questions import Questions
 from autograder.marking.task import Work
 from autograder.notebook.guides import items_in
 from autograder.notebook.parts import grade_id
 from labcheck.cells import read_cells
 
-COLUMNS = ["posterior", "large_k", "shifted_pmi"]
+COLUMNS = ["posterior", "large_k", "shifted_pmi", "investigation"]
 DATA = torch.tensor([0.5, 0.3, 0.15, 0.05], dtype=torch.float64)
 NOISE = torch.tensor([0.4, 0.1, 0.2, 0.3], dtype=torch.float64)
 
@@ -113,3 +114,15 @@ def test_every_section_that_feedback_points_to_is_in_its_lesson(course):
         assert {c: [*task.shares.get(c, [""])] for c in task.columns} == {
             column: [*topics] for column, topics in task.topics.items()
         }
+
+
+def test_the_handout_of_release_e27bfb5_asks_the_same_as_todays():
+    handout = handout_of(load_course(fixed_root()))
+    stamp = {
+        "curve": "69d5604b",
+        "model": "c1ecfa57",
+        "neighbors": "ae29b3ee",
+        "report": "0969975d",
+    }
+    content = json.dumps({"metadata": {"handout": stamp}}).encode()
+    assert handout.versions_in(content, []) == handout.versions

@@ -88,9 +88,31 @@ def _site(
     from autograder.authoring.site import build_site
     from autograder.course.markers import marker_for_own_code
 
-    loaded, path = load(course), Path(corpus or "sample")
-    source = str(path.resolve() if path.exists() else path)
+    loaded, source = load(course), _from_any_folder(corpus)
     print(f"Open {build_site(loaded, out, marker_for_own_code(loaded).mark, W2VLAB_CORPUS=source)}")
+
+
+@command
+def _kit(
+    corpus: _Corpus = "sample", out: Out = Path("build/kit"), course: CourseFile = None
+) -> None:
+    """Write the slides, polls, plans and sheets for class. They are for staff."""
+    from w2vgrade.kit.building import build_kit
+
+    print(f"Open {build_kit(load(course), out, _from_any_folder(corpus))}")
+
+
+@command
+def _quiz(out: Out = Path("grading")) -> None:
+    """Write a five-minute check on paper for each student of a graded folder, and its key."""
+    from w2vgrade.quiz.printing import write_quiz
+
+    write_quiz(out)
+
+
+def _from_any_folder(corpus: str | None) -> str:
+    path = Path(corpus or "sample")
+    return str(path.resolve() if path.exists() else path)
 
 
 @command

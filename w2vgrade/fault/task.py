@@ -93,7 +93,7 @@ class FindTheFault(OptionalTask):
         }
     }
     answer_cell = "fault"
-    steps, minutes = ("find and mend the fault in a class that is yours alone",), 40
+    steps, minutes = ("find and mend the fault in a class that your student id chooses",), 40
     answers = (_TEST, _MEND)
 
     def facts(self) -> object:

@@ -1,0 +1,1 @@
+"""A five-minute check on paper, made from each student's own notebook."""
