@@ -46,6 +46,7 @@ FORMS = {
     "lines named json": {"a.json": LINES.replace("\n", "\r\n\r\n")},
     "lines with no ending": {"AA/wiki_00": LINES},
     "csv": {"a.csv": table(ROWS)},
+    "notes above": {"a.csv": "# Exported on 3 May\n# Source: our shop\n\n" + table(ROWS)},
     "excel": {
         "a.csv": table([["My reviews", "", ""], [], *ROWS], delimiter=";").encode("utf-8-sig")
     },

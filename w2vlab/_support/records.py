@@ -135,8 +135,7 @@ def csv_records(start: str, lines: Iterator[str], file: TextFile) -> Iterator[Re
             if not names:
                 if width > 1 and not any(map(str.strip, row[1:])):
                     continue  # a title above the header
-                is_header = all(len(cell.split()) <= 3 and len(cell) <= 40 for cell in row)
-                is_header &= not any(re.fullmatch(r"[\d.-]+", cell) for cell in row)
+                is_header = _is_header(row)
                 names = [(is_header and cell) or str(number) for number, cell in enumerate(row, 1)]
                 if is_header:
                     continue
@@ -145,6 +144,11 @@ def csv_records(start: str, lines: Iterator[str], file: TextFile) -> Iterator[Re
             yield dict(zip(names, row, strict=False))
     except csv.Error as error:
         raise LabError(f"{file.name}, line {reader.line_num:,}, cannot be read: {error}.") from None
+
+
+def _is_header(row: list[str]) -> bool:
+    is_short = all(len(cell.split()) <= 3 and len(cell) <= 40 for cell in row)
+    return is_short and not any(re.fullmatch(r"[\d.-]+", cell) for cell in row)
 
 
 def _dialect(start: str, separators: str) -> tuple[dict[str, Any], int]:
@@ -160,14 +164,16 @@ def _dialect(start: str, separators: str) -> tuple[dict[str, Any], int]:
     quotings = [csv.QUOTE_MINIMAL] if is_quoted else [csv.QUOTE_MINIMAL, csv.QUOTE_NONE]
     for separator, quoting in itertools.product(separators, quotings):
         dialect: dict[str, Any] = {"delimiter": separator, "quoting": quoting, "strict": True}
-        widths, reader = list[int](), csv.reader(lines, **dialect)
+        rows, reader = list[list[str]](), csv.reader(lines, **dialect)
         try:
-            widths.extend(len(row) for row in reader if "".join(row).strip())
+            rows.extend(row for row in reader if "".join(row).strip())
         except csv.Error:
             if reader.line_num < len(lines):
                 continue
+        header = next((n for n, row in enumerate(rows[:10]) if len(row) > 1 and _is_header(row)), 0)
+        widths = list(map(len, rows[header:]))  # without the titles above it
         ((width, count),) = Counter(widths or [1]).most_common(1)
         fit = (round(count / max(len(widths), 1), 2), quoting == csv.QUOTE_MINIMAL)
-        if width > 1 and width in widths[:5] and fit > most:
+        if width > 1 and width in widths[:5] and (count > 1 or len(rows) == 1) and fit > most:
             best, most, best_width = dialect, fit, width
     return best, best_width
