@@ -214,7 +214,7 @@ def _preview(
     part: Annotated[str | None, Option(help="only this part's mistakes")] = None,
     course: CourseFile = None,
 ) -> None:
-    """Show what the solution, the blank and each known mistake would earn."""
+    """Show what the solution, the blank and the known mistakes of a lab's own tasks would earn."""
     from autograder.authoring.preview import preview
     from autograder.course.markers import marker_for_own_code
 

@@ -80,7 +80,7 @@ def print_checks(checks: Iterable[Check]) -> None:
         elif check.faults:
             print(f"✗ {name}")
         else:
-            print(f"○ {name} (not checked: mend the lines above first)")
+            print(f"○ {name} (not checked: mend the other lines first)")
         for fault in check.faults:
             print(textwrap.indent(fault.text, "    "))
 

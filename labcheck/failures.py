@@ -18,6 +18,7 @@ class Failure:
     out_of_memory: bool = False
     ours: bool = False  # it was raised outside the student's code
     no_access: bool = False  # to a file, the network or the keyboard
+    wrong_return: bool = False  # nothing was raised, but the results cannot be told apart
 
 
 def failure_of(error: BaseException) -> Failure:
@@ -58,5 +59,7 @@ NOT_FINISHED = Finding(
 def raised(failure: Failure) -> Finding:
     if failure.unanswered:
         return NOT_FINISHED
+    if failure.wrong_return:
+        return Finding("wrong_return", failure.error, "The function does not return its results")
     text = f"Your code raised an error. {failure.error:.700}"
     return Finding("raised", text, "The code raised an error")

@@ -78,7 +78,7 @@ def load_corpus(
     *,
     tokenizer: Tokenizer | None = None,
     unicode_form: Form = "NFKC",
-    field: str | None = None,
+    field: str | int | None = None,
     lines: bool = False,
 ) -> Corpus:
     """Load "text8", "sample", or your own file or folder: text, Markdown, JSON or CSV, packed or not.
@@ -89,17 +89,19 @@ def load_corpus(
     `field` names the text's field in JSON or CSV. No pair crosses from one file or record to the
     next, and with `lines=True` none crosses a line's end.
     """
+    if not isinstance(field, str | int | None):
+        raise LabError(f"field must be one field's name, or one column's number, not {field!r}.")
     name, path = locate(source or chosen_corpus(), fallback)
     is_own, cut_by, loaded_with = name not in COURSE_TEXTS, "the tokenizer that you gave", None
     if is_own:
-        field, lines = (
-            field or setting("field"),
-            lines or setting("lines").lower() in ("true", "yes", "1"),
-        )
+        field = setting("field") if field in (None, "") else field
+        lines = lines or setting("lines").lower() in ("true", "yes", "1")
     if tokenizer is None and is_own:
         tokenizer, cut_by = tokenizer_named(setting("tokenizer")), as_written("tokenizer")
         loaded_with = {"source": path, "vocabulary_size": vocabulary_size, "min_count": min_count}
-    text = Text(Files(path), tokenizer, unicode_form, field or None, lines)
+    text = Text(
+        Files(path), tokenizer, unicode_form, None if field in (None, "") else str(field), lines
+    )
 
     def encode() -> Encoded:
         found = _encode(text.words())

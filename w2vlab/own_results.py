@@ -15,6 +15,7 @@ from w2vlab._support.student_run import run_origin
 from w2vlab.corpus import Corpus
 from w2vlab.pairs import pair_batches
 from w2vlab.plots import curve_figure
+from w2vlab.selfcheck.report import MAP_WORDS, NEIGHBORS
 from w2vlab.vectors import WordVectors
 
 
@@ -49,6 +50,11 @@ def record_curve(losses: Iterable[Any], model: nn.Module, corpus: Corpus, every:
     if origin := run_origin(model, 0):
         result |= {"origin": origin, "opening": []}
     show(curve_figure(run), f"The learning curve of your own loop. {run}.", result)
+    if steps[-1] < recipe.steps:
+        print(
+            f"! These are {steps[-1]:,} steps, and the report needs {recipe.steps:,}. If each loss "
+            "is the mean of several steps, say how many: record_curve(losses, model, corpus, every=100)."
+        )
 
 
 def record_map(figure: Any, vectors: WordVectors) -> None:
@@ -72,6 +78,8 @@ def record_map(figure: Any, vectors: WordVectors) -> None:
     alt = f"Your own map of {count} words from {vectors.corpus}."
     show(figure, alt, {"kind": "tsne", "words": count, **vectors.summary()})
     pyplot.close(figure)  # or the notebook would show it a second time
+    if count < MAP_WORDS:
+        print(f"! The map has {count} labelled words, and the report needs {MAP_WORDS}.")
 
 
 def record_neighbors(vectors: WordVectors, word: str | int, nearest: Iterable[Any]) -> None:
@@ -80,6 +88,8 @@ def record_neighbors(vectors: WordVectors, word: str | int, nearest: Iterable[An
     Give words or their ids, alone or each with its cosine.
     """
     _require_vectors(vectors, "record_neighbors(vectors, word, nearest)")
+    if isinstance(word, list | tuple) and len(word) > 2:
+        raise LabError("Call record_neighbors(vectors, word, nearest), with the one word first.")
     word = _word_in(word, vectors)
     if isinstance(nearest, str):
         nearest = nearest.replace(",", " ").split()
@@ -97,6 +107,8 @@ def record_neighbors(vectors: WordVectors, word: str | int, nearest: Iterable[An
     lines = [f"Nearest to {word!r} (corpus: {vectors.corpus}): {', '.join(nearest)}"]
     if not is_right:
         lines.append("! These are not the nearest by cosine, in order and without the word itself.")
+    elif len(nearest) < NEIGHBORS:
+        lines.append(f"! The report needs {NEIGHBORS} neighbours for each word.")
     result = {"kind": "neighbors", "word": vectors.words[index], "nearest": nearest}
     show_output(
         {"text/plain": "\n".join(lines)}, result | {"by_cosine": is_right} | vectors.summary()

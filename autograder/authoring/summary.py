@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from tabulate import tabulate
 
 from autograder.course.course import Course
-from autograder.notebook.handout import Handout, stamp_of
+from autograder.notebook.handout import Handout
 
 _WIDTH = 100
 
@@ -62,7 +62,7 @@ def changes_text(
 
 def graded_changes(handout: Handout, last_assignment: bytes) -> Iterator[str]:
     """What it means for the students who already have the last release."""
-    stamp = stamp_of(last_assignment)
+    stamp = handout.stamped(last_assignment)
     for column, part in handout.parts.items():
         kept = handout.released.get(column, {}).get(part.version)
         if stamp.get(column, part.version) != part.version:

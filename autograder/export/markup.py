@@ -60,6 +60,7 @@ def _parser() -> Any:
             dollarmath_plugin,
             double_inline=True,
             allow_labels=False,
+            allow_digits=False,  # so that "$5 and $6" stays text
             renderer=lambda latex, options: formula(latex, options["display_mode"]),
         )
     )

@@ -7,6 +7,7 @@ NOT_IMPORTED = Cause("not_imported", Concern.CANNOT_RUN, "{} is in {}, which is 
 SYNTAX_ERROR = Cause("syntax_error", Concern.CANNOT_RUN, "syntax error in {}")
 UNREAD_CODE = Cause("unread_code", Concern.CANNOT_RUN, "some code cannot be read: {}")
 RAISED = Cause("raised", Concern.CANNOT_RUN, "{} raised an error")
+WRONG_RETURN = Cause("wrong_return", Concern.CANNOT_RUN, "{} returns another number of results")
 MISSING_MODULE = Cause(
     "missing_module",
     Concern.CANNOT_RUN,

@@ -81,7 +81,8 @@ class CellRunner:
             if mark.credit < 1:  # not rounded, or a third of 3 points would be 0.99
                 mark.credit = sum(key.shares[check.key] * check.credit for check in checks)
             if failure := key.first_error(seen):
-                mark.review = [causes.RAISED(test.function, evidence=[failure.error[:700]])]
+                cause = causes.WRONG_RETURN if failure.wrong_return else causes.RAISED
+                mark.review = [cause(test.function, evidence=[failure.error[:700]])]
             return Result({test.id: mark})
 
         def job(program: Program) -> Job:

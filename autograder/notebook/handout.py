@@ -60,13 +60,15 @@ class Handout:
             return part
         return replace(part, version=version, asked=then.asked, guide=then.guide)
 
+    def stamped(self, content: bytes) -> dict[str, str]:
+        """The version of each part by the notebook's stamp, or a later one that asks the same."""
+        stamp = stamp_of(content)
+        return {c: self._same_as.get(stamp[c], stamp[c]) for c in self.parts if c in stamp}
+
     def versions_in(self, content: bytes, cells: list[Cell]) -> dict[str, str]:
         """By the stamp, unless the question's own text says otherwise: editors drop metadata."""
-        stamp, texts = (
-            stamp_of(content),
-            {without_points(c.source) for c in cells if c.kind != "code"},
-        )
-        found = {c: self._same_as.get(stamp[c], stamp[c]) for c in self.parts if c in stamp}
+        found = self.stamped(content)
+        texts = {without_points(c.source) for c in cells if c.kind != "code"}
         for column, part in self.parts.items():
             known = self.released.get(column, {}) | {part.version: Wording(part.asked, "")}
             seen = [key for key, one in known.items() if _has_all(one.asked, texts)]

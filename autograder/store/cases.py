@@ -17,6 +17,16 @@ _TWO_UPLOADS = Cause("two_uploads", Concern.REPLACED, "the group also handed in 
 _LEFT = Cause(
     "left_group", Concern.GROUP, "an earlier upload also named {}, who now has no part in it"
 )
+_MOVED_FROM = Cause(
+    "moved_from",
+    Concern.IDENTITY,
+    "another upload with this id was {}'s: move this one, if it is too",
+)
+_SAME_SLIP = Cause(
+    "same_slip",
+    Concern.IDENTITY,
+    "a later upload has the id {}, as this student's had: it may be theirs",
+)
 
 
 @dataclass(eq=False)
@@ -29,7 +39,7 @@ class Case:
     uploads: list[KeptUpload] = field(default_factory=list)  # the one that counts is the last
     latest: KeptUpload | None = None  # the one that would count if no TA had chosen
     group: list["Case"] = field(default_factory=list, repr=False)  # all who share these uploads
-    doubts: list[Reason] = field(default_factory=list)  # about that group
+    doubts: list[Reason] = field(default_factory=list)  # about that group, or whose the uploads are
 
     @property
     def key(self) -> str:
@@ -78,6 +88,7 @@ class Cases:
         self.by_key = {key: case for case in self.by_id.values() for key in case.keys}
         self.owner: dict[str, Case] = {}  # by the upload's id
         self._give_out(records, roster)
+        self._doubt_wrong_ids(records, roster)
         self._known = KnownIds(self.by_id)
         self._own = {case: case.uploads[-1] for case in self.by_id.values() if case.uploads}
         self._decided = {
@@ -130,6 +141,23 @@ class Cases:
                 del self.by_id[filed.student_id]
                 owner.keys += filed.keys
                 self.by_key |= dict.fromkeys(filed.keys, owner)
+
+    def _doubt_wrong_ids(self, records: list[StudentRecord], roster: Roster) -> None:
+        """Whoever has handed in under a wrong id may do so again, and would then have two marks."""
+        corrected = {old: one.student_id for one in records for old in one.former_ids}
+        for record in records:
+            filed = self.by_id.get(record.student_id)
+            owners = [self.owner[upload.id] for upload in record.uploads]
+            if not filed or filed not in owners:
+                continue
+            last = max(place for place, owner in enumerate(owners) if owner is filed)
+            before = [*owners[:last], self.by_id.get(corrected.get(record.student_id, ""))]
+            after = [] if roster.find(record.student_id) else owners[last:]
+            for owner in dict.fromkeys([*before, *after]):
+                if owner and owner is not filed:
+                    filed.doubts.append(_MOVED_FROM(owner.student_id))
+                    if owner in before:
+                        owner.doubts.append(_SAME_SLIP(filed.student_id, record.uploads[last].id))
 
     def _members(self, owner: Case, upload: KeptUpload) -> frozenset[Case]:
         """Who a TA has said, or else those whom the upload names and no TA has put elsewhere."""

@@ -25,7 +25,8 @@ def call(function: Callable[..., Any], arguments: list[Packed], names: Sequence[
         if len(names) == 1:
             return Call({names[0]: packed(given)})
         if not isinstance(given, tuple | list) or len(given) != len(names):
-            raise TypeError(f"it must end with `return {', '.join(names)}`")
+            told = f"Your function must end with `return {', '.join(names)}`."
+            return Call(failure=Failure(told, wrong_return=True))
         return Call(dict(zip(names, map(packed, given), strict=True)))
     except (Exception, SystemExit) as error:
         return Call(failure=failure_of(error))

@@ -87,9 +87,9 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         page.screenshot(path="build/screenshots/review-student.png")
         assert fits_a_phone(page)
 
-        enter(page, "#report_test", "300", "Not saved. 300 is above the maximum of 20")
+        enter(page, "#mark-report_test", "300", "Not saved. 300 is above the maximum of 20")
         assert read_grades(out)[A]["report"] == "0"
-        enter(page, "#report_test", "12,5")
+        enter(page, "#mark-report_test", "12,5")
         assert read_grades(out)[A]["report"] == "12.5"
         expect(page.locator("h1")).to_contain_text("total 83.25")
         enter(page, "#model-comment", "Nice <b>plots</b>, a*b*c\n**and** $x^2$")
@@ -125,20 +125,20 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         assert all(url.startswith((address, "data:")) for url in fetched)
         for typed, stored in [("300", "0"), ("12,5", "12.5")]:
             with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.locator("input#model_test").fill(typed)
-                page.locator("input#model_test").blur()
+                page.locator("input#mark-model_test").fill(typed)
+                page.locator("input#mark-model_test").blur()
             expect(page.get_by_text("above the maximum")).to_have_count(int(typed == "300"))
             assert read_grades(out)[B]["model"] == stored
 
         # As when the terminal is closed, or worse.
         page.goto(f"{address}/formgrader/student/{B}")
-        enter(page, "#curve_test", "4")
+        enter(page, "#mark-curve_test", "4")
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
                 if any(part.endswith("--allow-root") for part in process.cmdline()):
                     process.kill()
         assert read_grades(out)[B]["curve"] == "4"
-        enter(page, "#curve_test", "5", "Not saved. The formgrader has stopped")
+        enter(page, "#mark-curve_test", "5", "Not saved. The formgrader has stopped")
         page.on("dialog", lambda dialog: dialog.accept())
 
     refresh(out)
@@ -162,10 +162,10 @@ def test_two_tas_never_overwrite_each_other(page, tmp_path, out):
             + "?token=test"
         )
         whole.wait_for_load_state("networkidle")
-        enter(ann, "#report_test", "18")
+        enter(ann, "#mark-report_test", "18")
         enter(ann, "#model-comment", "Ann's words")
 
-        report = bo.locator(".part", has=bo.locator("#report_test"))
+        report = bo.locator(".part", has=bo.locator("#mark-report_test"))
         report.get_by_role("button", name="Keep").click()
         expect(report).to_contain_text("Ann entered “18”")
         enter(bo, "#model-comment", "Bo's words", "Ann entered “Ann's words”")
@@ -176,7 +176,7 @@ def test_two_tas_never_overwrite_each_other(page, tmp_path, out):
             "Ann's words",
         ]
         report.get_by_role("button", name="Keep theirs").click()
-        expect(bo.locator("#report_test")).to_have_value("18")
+        expect(bo.locator("#mark-report_test")).to_have_value("18")
         with bo.expect_response(
             lambda response: "Bo's words" in (response.request.post_data or "")
         ):

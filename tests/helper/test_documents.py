@@ -54,6 +54,10 @@ FORMS = {
     "one column": {"a.csv": table([row[2:] for row in ROWS])},
     "tsv with stray quotes": {"a.tsv": "".join(f'{n}\t"{one}\n' for n, one in enumerate(TEXTS))},
     "tsv in UTF-16": {"a.tsv": table(ROWS, delimiter="\t").encode("utf-16")},
+    "a spreadsheet's text": {"a.txt": table(ROWS, delimiter="\t").encode("utf-16")},
+    "columns": {"a.json": json.dumps({"id": list(range(60)), "review": TEXTS})},
+    "columns by row": {"a.json": json.dumps({"review": dict(enumerate(TEXTS))})},
+    "with HTML": {"a.json": json.dumps([f"<p>{one}<br />&amp;</p>" for one in TEXTS])},
     "csv in a zip": {"a.zip": zip_of({"d/a.csv": table(ROWS)})},
     "articles": {"AA/wiki_00.bz2": bz2.compress(WIKI.encode())},
     "markdown": {f"{n:02}.md": MARKDOWN.format(one) for n, one in enumerate(TEXTS)},
@@ -121,10 +125,24 @@ def test_it_asks_for_the_field_and_the_command_takes_it(saved, capsys):
     assert "Read 1 file with 1,200 words, from the field answer." in capsys.readouterr().out
 
 
+def test_a_stray_quote_in_the_last_row_of_a_tsv_is_text(saved):
+    folder = saved({"a.tsv": table(ROWS[:-1], delimiter="\t") + f'1\tx\t"{TEXTS[-1]}" !'})
+    assert len(w2vlab.load_corpus(folder).ids) == 1_200
+
+
+def test_a_field_is_a_name_or_a_number_and_one_that_is_not_used_is_said(saved, capsys):
+    folder = saved({"a.csv": table(ROWS[1:]), "b.md": " ".join(TEXTS) + " one < two > three"})
+    assert len(w2vlab.load_corpus(folder / "a.csv", field=3).ids) == 1_200
+    assert len(w2vlab.load_corpus(folder / "b.md", field="body").ids) == 1_203
+    assert "The field body was not used" in capsys.readouterr().out
+    with pytest.raises(LabError, match="one field's name"):
+        w2vlab.load_corpus(folder, field=["a", "b"])
+
+
 def test_what_is_left_out_is_named_each_time(saved, capsys):
     folder = saved(
         {
-            "a.jsonl": LINES,
+            "a.jsonl": LINES + '{"note": "not here"}\n' * 2,
             "b.png": b"\x89PNG",
             "c": b"\x7fELF\0\0",
             "d.zip": zip_of({"e.html": ""}),
@@ -134,7 +152,8 @@ def test_what_is_left_out_is_named_each_time(saved, capsys):
         w2vlab.load_corpus(folder)
         printed = capsys.readouterr().out
         assert all(
-            part in printed for part in ("out: 3.", "b.png is", "c is not text", "e.html in")
+            part in printed
+            for part in ("no field Body: 2.", "b.png is", "c is not text", "e.html in")
         )
 
 

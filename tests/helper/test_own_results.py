@@ -66,6 +66,7 @@ def test_a_map_in_any_natural_form(vectors, saved, form):
         (lambda v: w2vlab.record_neighbors(v, "two", [0.9, 0.8]), "words or their ids"),
         (lambda v: w2vlab.record_neighbors(v, "two", None), "a list of the nearest"),
         (lambda v: w2vlab.record_neighbors("two", v, ["one"]), "WordVectors"),
+        (lambda v: w2vlab.record_neighbors(v, ["one", "six", "ten"], "two"), "one word first"),
         (lambda v: w2vlab.record_map(None, v), "in place of plt.show"),
         (lambda v: w2vlab.record_map(pyplot, v.matrix), "WordVectors"),
         (lambda v: w2vlab.record_curve(Run("sample"), None, None), "plot_curve"),
@@ -75,3 +76,10 @@ def test_a_map_in_any_natural_form(vectors, saved, form):
 def test_anything_else_is_told_what_to_pass(vectors, call, told):
     with pytest.raises(LabError, match=told):
         call(vectors)
+
+
+def test_too_little_for_the_report_is_said_at_once(vectors, capsys):
+    w2vlab.record_neighbors(vectors, "two", vectors.neighbors("two", 3))
+    w2vlab.record_map(pyplot.subplots(), vectors)
+    printed = capsys.readouterr().out
+    assert ("needs 5 neighbours" in printed, "report needs 50" in printed) == (True, True)

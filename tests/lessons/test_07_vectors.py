@@ -64,6 +64,9 @@ CLAIMS = [
     ("+ falling rate", "+ wider vectors", "analogies %", None, 1),
     ("+ window of 5", "+ tuned recipe", "WordSim", 1, 1),
     ("+ window of 5", "+ tuned recipe", "analogies %", 1, 1),
+    ("+ wider vectors", "+ tuned recipe", "WordSim", None, 1),
+    ("+ wider vectors", "+ tuned recipe", "grammar %", None, -1),
+    ("+ wider vectors", "+ tuned recipe", "topics %", None, -1),
     ("+ shuffling", "+ tuned recipe", "grammar %", -1, -1),
 ]
 

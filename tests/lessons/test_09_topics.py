@@ -42,17 +42,18 @@ def test_encode_is_the_exercise(lesson):
     assert lesson["encode"]([text])[0] == pytest.approx(expected, abs=1e-4)
 
 
-def test_vectors_lead_far_with_few_labels_and_the_gap_shrinks(lesson):
+def test_vectors_lead_far_with_few_labels_and_counting_comes_close_with_many(lesson):
     mine, counted, random = lesson["curves"].values()
     gaps = mine.mean(1) - counted.mean(1)
     assert gaps[:3].min() > 0.1
     assert gaps[-1] < gaps[-2] < gaps[2]
+    assert gaps[-1] < gaps[:3].min() / 2
     assert (random.mean(1) < counted.mean(1)).all()
     assert mine[0].std() > 0.02 > mine[-1].std()
     assert len(lesson["usable"]["your vectors"]) > 4 * len(lesson["usable"]["word counts"])
 
 
-def test_quick_tests_foretell_the_order_but_not_the_size(lesson):
+def test_quick_tests_predict_the_order_but_not_the_size(lesson):
     assert min(lesson["agreement"].values()) > 0.7
     early, full, lecture = (
         lesson["scores"][n] for n in ("fast, 10%", "fast, 100%", "lecture's recipe")

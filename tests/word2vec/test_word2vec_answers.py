@@ -38,6 +38,11 @@ def test_what_is_right_in_a_wrong_answer_is_not_blamed(marker, name):
     assert not any(words in told(mark) for words in ("each pair met", "bias's gradient"))
 
 
+def test_a_misspelled_forward_is_not_called_unfinished():
+    with pytest.raises(LabError, match="no method `forward`"):
+        check_model(class_from(RIGHT["with replacement"].replace("def forward", "def foward")))
+
+
 def test_the_self_check_leaves_the_notebook_as_it_was(capsys):
     model_class = class_from(
         f"vocabulary_size, embed_size, num_sampled, noise_dist = 9, 8, 7, 6\n{LAYERS}"

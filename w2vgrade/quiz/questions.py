@@ -96,7 +96,8 @@ def quiz_for(student_id: str, name: str, own: Listing | None, cells: list[Cell])
     v, u = (tuple(draw.choices([-3, -2, -1, 1, 2, 3], k=2)) for _ in range(2))
     k, count = draw.choice([10, 20, 50, 100]), draw.choice([0.1, 0.2, 0.3, 0.4, 3, 4, 5])
     logit = Logit(v, u, draw.choice([-4, -3, -2, -1, 1, 2]), k, round(count / k, 6))
-    return Quiz(student_id, name, listing, bool(own), choices[0], _losses(cells), choices[1], logit)
+    losses = _losses(cells) if own else []  # a wrong class's curve may fall for another reason
+    return Quiz(student_id, name, listing, bool(own), choices[0], losses, choices[1], logit)
 
 
 def _shuffled(options: list[str], draw: random.Random) -> Choice:
@@ -108,6 +109,6 @@ def _losses(cells: list[Cell]) -> list[float]:
     for record in reversed(results_in(cells)):
         with suppress(*MALFORMED):
             losses = [float(loss) for loss in record["losses"][:500]]
-            if all(0 < loss < 1e6 for loss in losses) and losses[0] > 2 * losses[-1]:
+            if all(0 < loss < 1e6 for loss in losses) and losses[0] > 5 * losses[-1]:
                 return losses
     return []

@@ -99,7 +99,7 @@ MISTAKES = {
     "likeliest words as noise": WrongAnswer(
         edit({DRAW: "self.p.topk(self.k).indices"}), "same noise words"
     ),
-    "a fixed log Z": WrongAnswer(edit({OFFSET: f"{OFFSET} + 9"}), "A constant, 9,"),
+    "a fixed log Z": WrongAnswer(edit({OFFSET: f"{OFFSET} + 9"}), "a constant, 9."),
     "padding_idx": WrongAnswer(
         edit(
             {

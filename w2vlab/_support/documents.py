@@ -6,33 +6,30 @@ import re
 from collections.abc import Iterator
 
 from w2vlab._support.reading import TextFile
-from w2vlab._support.records import csv_records, json_records, texts_of
+from w2vlab._support.records import csv_records, is_tab_table, json_records, texts_of
 
 BREAK = "\0"  # no text has it
 _WIKI_TAG = re.compile(r"(?m)^(?:<doc [^\n]*>|</doc>)$")
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _FENCE = re.compile(r"\s*(```|~~~)")
+_TAG = re.compile(r"<[/!]?[A-Za-z-][^<>]{0,500}>")
 # A link's address, a line that defines one, a bare address, a tag, and the marks of emphasis.
 _MARKUP = re.compile(
-    r"\]\([^()\s]*[^()]{0,200}\)|^\s*\[[^\]]*\]:.*|https?://\S+|<[^<>]{1,500}>|\b_+|(?<=[^\W_])_+\b"
+    r"\]\([^()\s]*[^()]{0,200}\)|^\s*\[[^\]]*\]:.*|https?://\S+|"
+    + _TAG.pattern
+    + r"|\b_+|(?<=[^\W_])_+\b"
 )
 
 
-def prose_of(
-    file: TextFile, size: int, field: str | None, lines: bool, chosen: set[str]
-) -> Iterator[str]:
-    """In pieces of about `size` characters or less. `chosen` gets the name of the field that was read."""
+def prose_of(file: TextFile, size: int, field: str | None, lines: bool) -> Iterator[str]:
+    """In pieces of about `size` characters or less."""
     blocks = file.blocks(size)
     first = next(blocks, "")
     blocks = itertools.chain([first], blocks)
     if file.ending in (".json", ".jsonl", ".ndjson") or _STARTS_AS_JSON.match(first):
-        texts = _each_with_a_break(
-            texts_of(json_records(blocks, file.name), file.name, field, chosen)
-        )
-    elif file.ending in (".csv", ".tsv"):
-        texts = _each_with_a_break(
-            texts_of(csv_records(first, _lines(blocks), file), file.name, field, chosen)
-        )
+        texts = _each_with_a_break(texts_of(json_records(blocks, file.name), file, field))
+    elif file.ending in (".csv", ".tsv") or is_tab_table(first):
+        texts = _each_with_a_break(texts_of(csv_records(first, _lines(blocks), file), file, field))
     elif file.ending in (".md", ".markdown"):
         texts = _without_markup(_lines(blocks))
     elif first.startswith("<doc "):
@@ -44,7 +41,9 @@ def prose_of(
 
 
 def _each_with_a_break(texts: Iterator[str]) -> Iterator[str]:
-    return (f"{text.replace(BREAK, ' ')}\n{BREAK}\n" for text in texts)
+    """Records from the web often keep their HTML, such as <br />."""
+    plain = (html.unescape(_TAG.sub(" ", text)) for text in texts)
+    return (f"{text.replace(BREAK, ' ')}\n{BREAK}\n" for text in plain)
 
 
 def _lines(blocks: Iterator[str]) -> Iterator[str]:

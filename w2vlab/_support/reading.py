@@ -33,6 +33,8 @@ class TextFile:
     ending: str  # under any packing
     stream: io.TextIOWrapper
     lines_read: int = 0
+    field_read: str = ""  # if it has records
+    records_left_out: int = 0  # they lack that field
 
     def blocks(self, size: int) -> Iterator[str]:
         """About `size` characters at a time, up to a line's end where there is one."""
@@ -42,7 +44,7 @@ class TextFile:
                 line = self.lines_read + block.count("\n", 0, bad.start()) + 1
                 raise LabError(
                     f"{self.name}, line {line:,}, is not {self.stream.encoding.upper().removesuffix('-SIG')} "
-                    "text. Save it again as UTF-8, or unpack it if it is an archive."
+                    "text. Save it again as UTF-8 (in Excel: CSV UTF-8), or unpack it if it is an archive."
                 )
             self.lines_read += block.count("\n")
             yield block
@@ -56,7 +58,7 @@ class Files:
             raise LabError(f"There is no file or folder {path}. Give a path, 'text8' or 'sample'.")
         inside = (f for f in sorted(path.rglob("*")) if f.is_file() and _shown(f.relative_to(path)))
         self.path, self.paths = path, [path] if path.is_file() else list(inside)
-        self.left_out, self.count = list[str](), 0
+        self.left_out, self.fields_read, self.count = list[str](), set[str](), 0
 
     def each(self, read: Callable[[TextFile], Iterator[str]]) -> Iterator[str]:
         """What `read` makes of each file, in name order."""
@@ -68,9 +70,18 @@ class Files:
                     for text in read(file):
                         _check_size(characters := characters + len(text), path)
                         yield text
+                    self._note_fields(file)
         if not self.count:
             raise LabError(
                 " ".join([f"{self.path} has no .txt file, and no other text.", *self.left_out[:3]])
+            )
+
+    def _note_fields(self, file: TextFile) -> None:
+        if file.field_read:
+            self.fields_read.add(file.field_read)
+        if count := file.records_left_out:
+            self.left_out.append(
+                f"The records of {file.name} that have no field {file.field_read}: {count:,}."
             )
 
     def _opened(self, path: Path) -> Iterator[TextFile]:

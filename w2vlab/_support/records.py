@@ -6,7 +6,7 @@ import itertools
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from w2vlab import LabError
@@ -14,6 +14,7 @@ from w2vlab._support.reading import TextFile
 
 MAX_RECORD = 100_000_000  # characters
 _LOOKED_AT = 200  # records, to find the text's field
+_TRIED = 200_000  # characters, to find the separator
 _BETWEEN = re.compile(r"[\s,]*")
 _WRAPPED_LIST = re.compile(r"\s*\{[^\[{]{0,10000}:\s*\[\s*(?=\{)")
 _LETTERS = re.compile(r"[^\W\d_]")
@@ -21,17 +22,19 @@ _NOT_PROSE = re.compile(r"\w+://\S+|[A-Za-z]*\d[A-Za-z\d_-]*")
 Record = dict[str, str]
 
 
-def texts_of(
-    records: Iterator[Record], name: str, field: str | None, chosen: set[str]
-) -> Iterator[str]:
+def texts_of(records: Iterator[Record], file: TextFile, field: str | None) -> Iterator[str]:
     first = list(itertools.islice(records, _LOOKED_AT))
     letters = Counter[str]()
     for key, text in (item for record in first for item in record.items()):
         letters[key] += len(_LETTERS.findall(_NOT_PROSE.sub("", text[:2_000])))
     if not first:
         return
-    chosen.add(key := _text_field(letters, name, field))
-    yield from (record[key] for record in itertools.chain(first, records) if key in record)
+    file.field_read = _text_field(letters, file.name, field)
+    for record in itertools.chain(first, records):
+        if file.field_read in record:
+            yield record[file.field_read]
+        else:
+            file.records_left_out += 1
 
 
 def _text_field(letters: Counter[str], name: str, field: str | None) -> str:
@@ -81,18 +84,29 @@ def json_records(blocks: Iterator[str], name: str) -> Iterator[Record]:
             if not (more or opening or text[place:]):
                 return
             if not more:
-                where, cause = (
-                    line + text.count("\n", 0, at),
-                    getattr(error, "msg", "It is nested too deeply"),
+                where = line + text.count("\n", 0, at)
+                cause = re.sub(
+                    "( starting)? at$", "", getattr(error, "msg", "It is nested too deeply")
                 )
                 raise LabError(f"{name}, line {where:,}, is not valid JSON: {cause}.") from None
             text, place, line = text[place:] + more, 0, line + text.count("\n", 0, place)
         else:
-            values = (
-                value.values() if isinstance(value, dict) and not (opening or is_whole_line) else ()
-            )
-            is_index = len(values) > 20 and len(set(map(type, values))) == 1  # as in {id: record}
-            yield from map(_flat, values if is_index else [value])
+            yield from map(_flat, [value] if opening or is_whole_line else _records_in(value))
+
+
+def _records_in(value: Any) -> Iterable[Any]:
+    """A file that is one object may hold a column under each name, or a record under each id."""
+    if not isinstance(value, dict):
+        return [value]
+    columns = [
+        list(one.values()) if isinstance(one, dict) and "".join(one).isdigit() else one
+        for one in value.values()
+    ]
+    lengths = {len(one) if isinstance(one, list) else 0 for one in columns}
+    if len(lengths) == 1 and min(lengths) > len(columns):
+        return (dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True))
+    is_index = len(value) > 20 and len(set(map(type, value.values()))) == 1
+    return value.values() if is_index else [value]
 
 
 def _is_json(text: str) -> bool:
@@ -128,7 +142,7 @@ def _flat(value: Any) -> Record:
 def csv_records(start: str, lines: Iterator[str], file: TextFile) -> Iterator[Record]:
     """`start` is the beginning of `lines`. Without a header, the fields are called 1, 2 and so on."""
     csv.field_size_limit(MAX_RECORD)
-    dialect, width = _dialect(start, "\t" if file.ending == ".tsv" else ",;\t|")
+    dialect, width = _dialect(start, ",;\t|" if file.ending == ".csv" else "\t")
     reader, names = csv.reader(lines, **dialect), list[str]()
     try:
         for row in (row for row in reader if "".join(row).strip()):
@@ -140,10 +154,19 @@ def csv_records(start: str, lines: Iterator[str], file: TextFile) -> Iterator[Re
                 if is_header:
                     continue
             if any(row[len(names) :]):
-                raise csv.Error("it has more cells than the first row. Put quotes around its text")
+                raise csv.Error("it has more cells than the first row")
             yield dict(zip(names, row, strict=False))
     except csv.Error as error:
-        raise LabError(f"{file.name}, line {reader.line_num:,}, cannot be read: {error}.") from None
+        raise LabError(
+            f"{file.name}, line {reader.line_num:,}, cannot be read: {error}. "
+            'Put quotes around its text, and write each quote inside it as "".'
+        ) from None
+
+
+def is_tab_table(start: str) -> bool:
+    """Whether a text is a header and rows with tabs, as a spreadsheet's "Save as text" writes."""
+    names = start.lstrip().partition("\n")[0].split("\t", 1_000)
+    return len(names) > 1 and _is_header(names) and _dialect(start, "\t")[1] == len(names)
 
 
 def _is_header(row: list[str]) -> bool:
@@ -153,7 +176,7 @@ def _is_header(row: list[str]) -> bool:
 
 def _dialect(start: str, separators: str) -> tuple[dict[str, Any], int]:
     """The one that cuts the most lines into the same number of cells, and that number."""
-    lines = io.StringIO(start[:200_000]).readlines()
+    lines = io.StringIO(start[:_TRIED]).readlines()
     # One column: whole lines, unless they stand in quotes.
     is_quoted = any(line.startswith('"') for line in lines[:_LOOKED_AT]) and separators != "\t"
     best: dict[str, Any] = {
@@ -167,8 +190,8 @@ def _dialect(start: str, separators: str) -> tuple[dict[str, Any], int]:
         rows, reader = list[list[str]](), csv.reader(lines, **dialect)
         try:
             rows.extend(row for row in reader if "".join(row).strip())
-        except csv.Error:
-            if reader.line_num < len(lines):
+        except csv.Error as error:
+            if "end of data" not in str(error):  # that may be where we cut the text
                 continue
         header = next((n for n, row in enumerate(rows[:10]) if len(row) > 1 and _is_header(row)), 0)
         widths = list(map(len, rows[header:]))  # without the titles above it

@@ -19,7 +19,7 @@ from w2vlab._support.text import Text, Tokenizer
 from w2vlab.files import cache_folder
 
 COURSE_TEXTS = ("text8", "sample")
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 
 
 class Encoded(NamedTuple):

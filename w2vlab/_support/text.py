@@ -1,6 +1,5 @@
 """Cut text into lower-case words."""
 
-import dataclasses
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -80,15 +79,12 @@ class Text:
     form: Form = "NFKC"
     field: str | None = None
     lines: bool = False
-    fields_read: set[str] = dataclasses.field(default_factory=set)
 
     def words(self) -> Iterator[list[str]]:
         """In pieces, so that the whole text is never in memory. BREAK stands between documents."""
         if self.tokenizer is not None and not callable(self.tokenizer):
             raise LabError(f"tokenizer must be a function, such as list, not {self.tokenizer!r}.")
-        prose = self.files.each(
-            lambda file: prose_of(file, PIECE, self.field, self.lines, self.fields_read)
-        )
+        prose = self.files.each(lambda file: prose_of(file, PIECE, self.field, self.lines))
         if tokenizer := self.tokenizer:
             return (_tokens(piece, tokenizer, self.form) for piece in _pieces(prose))
         return _spaced_words(_pieces(prose), self.form, self.files.path)
@@ -96,12 +92,15 @@ class Text:
     def summary(self, words: int) -> str:
         """What was read, and what was not."""
         count, left_out = self.files.count, self.files.left_out
-        fields = (
-            f", from the field {' and '.join(sorted(self.fields_read))}" if self.fields_read else ""
-        )
+        read = " and ".join(sorted(self.files.fields_read))
+        fields = f", from the field {read}" if read else ""
         lines = [f"Read {count:,} file{'s' if count > 1 else ''} with {words:,} words{fields}."]
+        if self.field and not read:
+            lines.append(f"The field {self.field} was not used: no file is JSON or a table.")
         if left_out:
-            lines += [f"Files left out: {len(left_out):,}.", *(f"  {why}" for why in left_out[:20])]
+            lines += ["Left out:", *(f"  {why}" for why in left_out[:20])]
+        if len(left_out) > 20:
+            lines.append(f"  And {len(left_out) - 20:,} more.")
         return "\n".join(lines)
 
 

@@ -23,10 +23,10 @@ _WEIGHTS: dict[WeightFault, str] = {
     "output matrix, both stored on self as nn.Parameter or nn.Embedding.",
     "swapped": "The center words' vectors are read with the wrong words. Look up center_words, "
     "and no others, in the embedding matrix.",
-    "noise_in_inputs": "Each noise word's score is read from the wrong matrix. Look up the noise "
-    "words in the output matrix, as you do for target_words.",
-    "extra": "More is trained than two matrices and one bias. Remove extra layers, and keep "
-    "noise_dist in a buffer (self.register_buffer), not in an nn.Parameter.",
+    "noise_in_inputs": "The noise words and the target words are read from different matrices. Look "
+    "up both in the output matrix, and only center_words in the embedding matrix.",
+    "extra": "More is trained than two matrices and one bias, which has one number for each word. "
+    "Remove any other weights. noise_dist belongs in a buffer (self.register_buffer).",
     "no_bias": "No bias gets a gradient. The score is a dot product plus a trainable bias for "
     "each target or noise word.",
     "unregistered": "A weight is missing from model.parameters(), so it would never be trained. "
@@ -68,8 +68,8 @@ _CORRECTIONS = {
     "no_log": "The correction term for {words} needs a log: subtract log(expected count).",
     "replacement": "Your noise words are distinct, but {words} use log(k P), which is for draws "
     "with replacement. Use log(1 - exp(-k P)), or draw with replacement.",
-    "shifted": "A constant, {shift:.3g}, is subtracted from the scores of {words}, besides the "
-    "correction. This lab has no fixed log Z: the bias learns it. Remove the constant.",
+    "shifted": "The correction for {words} is off by a constant, {shift:.3g}. Check that its k is "
+    "num_sampled. Subtract no fixed log Z: the bias learns that.",
     "distinct": "Your noise words are drawn with replacement, but {words} use log(1 - exp(-k P)), "
     "which is for distinct words. Use log(k P), or draw distinct words.",
 }
@@ -135,8 +135,8 @@ def at_real_sizes(problem: Problem, cause: str) -> str:
     return (
         f"Your class works at small sizes, but not with vocabulary_size = {problem.vocabulary_size}, "
         f"embed_size = {problem.embed_size}, num_sampled = {problem.num_sampled} and batches of "
-        f"{problem.batch_size}, as in the real run. Use the sizes that __init__ is given, with no "
-        f"fixed numbers or limits. What we saw: {cause}"
+        f"{problem.batch_size}, as in the real run. What we saw: {cause.rstrip('.')}. "
+        "Check each line that uses a size, or a fixed number in place of one."
     )
 
 

@@ -126,6 +126,9 @@ def build(model_class: type, problem: Problem, move: bool = True) -> nn.Module:
             if not issubclass(model_class, nn.Module):
                 raise TypeError("Word2Vec must be a subclass of torch.nn.Module")
             model = model_class(*positional, **named)
+            is_called_plainly = model_class.__call__ is nn.Module.__call__
+            if is_called_plainly and getattr(model.forward, "__func__", None) is nn.Module.forward:
+                raise TypeError("it has no method `forward`. Check that name, and its indentation")
             nn.Module.train(model.cpu() if move else model)  # theirs may be a training loop
             return model
     finally:

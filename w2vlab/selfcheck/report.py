@@ -16,6 +16,7 @@ Record = dict[str, Any]
 # Wide, because students choose their own initial values and seeds.
 REPORT_MARGIN = 0.25
 TRAINED_STRUCTURE = 1.3  # untrained vectors measure 1.0; see WordVectors.summary
+MAP_WORDS, NEIGHBORS = 50, 5  # the fewest on a map, and in a list
 _MOST_DRIFT = 0.5  # in the logarithm: between an own loop's last losses and its model's
 SHARES = {"curve": 0.4, "tsne": 0.3, "neighbors": 0.3}
 TITLES = {"curve": "Learning curve", "tsne": "t-SNE map", "neighbors": "Neighbour lists"}
@@ -89,9 +90,9 @@ def _judge_map(records: list[Record], _: object) -> Check:
         return _from_elsewhere("tsne", records, seen)
     count = max(record["words"] for record in trained)
     seen = f"{count:,} words. {seen}"
-    if count >= 50:
+    if count >= MAP_WORDS:
         return Check("tsne", 1, measured=seen)
-    told = "Your t-SNE map has fewer than 50 words, too few to show groups."
+    told = f"Your t-SNE map has fewer than {MAP_WORDS} words, too few to show groups."
     return _half("tsne", "small_map", told, measured=seen)
 
 
@@ -102,7 +103,7 @@ def _judge_lists(records: list[Record], _: object) -> Check:
     if not (trained := _of_the_model(trained)):
         return _from_elsewhere("neighbors", records, seen)
     right = [record for record in trained if record.get("by_cosine", True)]
-    words = {record["word"] for record in right if len(record["nearest"]) >= 5}
+    words = {record["word"] for record in right if len(record["nearest"]) >= NEIGHBORS}
     seen = f"Words with five neighbours: {len(words)}. {seen}"
     if len(words) >= 2:
         return Check("neighbors", 1, measured=seen)

@@ -95,3 +95,7 @@ def test_markdown_and_maths_stay_text(text):
 def test_maths_as_jupyter_takes_it(text):
     assert rendered(text).count("<math") == 1
     assert "<em>" not in rendered(text)
+
+
+def test_prices_are_not_maths():
+    assert "costs $5 and $6" in rendered("It costs $5 and $6.")

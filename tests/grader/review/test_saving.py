@@ -132,6 +132,21 @@ def test_an_upload_that_is_given_to_a_student_who_has_one_asks_which_counts(room
     assert room.act(A, "instead", typed=room.ledger.cases[A].uploads[0].id)[A] == ("graded", "50")
 
 
+@pytest.mark.parametrize("roster", [None, ROSTER])
+def test_a_resubmission_under_the_same_wrong_id_holds_both_rows(room, roster):
+    room.grade({f"Lab10_{C}.ipynb": work(0.5)}, roster)
+    assert room.act(C, "owner", typed=A)[A] == ("graded", "50")
+    rows = room.grade({f"Lab10_{C}.ipynb": work()}, roster)
+    assert (rows[A], rows[C]) == (("review", "50"), ("review", "100"))
+    assert C not in room.act(C, "owner", typed=A)
+
+
+def test_to_move_the_latest_upload_leaves_no_final_mark_under_the_wrong_id(room):
+    for credit in (0.5, 1):
+        room.grade({f"Lab10_{C}.ipynb": work(credit)})
+    assert room.act(C, "owner", typed=A) == {A: ("graded", "100"), C: ("review", "50")}
+
+
 def test_an_erased_student_leaves_no_trace_and_does_not_come_back(room):
     files = {f"Lab10_{A}.ipynb": work(text="my own words"), f"Lab10_{B}.ipynb": work(0.5)}
     room.grade(files, ROSTER)

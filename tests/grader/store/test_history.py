@@ -141,6 +141,8 @@ def test_a_mistyped_id_that_is_corrected_leaves_one_row(room, others, status):
     rows = room.grade({f"Lab10_{A}.ipynb": work()} | others)
     assert rows[A] == (status, "100")
     assert len(rows) == 1 + len(others)
+    again = room.grade({"Lab10_900000010.ipynb": work(0.25)})
+    assert (again[A][0], again["900000010"][0]) == ("review", "review")
 
 
 def test_a_late_copy_of_anothers_file_takes_nothing_from_them(room):
