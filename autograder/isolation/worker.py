@@ -170,12 +170,13 @@ class Worker:
 
 
 def _copy_our_code(folder: Path, runtime: Runtime) -> None:
-    """What students get, this package and the record of a job. None holds an answer."""
+    """What students get, this package and what it imports. None holds an answer."""
     for package in ("labcheck", *runtime.packages):
         shutil.copytree(folder_of(package), folder / package)
     shutil.copytree(Path(__file__).parent, folder / "autograder" / "isolation")
     (folder / "autograder" / "core").mkdir()
     shutil.copy(PACKAGE / "core" / "job.py", folder / "autograder" / "core")
+    shutil.copy(PACKAGE / "places.py", folder / "autograder")
     (folder / "autograder" / "__init__.py").touch()
 
 

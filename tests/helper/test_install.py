@@ -28,7 +28,15 @@ def test_the_helper_needs_only_the_students_packages_and_nothing_posix():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 imported.add((getattr(node, "module", None) or node.names[0].name).split(".")[0])
     assert not imported & POSIX_ONLY
-    come_with_others = {"w2vlab", "labcheck", "scipy", "IPython", "packaging", "psutil"}
+    come_with_others = {
+        "w2vlab",
+        "labcheck",
+        "scipy",
+        "IPython",
+        "traitlets",
+        "packaging",
+        "psutil",
+    }
     listed = {one.name.replace("scikit-learn", "sklearn") for one in environment.requirements()}
     assert imported - sys.stdlib_module_names - come_with_others == listed
     assert "-r w2vlab/requirements.txt" in (ROOT / "notebooks/requirements.txt").read_text()

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from support import class_from, lesson_code
 
 from autograder.course.sources import assignment
+from w2vgrade.shared.handout import defined_in
 from w2vgrade.word2vec.mistakes import MISTAKES
-from w2vgrade.word2vec.reference import build_model, reference_class
+from w2vgrade.word2vec.reference import build_model, reference_class, solution_in
 from w2vgrade.word2vec.samplers import PLAIN
 from w2vlab import LabError
 from w2vlab._support.checkpoints import load_checkpoint, save_checkpoint
@@ -76,7 +77,13 @@ def test_nesterov_and_plain_sgd_give_the_same_curve(course, corpus):
 
 def test_lesson_4s_layers_agree_with_the_solution(course, corpus, short):
     lesson = lesson_code(4)["make_model"](corpus.counts, short)
-    solution = build_model(reference_class(assignment(course)), corpus, 0)
+    source = solution_in(assignment(course))
+    for distinct, with_replacement in [
+        ("-torch.expm1(-num_sampled * noise_dist)", "num_sampled * noise_dist"),
+        ("self.noise_dist, self.num_sampled)", "self.noise_dist, self.num_sampled, True)"),
+    ]:
+        source = source.replace(distinct, with_replacement)
+    solution = build_model(defined_in(source, "Word2Vec"), corpus, 0)
     for ours, theirs in zip(lesson.parameters(), solution.parameters(), strict=True):
         ours.data.copy_(theirs.data)
     one_step = replace(short, steps=1)  # over many steps, rounding errors grow

@@ -55,8 +55,8 @@ def test_right_classes_agree_and_a_fault_changes_one_method(slot, seed):
     # The questions differ with the rules, and the answers must not.
     for seen in (right, faulty):
         for method in METHODS:
-            seen[method].numbers = dict(
-                zip(first[method].numbers, seen[method].numbers.values(), strict=True)
+            seen[method].results = dict(
+                zip(first[method].results, seen[method].results.values(), strict=True)
             )
 
     def differing(seen):

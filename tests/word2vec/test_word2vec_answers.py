@@ -76,8 +76,8 @@ def test_what_cannot_be_explained_or_measured_goes_to_a_ta(marker, name):
 
 def test_the_self_check_says_when_it_cannot_tell_and_warns_of_float64(capsys):
     with pytest.raises(LabError, match="could not tell"):
-        check_model(class_from(MISTAKES["correction in base 10"].answer))
-    assert "? Loss" in capsys.readouterr().out
+        check_model(class_from(unseen.RIGHT["systematic sampling, E = kP"]))
+    assert "? Noise words" in capsys.readouterr().out
     buffer = {
         "self.k, self.p = num_sampled, noise_dist": "self.k = num_sampled\n"
         "        self.register_buffer('p', noise_dist.double())"

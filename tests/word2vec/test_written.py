@@ -109,7 +109,7 @@ def test_every_section_that_feedback_points_to_is_in_its_lesson(course):
         item.section for cell in assignment(course).cells for item in items_in(cell.source, 1)
     ]
     assert len(named) > 50
-    assert set(map(str, named)) <= headings
+    assert set(map(str, named)) <= {*headings, ""}  # no lesson teaches some of an investigation
     for task in (task for task in tasks if not task.by_hand):
         assert {c: [*task.shares.get(c, [""])] for c in task.columns} == {
             column: [*topics] for column, topics in task.topics.items()

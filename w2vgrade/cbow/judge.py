@@ -10,12 +10,16 @@ from .record import CbowSeen
 
 PLAIN = ["four context words", "two context words"]
 LARGE = ["scores near +200", "scores near -200"]
+_WRONG_WORDS = (
+    "The matrices are read with the wrong words. Look up context_words in the "
+    "embedding matrix, and both target_words and noise_words in the output matrix."
+)
 _OWN_ADVICE = {
     "shared": "Context words and target words share one matrix. CBOW needs two separate ones.",
     "one_matrix": "Only one matrix gets a gradient. CBOW needs an embedding matrix and an output "
     "matrix, both stored on self as nn.Parameter or nn.Embedding.",
-    "swapped": "The matrices are read with the wrong words. Look up context_words in the "
-    "embedding matrix, and both target_words and noise_words in the output matrix.",
+    "swapped": _WRONG_WORDS,
+    "noise_in_inputs": _WRONG_WORDS,
     "extra": "More is trained than two matrices. Remove the extra layers.",
 }
 _WEIGHTS = {

@@ -113,14 +113,14 @@ MISTAKES = {
     "correction broadcast": WrongAnswer(
         edit({"offset[target_words]": "offset[target_words, None]"}), "correction has the shape"
     ),
-    "no noise term": WrongAnswer(edit({MEAN: "real_loss.mean()"}), "No noise word"),
+    "no noise term": WrongAnswer(edit({MEAN: "real_loss.mean()"}), "noise words is missing"),
     "no target term": WrongAnswer(
         edit({MEAN: "fake_loss.mean()"}), "term for target words is missing"
     ),
     "no bias": WrongAnswer(
         edit({" + self.b[target_words]": "", " + self.b[noise]": ""}), "No bias"
     ),
-    "no bias on noise": WrongAnswer(edit({" + self.b[noise]": ""}), "bias's gradient"),
+    "no bias on noise": WrongAnswer(edit({" + self.b[noise]": ""}), "noise word's score is wrong"),
     "shared matrix": WrongAnswer(edit({OUTPUTS: "self.a"}), "share one matrix"),
     "shared storage": WrongAnswer(edit({OUTPUTS: "nn.Parameter(self.a.data)"}), "share one matrix"),
     "noise from the embedding matrix": WrongAnswer(
@@ -138,7 +138,7 @@ MISTAKES = {
         edit({"h @ ": "h.detach() @ "}), "embedding matrix's gradient"
     ),
     "detached noise rows": WrongAnswer(
-        edit({"self.u[noise]": "self.u[noise].detach()"}), "No noise word"
+        edit({"self.u[noise]": "self.u[noise].detach()"}), "or detached"
     ),
     "unregistered matrix": WrongAnswer(
         edit({OUTPUTS: "torch.randn(vocabulary_size, embed_size, requires_grad=True)"}),
@@ -189,7 +189,7 @@ MISTAKES = {
     ),
     "right value, wrong gradient": WrongAnswer(
         edit({MEAN: f"0.5 * {MEAN} + 0.5 * {MEAN}.detach()"}),
-        "disagree",
+        "The last step is wrong",
     ),
     "constant added": WrongAnswer(edit({MEAN: f"{MEAN} - 0.05"}), "disagree"),
     "painted curve": WrongAnswer(

@@ -5,9 +5,8 @@ import math
 from labcheck.checks import Finding
 from labcheck.failures import NOT_FINISHED, Failure
 from w2vlab.selfcheck.formula import LossTerm
-from w2vlab.selfcheck.observations import WeightFault
+from w2vlab.selfcheck.observations import NO_RETURN, WeightFault
 from w2vlab.selfcheck.problem import HUGE_SCORE, Problem
-from w2vlab.selfcheck.weights import NO_RETURN
 
 _WEIGHTS: dict[WeightFault, str] = {
     "no_matrix": "The model has no matrix of shape [vocabulary_size, embed_size]. Make two in "

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+NO_RETURN = "forward returns nothing. Add `return` before the mean loss, in its last line"
 Matrix = list[list[float]]
 WeightFault = Literal[
     "no_matrix",

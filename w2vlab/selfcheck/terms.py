@@ -19,7 +19,7 @@ _DOT = {
     NOISE: "Take the dot product of each center's vector with each noise word's output vector. "
     "That gives [batch, num_sampled].",
     BOTH: "Look up the center word in the embedding matrix, and the other word in the output matrix. "
-    "Multiply the two vectors, and sum along the vector.",
+    "Multiply the two vectors, and sum along the vector. Use no normalising or activation.",
 }
 _LOSS = {
     TARGET: "It is -log sigmoid(z), which is -F.logsigmoid(z).",
@@ -126,7 +126,8 @@ def _wrong_loss(terms: dict[str, _Term], trace: TraceSeen) -> Finding | None:
     ):
         return _MEAN
     if words := _those([w for w, term in terms.items() if not term.is_used]):
-        return _finding("loss", words, f"The loss of the {words} is missing. {_LOSS[words]}")
+        told = f"The loss of the {words} is missing, or detached. {_LOSS[words]}"
+        return _finding("loss", words, told)
     if words := _those([w for w, term in terms.items() if term.lacks_log]):
         told = f"The loss of the {words} has a sigmoid with no log. {_LOSS[words]}"
         return _finding("log", words, told)

@@ -9,10 +9,8 @@ import torch
 from torch import nn
 
 from w2vlab.selfcheck.build import students_code
-from w2vlab.selfcheck.observations import WeightFault
+from w2vlab.selfcheck.observations import NO_RETURN, WeightFault
 from w2vlab.selfcheck.problem import Problem, Trial
-
-NO_RETURN = "forward returns nothing. Add `return` before the mean loss, in its last line"
 
 
 @dataclass(eq=False)

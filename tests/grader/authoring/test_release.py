@@ -54,7 +54,7 @@ def test_sources_are_clean():
         cells = nbformat.read(path, 4).cells
         assert not any(cell.get("outputs") or not cell.id for cell in cells), path.name
         assert "**Time:**" in cells[0].source, path.name
-        assert "## Summary" in cells[-1].source, path.name
+        assert any("## Summary" in cell.source for cell in cells), path.name
 
 
 def test_a_leak_is_found():
@@ -185,7 +185,8 @@ def test_a_term_that_lists_seven_lessons_releases_seven(tmp_path):
     for folder in ("solutions", "notebooks"):
         shutil.copytree(CHECKOUT / folder, tmp_path / folder)
     shutil.copy(CHECKOUT / "course.toml", tmp_path)
-    replace_in(tmp_path / "course.toml", '    "08_modern_embeddings.ipynb",\n', "")
+    for name in ("08_modern_embeddings", "09_vectors_at_work"):
+        replace_in(tmp_path / "course.toml", f'    "{name}.ipynb",\n', "")
     course = load_course(tmp_path)
     files = generate(course)
     assert [name[:2] for name in files if name[0].isdigit()] == [f"0{n}" for n in range(1, 8)]

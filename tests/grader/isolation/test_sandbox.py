@@ -159,6 +159,10 @@ assert sorted(os.listdir("old")) == ["model.pt", "new"]
 plt.plot([1]); plt.savefig(tempfile.mktemp(".png"))
 mimetypes.init(), list(tqdm.auto.trange(2)), asyncio.run(asyncio.sleep(0))
 assert len(w2vlab.corpus.load_corpus("sample", 100).ids)
+import concurrent.futures, joblib
+assert joblib.Parallel(n_jobs=2)(joblib.delayed(abs)(n) for n in (-1, -2)) == [1, 2]
+with concurrent.futures.ProcessPoolExecutor(2) as pool:
+    assert list(pool.map(abs, (-1, -2))) == [1, 2]
 """
     passes(sandbox_of(kind), source, stall_seconds=120)
 

@@ -128,7 +128,7 @@ def solved_cell(name, source="", kind="markdown", **flags):
 
 
 def handout_and_copy(*cells):
-    solved = nbformat.from_dict({"cells": cells})
+    solved = nbformat.from_dict({"cells": cells, "metadata": {}})
     copy = [
         cell | {"source": handed_out(one)} for cell, one in zip(cells, solved.cells, strict=True)
     ]

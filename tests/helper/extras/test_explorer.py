@@ -29,11 +29,12 @@ def opened(vectors, monkeypatch):
     boxes, make_box = [], ipywidgets.VBox
     monkeypatch.setattr(ipywidgets, "VBox", lambda parts: boxes.append(parts) or make_box(parts))
     explorer.explore(vectors, "king")
-    return shown[0], *boxes[0]
+    box, _, area = boxes[0]
+    return shown[0], box, area
 
 
 def listed(page):
-    return re.findall(r"<li>(\S+) (\S+)</li>", page)
+    return re.findall(r"<li[^>]*>(\S+) (\S+)</li>", page)
 
 
 def test_a_ranked_list_is_under_the_map_with_or_without_a_kernel(vectors, opened):
