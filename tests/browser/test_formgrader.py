@@ -125,8 +125,8 @@ def test_a_ta_settles_the_queue(page, tmp_path, pack, out):
         assert all(url.startswith((address, "data:")) for url in fetched)
         for typed, stored in [("300", "0"), ("12,5", "12.5")]:
             with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.locator("input#mark-model_test").fill(typed)
-                page.locator("input#mark-model_test").blur()
+                page.locator("input#model_test").fill(typed)
+                page.locator("input#model_test").blur()
             expect(page.get_by_text("above the maximum")).to_have_count(int(typed == "300"))
             assert read_grades(out)[B]["model"] == stored
 

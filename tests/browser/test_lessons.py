@@ -46,7 +46,7 @@ def test_the_explorer_answers(page, tmp_path, explorer):
         open_notebook(page, address, "explorer.ipynb")
         command(page, "apputils:change-theme", theme="JupyterLab Dark")
         command(page, "notebook:run-all-cells")
-        area = page.locator(".widget-html")
+        area = page.locator(".widget-html").last
         expect(area).to_contain_text("Nearest to france")
         for query, shown in [
             ("frannce", "Close spellings"),

@@ -41,4 +41,4 @@ def test_the_slides_fit_follow_the_keys_and_print(page, pack, tmp_path):
 
     page.goto((tmp_path / "kit/plans.html").as_uri())
     page.locator("tr", has_text="Make pairs").get_by_role("link").click()
-    expect(page.locator("section.present")).to_contain_text("with a window of 3")
+    expect(page.locator("section.present")).to_contain_text("With a window of 3")

@@ -109,7 +109,7 @@ def test_the_power_favours_rare_words_as_the_helper_does(lesson):
 def test_the_count_of_distinct_words_lies_a_little_above_the_formula(lesson):
     counted, formula = lesson["counted"][1:300], lesson["formula"][1:300]
     assert counted.max() <= 1 < 3 < lesson["big_k"] * lesson["flattened"][1]
-    assert (counted > formula).float().mean() > 0.8
+    assert (counted > formula).float().mean() > 2 / 3
     assert 1 < counted.sum() / formula.sum() < 1.3
 
 

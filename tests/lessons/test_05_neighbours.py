@@ -121,8 +121,9 @@ def test_tables_fit_a_phone(lesson):
 
 def test_it_says_whose_vectors_it_uses(lesson, tmp_path, monkeypatch, capsys):
     cell = lesson.cell("load_vectors")
-    assert "this lesson's short run" in cell.printed
     monkeypatch.chdir(tmp_path)
+    exec(cell.source, dict(cell.names))
+    assert "this lesson's short run" in capsys.readouterr().out
     corpus = w2vlab.load_corpus()
     matrix = np.random.default_rng(0).normal(size=(len(corpus.words), 3))
     w2vlab.save_vectors(w2vlab.WordVectors(matrix, corpus), "checkpoints/lesson4-vectors.pt")

@@ -37,7 +37,7 @@ def explore(vectors: WordVectors, query: str) -> None:
 
     # A box that has lost its kernel still takes typing, and nothing can run to say so then.
     note = ipywidgets.HTML(
-        "<em>No answer after Enter? The kernel was restarted: run all cells again.</em>"
+        "<small>No answer after Enter? The kernel was restarted: run all cells again.</small>"
     )
 
     def redraw(_change: object) -> None:
