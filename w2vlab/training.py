@@ -20,6 +20,8 @@ from w2vlab.corpus import Corpus
 from w2vlab.pairs import pair_batches
 from w2vlab.recipes import Recipe
 
+_SMALL_MODEL = 150_000  # parameters: below this, whole gradients cost less than picking out rows
+
 
 class FunctionModel(nn.Module):
     """Lets `train` take a plain function together with the layers that it uses."""
@@ -67,6 +69,9 @@ def updates(model: nn.Module, recipe: Recipe, nesterov: Any = None) -> Iterator[
         return
     # Momentum m adds up to a step 1 / (1 - m) times as long, but would touch every row.
     rate = recipe.learning_rate / (1 - recipe.momentum)
+    if sum(map(torch.numel, parameters)) < _SMALL_MODEL:
+        yield lambda: sgd_step(parameters, rate)
+        return
     with row_gradients(model) as move_rows:
 
         def update() -> None:
